@@ -1,0 +1,1 @@
+"""Neural module networks for DROP, trained with paired examples."""

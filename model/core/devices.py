@@ -1,0 +1,43 @@
+"""Choosing a device and a precision. torch is imported on use, so importing this is free."""
+
+from typing import TYPE_CHECKING
+
+from model.core.errors import InputError, first_line
+
+if TYPE_CHECKING:
+    import torch
+
+PRECISIONS = ("auto", "fp32", "bf16")
+
+
+def pick_device(name: str = "auto") -> "torch.device":
+    """The named device, or for "auto" the best one present."""
+    import torch
+
+    if name == "auto":
+        name = "cuda" if torch.cuda.is_available() else "cpu"
+        name = "mps" if name == "cpu" and torch.backends.mps.is_available() else name
+    try:
+        return torch.empty(0, device=name).device
+    except (AssertionError, ImportError, RuntimeError) as error:
+        cause = first_line(error)[:120]
+        raise InputError(f"device '{name}': not usable here ({cause})") from error
+
+
+def uses_bf16(precision: str, device: "torch.device") -> bool:
+    """For "auto", whether the hardware has bf16 instructions; emulating them is slower."""
+    import torch
+
+    if precision != "auto":
+        return precision == "bf16"
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
+
+
+def quiet_transformers() -> None:
+    """Silence the report of unused weights, and the progress bar, that every load prints."""
+    from transformers.utils import logging
+
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()

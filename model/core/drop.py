@@ -1,0 +1,146 @@
+"""Reading files in DROP's layout."""
+
+import math
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from model.core import language
+from model.core.errors import InputError
+from model.core.files import read_json
+from model.core.limits import MAX_PASSAGE_CHARS, MAX_QUESTION_CHARS, MAX_QUESTIONS_PER_PASSAGE
+from model.core.mentions import format_number
+from model.core.tables import Answer, AnswerDate, Question
+
+GIVEN = "given"  # the `program_rule` of a program that came with its question
+
+
+@dataclass(frozen=True)
+class SetAside:
+    """A record that could not be used."""
+
+    file: str
+    place: str
+    reason: str
+    detail: str
+
+    def __str__(self) -> str:
+        return f"{self.file}: {self.place}: set aside: {self.detail}"
+
+
+class BadRecord(Exception):
+    """Raised with a reason to count and a detail to show."""
+
+
+@dataclass
+class Corpus:
+    passages: dict[str, str] = field(default_factory=dict)
+    questions: list[Question] = field(default_factory=list)
+    set_aside: list[SetAside] = field(default_factory=list)
+
+
+def read_drop(path: Path) -> Corpus:
+    return parse_drop(read_json(path), str(path))
+
+
+def parse_drop(document: Any, name: str) -> Corpus:
+    """Check a decoded DROP file. Bad records are set aside; a wrong file is refused."""
+    if not isinstance(document, dict) or not any(map(_is_passage, document.values())):
+        raise InputError(
+            f"{name}: not in DROP's layout: expected passage ids that map to "
+            "objects with 'passage' and 'qa_pairs'"
+        )
+    corpus = Corpus()
+    for passage_id, entry in document.items():
+        place = f"passage {passage_id}"
+        try:
+            if not _is_passage(entry):
+                raise BadRecord("bad_passage", "it needs a 'passage' and a list of 'qa_pairs'")
+            passage = required_text(entry, "passage")
+        except BadRecord as bad:
+            corpus.set_aside.append(SetAside(name, place, *bad.args))
+            continue
+        _limit(f"{name}: {place}", len(passage), MAX_PASSAGE_CHARS, "characters")
+        _limit(f"{name}: {place}", len(entry["qa_pairs"]), MAX_QUESTIONS_PER_PASSAGE, "questions")
+        corpus.passages[passage_id] = passage
+        for number, record in enumerate(entry["qa_pairs"], start=1):
+            where = f"{place}, question {number}"
+            try:
+                question = _question(record, passage_id, number)
+            except BadRecord as bad:
+                corpus.set_aside.append(SetAside(name, where, *bad.args))
+                continue
+            _limit(f"{name}: {where}", len(question.question), MAX_QUESTION_CHARS, "characters")
+            corpus.questions.append(question)
+    if not corpus.questions:
+        cause = corpus.set_aside[0] if corpus.set_aside else f"{name}: every 'qa_pairs' is empty"
+        raise InputError(f"{cause}; no usable question is left")
+    return corpus
+
+
+def as_text(value: Any, key: str) -> str:
+    """A field that holds text, or a number that JSON was given without quotes."""
+    if isinstance(value, str):
+        if any("\ud800" <= char <= "\udfff" for char in ("" if value.isascii() else value)):
+            raise BadRecord("bad_field", f"'{key}' holds half of a surrogate pair")
+        return value
+    if value is None or type(value) is int:
+        return "" if value is None else str(value)
+    if type(value) is float and math.isfinite(value):
+        return format_number(value) if value.is_integer() else str(value)
+    raise BadRecord("bad_field", f"'{key}' should be text, not {value!r:.40}")
+
+
+def required_text(record: Any, key: str) -> str:
+    text = as_text(record.get(key), key) if isinstance(record, dict) else ""
+    if not text.strip():
+        raise BadRecord(f"no_{key}", f"it has no '{key}'")
+    return text
+
+
+def checked_program(text: str) -> language.Node:
+    try:
+        return language.parse(text)
+    except language.ProgramError as error:
+        raise BadRecord("bad_program", f"its program: {error}") from error
+
+
+def _is_passage(entry: Any) -> bool:
+    return isinstance(entry, dict) and "passage" in entry and type(entry.get("qa_pairs")) is list
+
+
+def _limit(place: str, size: int, limit: int, unit: str) -> None:
+    if size > limit:
+        raise InputError(f"{place}: {size:,} {unit} is past the limit of {limit:,}")
+
+
+def _question(record: Any, passage_id: str, number: int) -> Question:
+    text = required_text(record, "question")
+    program = as_text(record.get("program"), "program").strip()
+    validated = record.get("validated_answers") or []
+    if not isinstance(validated, list):
+        raise BadRecord("bad_answer", "'validated_answers' should be a list")
+    return Question(
+        question_id=as_text(record.get("query_id"), "query_id") or f"{passage_id}-{number}",
+        passage_id=passage_id,
+        question=text,
+        program=str(checked_program(program)) if program else None,
+        program_rule=GIVEN if program else None,
+        answer=_answer(record.get("answer")),
+        validated_answers=tuple(map(_answer, validated)),
+    )
+
+
+def _answer(record: Any) -> Answer:
+    if record is None:
+        return Answer()
+    if not isinstance(record, dict) or (record and not record.keys() & {"number", "spans", "date"}):
+        raise BadRecord("bad_answer", "an answer is an object with 'number', 'spans' or 'date'")
+    spans, date = record.get("spans") or [], record.get("date") or {}
+    if not isinstance(spans, list) or not isinstance(date, dict):
+        raise BadRecord("bad_answer", "'spans' should be a list, and 'date' an object")
+    return Answer(
+        as_text(record.get("number"), "number").strip(),
+        tuple(as_text(span, "spans") for span in spans),
+        AnswerDate(*(as_text(date.get(part), part) for part in ("day", "month", "year"))),
+    )

@@ -1,0 +1,181 @@
+"""The rows of a version's tables. Each dataclass is also its table's Arrow schema."""
+
+import dataclasses
+import re
+import types
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, get_args, get_origin
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from model.core.errors import InputError, first_line
+from model.core.mentions import parse_number
+
+Row = TypeVar("Row")
+
+TRAIN, VALIDATION, TEST = SPLITS = ("train", "validation", "test")
+DROP_ORIGIN = "drop"
+
+
+@dataclass(frozen=True)
+class AnswerDate:
+    day: str = ""
+    month: str = ""
+    year: str = ""
+
+
+@dataclass(frozen=True)
+class Answer:
+    """An answer as DROP lays it out."""
+
+    number: str = ""
+    spans: tuple[str, ...] = ()
+    date: AnswerDate = AnswerDate()
+
+    @property
+    def strings(self) -> tuple[str, ...]:
+        """What the official metric compares; empty for a blank answer."""
+        date = f"{self.date.day} {self.date.month} {self.date.year}"
+        strings = (self.number,) if self.number else self.spans or (date.strip(),)
+        return strings if strings[0].strip() else ()
+
+    @property
+    def value(self) -> float | None:
+        """The answer as a number. Spans such as "45" and "45-yard" count."""
+        strings = self.strings
+        return parse_number(re.sub(r"[- ]yards?$", "", strings[0])) if len(strings) == 1 else None
+
+
+@dataclass(frozen=True)
+class Passage:
+    passage_id: str
+    passage: str
+
+
+@dataclass(frozen=True)
+class Question:
+    question_id: str
+    passage_id: str
+    question: str
+    split: str = TRAIN
+    origin: str = DROP_ORIGIN
+    program: str | None = None
+    program_rule: str | None = None  # what gave the program
+    reject_reason: str | None = None  # why there is none
+    paper_set: bool = False
+    repeat_of: str | None = None  # the first question with the same words on the same passage
+    answer: Answer = Answer()
+    validated_answers: tuple[Answer, ...] = ()
+
+    @property
+    def golds(self) -> list[tuple[str, ...]]:
+        return [gold.strings for gold in (self.answer, *self.validated_answers) if gold.strings]
+
+
+@dataclass(frozen=True)
+class Pair:
+    """Two nodes, named by post-order index, whose outputs should agree."""
+
+    question_id: str
+    partner_id: str
+    source: str
+    kind: str
+    node: int
+    partner_node: int
+    argument: str
+    partner_argument: str
+    score: float | None = None
+
+
+@dataclass(frozen=True)
+class Probe:
+    """A template partner of a validation or test question. Never trained on."""
+
+    question_id: str
+    kind: str
+    node: int
+    partner_question: str
+    partner_program: str
+    partner_node: int
+
+
+@dataclass(frozen=True)
+class Annotation:
+    """One passage span that a module of a question's program should attend to."""
+
+    question_id: str
+    program_type: str
+    label: str
+    start: int
+    end: int
+
+
+TABLES: dict[str, type] = {
+    "passages": Passage,
+    "questions": Question,
+    "pairs": Pair,
+    "probes": Probe,
+    "annotations": Annotation,
+}
+
+_SCALARS = {str: pa.string(), int: pa.int32(), float: pa.float64(), bool: pa.bool_()}
+
+
+def _arrow_type(hint: Any) -> pa.DataType:
+    if dataclasses.is_dataclass(hint):
+        return pa.struct([(f.name, _arrow_type(f.type)) for f in dataclasses.fields(hint)])
+    if get_origin(hint) is tuple:
+        return pa.list_(_arrow_type(get_args(hint)[0]))
+    if get_origin(hint) is types.UnionType:
+        return _arrow_type(get_args(hint)[0])
+    return _SCALARS[hint]
+
+
+def schema(row_type: type) -> pa.Schema:
+    return pa.schema(_arrow_type(row_type))
+
+
+def _as_plain(value: Any) -> Any:
+    if isinstance(value, tuple):
+        return [_as_plain(item) for item in value]
+    if hasattr(value, "__dataclass_fields__"):
+        return {name: _as_plain(item) for name, item in vars(value).items()}
+    return value
+
+
+@cache
+def _builder(hint: Any) -> Callable[[Any], Any] | None:
+    """What turns Arrow's dicts and lists into `hint`; None where they need no turning."""
+    if get_origin(hint) is tuple:
+        item = _builder(get_args(hint)[0])
+        return (lambda values: tuple(map(item, values))) if item else tuple
+    if isinstance(hint, type) and dataclasses.is_dataclass(hint):
+        nested = {f.name: build for f in dataclasses.fields(hint) if (build := _builder(f.type))}
+        return lambda row: hint(**row | {name: build(row[name]) for name, build in nested.items()})
+    return None
+
+
+def to_table(row_type: type[Row], rows: Iterable[Row]) -> pa.Table:
+    return pa.Table.from_pylist([_as_plain(row) for row in rows], schema(row_type))
+
+
+def to_rows(row_type: type[Row], table: pa.Table) -> list[Row]:
+    build = _builder(row_type)
+    assert build is not None
+    return [build(row) for row in table.to_pylist()]
+
+
+def read_table(path: Path) -> pa.Table:
+    # Without threads: Luigi forks its workers, and a thread pool does not survive that.
+    try:
+        return pq.ParquetFile(path, pre_buffer=False).read(use_threads=False)
+    except (OSError, pa.ArrowException) as error:
+        raise InputError(f"{path}: not a readable Parquet file ({first_line(error)})") from error
+
+
+def write_table(path: Path, table: pa.Table) -> None:
+    pq.write_table(table, path, compression="zstd")

@@ -1,0 +1,83 @@
+"""Words and sentences, located by character offsets."""
+
+import re
+from typing import NamedTuple
+
+Span = tuple[int, int]  # half-open
+
+ARTICLES = frozenset({"a", "an", "the"})
+STOP_WORDS = ARTICLES | frozenset(
+    "about after and are as at be been before being by did do does for from had has have he her "
+    "his how in into is it its of on or s she than that their there they this to was were what "
+    "when where which who with".split()
+)
+
+_PLAIN = str.maketrans("\u2018\u2019\u201c\u201d\u00a0\u202f\u2009", "''\"\"   ")
+# HTML entities stay whole, or "&#160;" would be read as the number 160.
+_TOKEN = re.compile(r"&#?\w{1,8};|[0-9]+(?:,[0-9]{3}(?![0-9]))*(?:\.[0-9]+)?\w*|\w+|\S")
+# A full stop after an initial or a title ends no sentence.
+_SENTENCE_END = re.compile(
+    r"(?<!\b[A-Z])(?<!\b(?:Mr|Dr|St|Jr|Sr|Lt|No|vs))(?<!\b(?:Mrs|Gen|Col))"
+    r"[.!?][\"')]*\s+(?=[\"'(]?[A-Z0-9])"
+)
+
+
+class Token(NamedTuple):
+    text: str
+    start: int
+    end: int
+
+
+def plain(text: str) -> str:
+    """Straighten quotes and spaces, one character for one, so that offsets still hold."""
+    return text.translate(_PLAIN)
+
+
+def tidy(text: str) -> str:
+    """`plain`, with runs of white space collapsed: for text that no offset points into."""
+    return " ".join(plain(text).split())
+
+
+def tokenize(text: str) -> list[Token]:
+    return [Token(match[0], *match.span()) for match in _TOKEN.finditer(plain(text))]
+
+
+def words(text: str) -> list[Token]:
+    """The tokens that are not punctuation, in lower case."""
+    return [
+        token._replace(text=token.text.lower())
+        for token in tokenize(text)
+        if token.text[0].isalnum()
+    ]
+
+
+def sentences(text: str) -> list[Span]:
+    """Spans that tile the text."""
+    starts = [0, *(match.end() for match in _SENTENCE_END.finditer(plain(text)))]
+    return list(zip(starts, [*starts[1:], len(text)], strict=True))
+
+
+def stem(word: str) -> str:
+    """A rough common form of an English word's inflections, for matching only."""
+    word = word.lower()
+    for suffix in (r"(?<=...)(?<!s)s$", r"(?<=...)(?:ing|ed|e)$"):
+        word = re.sub(suffix, "", word)
+    return word
+
+
+def content_stems(text: str) -> set[str]:
+    return {stem(word.text) for word in words(text) if word.text not in STOP_WORDS}
+
+
+def occurrences(phrase: str, passage_words: list[Token]) -> list[Span]:
+    """Where a phrase stands, whatever its case, punctuation and articles."""
+    wanted = [word.text for word in words(phrase) if word.text not in ARTICLES]
+    if not wanted:
+        return []
+    content = [word for word in passage_words if word.text not in ARTICLES]
+    texts = [word.text for word in content]
+    return [
+        (content[index].start, content[index + len(wanted) - 1].end)
+        for index, text in enumerate(texts)
+        if text == wanted[0] and texts[index : index + len(wanted)] == wanted
+    ]

@@ -1,0 +1,34 @@
+"""Luigi tasks that turn raw DROP into versions of programs and paired examples."""
+
+import sys
+
+from pipeline import config
+from pipeline.tasks.dataset import SOURCES, PairingDataset
+from pipeline.tasks.generation import (
+    GeneratedCandidates,
+    GeneratedPairs,
+    GeneratedQuestions,
+    QuestionGenerator,
+)
+from pipeline.tasks.pairs import FilePairs, FoundCandidates, FoundPairs, PairSource, TemplatePairs
+from pipeline.tasks.questions import Annotations, Programs, Questions, Splits
+
+__all__ = [
+    "SOURCES",
+    "Annotations",
+    "FilePairs",
+    "FoundCandidates",
+    "FoundPairs",
+    "GeneratedCandidates",
+    "GeneratedPairs",
+    "GeneratedQuestions",
+    "PairSource",
+    "PairingDataset",
+    "Programs",
+    "QuestionGenerator",
+    "Questions",
+    "Splits",
+    "TemplatePairs",
+]
+
+config.load(sys.argv[1:])

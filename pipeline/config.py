@@ -1,0 +1,102 @@
+"""Loading tasks.cfg into Luigi, with the defaults that Luigi lacks."""
+
+import configparser
+import logging
+import os
+from pathlib import Path
+
+import luigi
+from luigi.task_register import Register
+
+from model.core.errors import InputError, first_line, suggest
+from model.core.report import printable
+
+_FAILURES = ("task_failed", "missing_data", "not_run", "scheduling_error", "unhandled_exception")
+_DEFAULTS = {
+    "retcode": dict.fromkeys(_FAILURES, "1"),  # Luigi exits 0 after a failed task
+    "core": {"log_level": "WARNING", "no_lock": "true"},
+    "worker": {"check_complete_on_run": "true"},
+}
+_SCHEDULER_KEYS = ("scheduler_host", "scheduler_port", "scheduler_url")
+# Sections that Luigi reads without declaring a class for them.
+_FREE_SECTIONS = ("resources", "logging", "task_history")
+
+_file = configparser.ConfigParser(interpolation=None, inline_comment_prefixes=("#", ";"))
+_file.optionxform = str  # type: ignore[assignment, method-assign]
+
+
+def config_path() -> Path:
+    return Path(os.environ.get("LUIGI_CONFIG_PATH", "tasks.cfg"))
+
+
+def place(section: str, key: str, text: str) -> str:
+    """Where a setting's value came from, for a message."""
+    if _file.get(section, key, fallback=None) == text:
+        return f"{config_path()}: [{section}] {key}"
+    return f"--{section}-{key}".replace("_", "-")
+
+
+def load(arguments: list[str]) -> None:
+    """Run once, on import: Luigi reads `[retcode]` before it builds any task."""
+    path = config_path()
+    try:
+        if path.exists() or "LUIGI_CONFIG_PATH" in os.environ:
+            _file.read_string(path.read_text(encoding="utf-8-sig"), str(path))
+    except (configparser.Error, OSError, UnicodeError) as error:
+        raise SystemExit(f"error: {path}: {' '.join(str(error).split())}") from None
+    config = luigi.configuration.get_config()
+    for section in _file.sections():
+        for key, value in _file.items(section):
+            config.set(section, key, value.replace("%", "%%"))
+    central = any(
+        config.has_option("core", key) or config.has_option("core", f"default_{key}")
+        for key in _SCHEDULER_KEYS
+    ) or any(argument.startswith("--scheduler-") for argument in arguments)
+    # Under luigid, a worker must wait for the stages that others are running.
+    scheduling = (
+        {"worker": {"keep_alive": "true"}} if central else {"core": {"local_scheduler": "true"}}
+    )
+    for defaults in (_DEFAULTS, scheduling):
+        for section, values in defaults.items():
+            for key, value in values.items():
+                if not config.has_option(section, key):
+                    config.set(section, key, value)
+    logging.getLogger("luigi-interface").addFilter(_OneLineErrors())
+
+
+def check() -> None:
+    """Refuse unknown sections and keys, which Luigi ignores, and bad values of idle stages."""
+    known = [*Register.task_names(), *_FREE_SECTIONS]
+    for section in _file.sections():
+        if section not in known:
+            raise InputError(
+                f"{config_path()}: [{section}]: no such section; {suggest(section, known)}"
+            )
+        if section in _FREE_SECTIONS or Register.get_task_cls(section).__module__.startswith(
+            "luigi"
+        ):
+            continue
+        parameters = dict(Register.get_task_cls(section).get_params())
+        for key, value in _file.items(section):
+            if key not in parameters:
+                advice = suggest(key, parameters) if parameters else "this stage has none"
+                raise InputError(f"{config_path()}: [{section}] {key}: no such setting; {advice}")
+            if "${" not in value:
+                parameters[key].parse(value)
+
+
+class _OneLineErrors(logging.Filter):
+    """Print each fault that the user can mend once, and keep tracebacks for our own."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.seen: set[str] = set()
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        error = record.exc_info[1] if record.exc_info else None
+        if not isinstance(error, InputError | OSError):
+            return True
+        record.msg, record.args, record.exc_info = printable(first_line(error)), (), None
+        fresh = record.msg not in self.seen
+        self.seen.add(record.msg)
+        return fresh

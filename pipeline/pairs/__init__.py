@@ -1,0 +1,1 @@
+"""Found, template, generated and user-supplied partners."""

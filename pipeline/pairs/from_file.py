@@ -1,0 +1,78 @@
+"""A user's own partners, from JSON Lines."""
+
+from typing import Any
+
+from model.core.drop import BadRecord, SetAside, as_text, checked_program, required_text
+from model.core.language import Node, Type, parse
+from model.core.limits import MAX_QUESTION_CHARS
+from model.core.tables import TRAIN, Pair, Question
+from model.core.text import tidy
+from pipeline.pairs.partners import Pairing, new_partner
+from pipeline.sources.datafile import DataFile
+from pipeline.sources.records import read_records
+
+SOURCE = "file"
+
+
+def read_file_pairs(file: DataFile, questions: list[Question]) -> Pairing:
+    by_id = {question.question_id: question for question in questions}
+    pairing = Pairing()
+    for place, record in read_records(file, ("question_id",)):
+        try:
+            question = _known(by_id, required_text(record, "question_id"))
+            partner = _partner(record, question, by_id)
+            node, ours = _tied(question, record, "node")
+            partner_node, theirs = _tied(partner, record, "partner_node")
+        except BadRecord as bad:
+            pairing.set_aside.append(SetAside(str(file), place, *bad.args))
+            continue
+        ids, arguments = (
+            (question.question_id, partner.question_id),
+            (ours.argument, theirs.argument),
+        )
+        pairing.pairs.append(Pair(*ids, SOURCE, "given", node, partner_node, *arguments))
+        if partner.origin == SOURCE:
+            pairing.partners.append(partner)
+    pairing.pairs = list(dict.fromkeys(pairing.pairs))
+    return pairing
+
+
+def _known(by_id: dict[str, Question], question_id: str) -> Question:
+    question = by_id.get(question_id.strip())
+    if question is None:
+        raise BadRecord("unknown_question", f"no question has the id '{question_id}'")
+    question = by_id[question.repeat_of or question.question_id]
+    if question.split != TRAIN:
+        raise BadRecord("not_training", f"'{question_id}' is in the {question.split} split")
+    if not question.program:
+        raise BadRecord("no_program", f"'{question_id}' has no program: {question.reject_reason}")
+    return question
+
+
+def _partner(record: dict[str, Any], question: Question, by_id: dict[str, Question]) -> Question:
+    if partner_id := as_text(record.get("partner_id"), "partner_id"):
+        partner = _known(by_id, partner_id)
+        if partner.passage_id != question.passage_id or partner is question:
+            raise BadRecord("bad_partner", "a partner is another question on the same passage")
+        return partner
+    text = tidy(required_text(record, "partner_question"))
+    if len(text) > MAX_QUESTION_CHARS:
+        raise BadRecord("bad_partner", f"it is past the limit of {MAX_QUESTION_CHARS:,} characters")
+    program = checked_program(tidy(required_text(record, "partner_program")))
+    return new_partner(question.passage_id, text, program, SOURCE)
+
+
+def _tied(question: Question, record: dict[str, Any], key: str) -> tuple[int, Node]:
+    """The node that a record names, which may go unsaid when the program has one `find`."""
+    program = parse(question.program or "")
+    given, finds = as_text(record.get(key), key), program.finds()
+    if not given and len(finds) == 1:
+        return finds[0]
+    nodes = {
+        str(at): (at, node)
+        for at, node in enumerate(program.post_order())
+        if node.type is Type.ATTENTION
+    }
+    if given not in nodes:
+        raise BadRecord("bad_node", f"'{key}' should be one of {', '.join(nodes)} in {program}")
+    return nodes[given]

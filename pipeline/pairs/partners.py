@@ -1,0 +1,35 @@
+"""What every pair source needs: the questions to pair, and ids for the partners it writes."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from model.core.drop import SetAside
+from model.core.files import digest
+from model.core.language import Node
+from model.core.tables import TRAIN, Pair, Probe, Question
+
+
+@dataclass
+class Pairing:
+    """What a pair source gives a version."""
+
+    pairs: list[Pair] = field(default_factory=list)
+    partners: list[Question] = field(default_factory=list)  # those that DROP does not have
+    probes: list[Probe] = field(default_factory=list)
+    set_aside: list[SetAside] = field(default_factory=list)
+
+
+def pairable(questions: Iterable[Question]) -> dict[str, list[Question]]:
+    """The training questions that have a program, by passage id, without repeats."""
+    by_passage = defaultdict(list)
+    for question in questions:
+        if question.split == TRAIN and question.program and not question.repeat_of:
+            by_passage[question.passage_id].append(question)
+    return dict(by_passage)
+
+
+def new_partner(passage_id: str, text: str, program: Node, origin: str) -> Question:
+    """A partner whose id follows from its content, so that equal partners are one row."""
+    partner_id = f"{origin}-{digest([passage_id, text, str(program)])[:16]}"
+    return Question(partner_id, passage_id, text, origin=origin, program=str(program))

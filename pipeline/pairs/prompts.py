@@ -1,0 +1,78 @@
+"""What the question generator reads, and the partners made from what it writes."""
+
+import random
+import re
+from dataclasses import replace
+from typing import NamedTuple
+
+from model.core.language import call, find
+from model.core.mentions import find_dates, find_numbers
+from model.core.tables import Answer, Question
+from model.core.text import Span, sentences, tidy, words
+from pipeline.pairs.partners import new_partner
+from pipeline.sources.squad import SquadQuestion
+
+ORIGIN = "generated"
+MARKER = "<hl>"
+# How far the context reaches on each side of the answer, so that truncation never cuts it off.
+REACH_CHARS = {"sentence": 300, "passage": 900}
+
+_FOOTBALL = re.compile("touchdown|field goal|interception", re.IGNORECASE)
+_WH_WORDS = re.compile(
+    r"^(?:(?:in|on|by|at|during|as of|about|approximately) )?"
+    r"(?:how (?:many|much)|(?:what|which) (?:year|date|day|month)|what|which|when|how|who|where)\b"
+    r"(?: (?:did|does|was|were|is|are)\b)?",
+    re.IGNORECASE,
+)
+
+
+class Target(NamedTuple):
+    """A number or date to ask about."""
+
+    span: Span
+    module: str  # the module that answers with it
+
+
+def is_football(passage: str) -> bool:
+    return _FOOTBALL.search(passage) is not None
+
+
+def prompt(passage: str, answer: Span, context: str) -> str:
+    """The sentence or passage around an answer, which is marked by offset since numbers recur."""
+    start, end = answer
+    first, last = max(start - REACH_CHARS[context], 0), end + REACH_CHARS[context]
+    if context == "sentence":
+        touched = [(a, b) for a, b in sentences(passage) if a < end and start < b]
+        first, last = max(first, touched[0][0]), min(last, touched[-1][1])
+    return tidy(
+        f"{passage[first:start]} {MARKER} {passage[start:end]} {MARKER} {passage[end:last]}"
+    )
+
+
+def teaches(example: SquadQuestion, answers: str) -> bool:
+    """Whether a SQuAD question is one to fine-tune on."""
+    answer = example.context[slice(*example.answer)]
+    if answers == "unique":
+        return example.context.count(answer) == 1
+    return len(answer.split()) <= 4 and bool(find_numbers(answer) or find_dates(answer))
+
+
+def targets(passage: str, most: int, seed: int) -> list[Target]:
+    """A random choice of the passage's dates and of the numbers outside them."""
+    dates = find_dates(passage)
+    found = [Target((date.start, date.end), "find-date") for date in dates] + [
+        Target((number.start, number.end + passage.startswith("%", number.end)), "find-num")
+        for number in find_numbers(passage)
+        if not any(date.start <= number.start < date.end for date in dates)
+    ]
+    return sorted(random.Random(f"{seed} {tidy(passage)}").sample(found, min(most, len(found))))
+
+
+def generated_partner(passage_id: str, passage: str, target: Target, text: str) -> Question | None:
+    """A partner whose `find` argument is the question without its wh-word."""
+    text = tidy(text)
+    argument = _WH_WORDS.sub("", text).strip("? ")
+    if not words(argument):
+        return None
+    partner = new_partner(passage_id, text, call(target.module, find(argument)), ORIGIN)
+    return replace(partner, answer=Answer(spans=(passage[slice(*target.span)].rstrip("%"),)))

@@ -1,0 +1,90 @@
+"""Scoring candidate pairs with BERTScore."""
+
+from functools import cache
+from typing import NamedTuple
+
+from bert_score import BERTScorer
+from bert_score.utils import model2layers
+from transformers import AutoConfig
+
+from model.core.language import parse
+from model.core.tables import Question
+from model.core.pretrained import loading
+from model.core.devices import pick_device, quiet_transformers
+from pipeline.pairs.entities import entities
+from pipeline.pairs.matching import Candidate
+
+# Scores move by about 1e-7 with the order of a batch, which must not decide a tie.
+SCORE_DECIMALS = 4
+
+
+class _Find(NamedTuple):
+    question_id: str
+    node: int
+    argument: str
+
+
+@cache
+def load_scorer(model: str, layers: int, device: str) -> BERTScorer:
+    quiet_transformers()
+    with loading(model):
+        layers = (
+            layers
+            or model2layers.get(model)
+            or model2layers.get(model.rpartition("/")[2])
+            or AutoConfig.from_pretrained(model).num_hidden_layers
+        )
+        scorer = BERTScorer(model, layers, device=str(pick_device(device)))
+    # bert-score truncates to this length, which some tokenizers leave at 1e30.
+    scorer._tokenizer.model_max_length = min(scorer._tokenizer.model_max_length, 512)
+    return scorer
+
+
+def score_passage(
+    passage: str,
+    questions: list[Question],
+    partners: list[Question],
+    scorer: BERTScorer,
+    spacy_pipeline: str,
+) -> list[Candidate]:
+    """Every `find` of `questions` against every `find` of another question in `partners`.
+
+    One passage is one call, so no score depends on how passages are shared out.
+    """
+    theirs = _finds(partners)
+    links = [(a, b) for a in _finds(questions) for b in theirs if a.question_id != b.question_id]
+    texts = sorted({find.argument for link in links for find in link})
+    named = dict(zip(texts, entities(texts, passage, spacy_pipeline), strict=True))
+    distinct = sorted({_key(a, b) for a, b in links if a.argument != b.argument})
+    scores: dict[tuple[str, str], float] = {}
+    if distinct:
+        _, _, f1 = scorer.score([a for a, _ in distinct], [b for _, b in distinct])
+        scores = dict(zip(distinct, f1.tolist(), strict=True))
+    return [
+        Candidate(
+            questions[0].passage_id,
+            a.question_id,
+            b.question_id,
+            a.node,
+            b.node,
+            a.argument,
+            b.argument,
+            named[a.argument],
+            named[b.argument],
+            round(scores.get(_key(a, b), 1.0), SCORE_DECIMALS),
+        )
+        for a, b in links
+    ]
+
+
+def _key(a: _Find, b: _Find) -> tuple[str, str]:
+    return min(a.argument, b.argument), max(a.argument, b.argument)  # F1 is symmetric
+
+
+def _finds(questions: list[Question]) -> list[_Find]:
+    return [
+        _Find(question.question_id, index, node.argument)
+        for question in questions
+        for index, node in parse(question.program or "").finds()
+        if node.argument.strip()
+    ]

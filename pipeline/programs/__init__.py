@@ -1,0 +1,1 @@
+"""Giving questions their programs."""

@@ -1,0 +1,50 @@
+"""Choosing each question's program, or the reason it has none."""
+
+from dataclasses import replace
+
+from model.core.language import Node
+from model.core.tables import TRAIN, Question
+from model.core.text import tidy
+from pipeline.programs.context import Context, Rejected
+from pipeline.programs.families import triggered
+from pipeline.programs.rewrites import convert
+
+
+def assign_programs(
+    passages: dict[str, str], questions: list[Question], decompositions: dict[str, str]
+) -> list[Question]:
+    # BREAK may have decomposed a question under the id of its word-for-word repeat.
+    by_original: dict[str, str] = {}
+    for question in questions:
+        if decomposition := decompositions.get(f"{question.passage_id}_{question.question_id}"):
+            by_original.setdefault(question.repeat_of or question.question_id, decomposition)
+    return [
+        _assign(q, passages[q.passage_id], by_original.get(q.repeat_of or q.question_id))
+        for q in questions
+    ]
+
+
+def _assign(question: Question, passage: str, decomposition: str | None) -> Question:
+    answer = question.answer if question.split == TRAIN and question.answer.strings else None
+    try:
+        rule, program = _paper_program(
+            Context(tidy(question.question), passage, answer), decomposition
+        )
+    except Rejected as rejected:
+        return question if question.program else replace(question, reject_reason=str(rejected))
+    if question.program:
+        return replace(question, paper_set=True)
+    return replace(question, program=str(program), program_rule=rule, paper_set=True)
+
+
+def _paper_program(context: Context, decomposition: str | None) -> tuple[str, Node]:
+    """The families come first, then the QDMR. The last rule tried names the reason."""
+    rejected = Rejected("no_family_or_qdmr")
+    for family, text in triggered(context.question):
+        try:
+            return family.name, family.build(text, context)
+        except Rejected as error:
+            rejected = error
+    if decomposition is None:
+        raise rejected
+    return "qdmr", convert(context.question, decomposition, context.answer)

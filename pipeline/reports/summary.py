@@ -1,0 +1,60 @@
+"""A version's headline counts and a few of its pairs."""
+
+from typing import Any
+
+from model.core.report import format_table
+from model.core.tables import SPLITS
+from model.core.versions import Version
+
+
+def described_pairs(version: Version) -> list[dict[str, Any]]:
+    """The pairs, each with the words of its two questions."""
+    questions = version.table("questions")
+    texts = dict(
+        zip(questions["question_id"].to_pylist(), questions["question"].to_pylist(), strict=True)
+    )
+    return [
+        pair | {"question": texts[pair["question_id"]], "partner": texts[pair["partner_id"]]}
+        for pair in version.table("pairs").to_pylist()
+    ]
+
+
+def spread(rows: list[Any], most: int) -> list[Any]:
+    """Up to `most` rows, evenly spaced, since neighbours share a passage."""
+    count = min(most, len(rows))
+    return [rows[(2 * at + 1) * len(rows) // (2 * count)] for at in range(count)]
+
+
+def example_pairs(version: Version, per_source: int) -> list[dict[str, Any]]:
+    pairs = described_pairs(version)
+    return [
+        pair
+        for source in version.manifest["sources"]
+        for pair in spread([pair for pair in pairs if pair["source"] == source], per_source)
+    ]
+
+
+def format_pairs(pairs: list[dict[str, Any]]) -> str:
+    rows = []
+    for pair in pairs:
+        rows.append([pair["source"], pair["score"], pair["question"], pair["argument"]])
+        rows.append(["", None, pair["partner"], pair["partner_argument"]])
+    return format_table(["source", "score", "question, then partner", "tied argument"], rows)
+
+
+def summary(version: Version, examples: int = 2) -> str:
+    counts = version.manifest["counts"]
+    by_split = [
+        [split, *(counts[key][split] for key in ("questions", "programs", "paper_set"))]
+        for split in SPLITS
+    ]
+    by_source = [[s, n, counts["paired_questions"][s]] for s, n in counts["pairs"].items()]
+    parts = [
+        f"Version {version.id}, with {counts['passages']:,} passages",
+        format_table(["split", "questions", "programs", "paper set"], by_split),
+    ]
+    if by_source:
+        parts.append(format_table(["source", "pairs", "questions"], by_source))
+    if pairs := example_pairs(version, examples):
+        parts.append(format_pairs(pairs))
+    return "\n\n".join(parts)

@@ -1,0 +1,1 @@
+"""Reading and checking DROP, BREAK and SQuAD, and downloading what is missing."""

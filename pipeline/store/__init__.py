@@ -1,0 +1,1 @@
+"""Stage outputs and versions on disk."""

@@ -1,0 +1,69 @@
+"""Folders that appear whole or not at all."""
+
+import errno
+import os
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from model.core.errors import InputError
+from model.core.files import read_json, temporary_sibling, write_json
+
+RECORD = "stage.json"
+
+
+@contextmanager
+def new_folder(destination: Path, is_whole: Callable[[Path], bool]) -> Iterator[Path]:
+    """Yield a scratch folder, and rename it to `destination` if the block succeeds.
+
+    A whole folder already there, perhaps another run's, is kept. A damaged one is replaced.
+    """
+    scratch = temporary_sibling(destination)
+    scratch.mkdir(parents=True)
+    try:
+        yield scratch
+        _flush(scratch)
+        if destination.exists() and not is_whole(destination):
+            discard(destination)
+        try:
+            scratch.rename(destination)
+        except OSError as error:
+            if error.errno not in (errno.ENOTEMPTY, errno.EEXIST):
+                raise
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
+
+
+def discard(folder: Path) -> None:
+    """Delete a folder, renaming it first so that no half of it is ever seen."""
+    doomed = temporary_sibling(folder)
+    with suppress(FileNotFoundError):
+        folder.rename(doomed)
+    shutil.rmtree(doomed, ignore_errors=True)
+
+
+def write_record(folder: Path, record: dict[str, Any]) -> None:
+    sizes = {path.name: path.stat().st_size for path in sorted(folder.iterdir())}
+    write_json(folder / RECORD, record | {"files": sizes})
+
+
+def read_record(folder: Path) -> dict[str, Any]:
+    return read_json(folder / RECORD)
+
+
+def is_built(folder: Path) -> bool:
+    """Whether a stage's output has every file that its record lists, at full size."""
+    try:
+        sizes = read_record(folder)["files"]
+        return all((folder / name).stat().st_size == size for name, size in sizes.items())
+    except (InputError, OSError, KeyError, TypeError):
+        return False
+
+
+def _flush(folder: Path) -> None:
+    """Contents must reach the disk before the rename does, or a power cut leaves empty files."""
+    for path in folder.iterdir():
+        with path.open("rb+") as file:
+            os.fsync(file.fileno())

@@ -1,0 +1,1 @@
+"""The Luigi tasks: thin shells that name settings, inputs and outputs."""

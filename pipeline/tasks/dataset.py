@@ -1,0 +1,104 @@
+"""The root task, which gathers the stages' tables into a version."""
+
+import shlex
+import uuid
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+
+from model.core.tables import TABLES, read_table, schema
+from model.core.versions import LATEST
+from pipeline.reports.summary import summary
+from pipeline.sources.catalog import annotation_files
+from pipeline.store.outputs import read_record
+from pipeline.store.publish import publish, set_tag
+from pipeline.tasks.generation import GeneratedPairs
+from pipeline.tasks.pairs import FilePairs, FoundPairs, PairSource, TemplatePairs
+from pipeline.tasks.parameters import choices, paths
+from pipeline.tasks.questions import Annotations, Programs, Questions
+from pipeline.tasks.stage import Command, Stage
+
+# The order is the priority under the trainer's cap on partners.
+SOURCES: dict[str, type[PairSource]] = {
+    "file": FilePairs,
+    "template": TemplatePairs,
+    "generated": GeneratedPairs,
+    "found": FoundPairs,
+}
+
+
+class PairingDataset(Command):
+    """Build whatever is stale, publish the version and point `latest` at it."""
+
+    sources = choices(
+        ("found", "template", "generated"),
+        SOURCES,
+        "Any of found, template, generated and file. Only their stages run.",
+    )
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.task_id = f"{self.task_family}_{uuid.uuid4().hex}"
+
+    def upstream(self) -> list[Stage]:
+        annotations = [Annotations()] if annotation_files(paths().data_folder) else []
+        return [Questions(), Programs(), *annotations, *(SOURCES[name]() for name in self.sources)]
+
+    def requires(self) -> list[Stage]:
+        self.preflight(self.ancestors())
+        return self.ancestors()  # all of them: the manifest quotes each one's record
+
+    def complete(self) -> bool:
+        return self.has_run
+
+    def run(self) -> None:
+        provenance = self._provenance()
+        version = publish(self.artifacts, self._tables(), provenance)
+        set_tag(self.artifacts, LATEST, version.id)
+        self.has_run = True
+        print(summary(version))
+        for stage in self.ancestors():
+            counts = provenance["stages"][stage.task_family]["counts"]
+            if lost := sum(n for key, n in counts.items() if key.startswith("set_aside.")):
+                print(f"\nSet aside: {lost:,}, listed in {stage.folder / 'set_aside.parquet'}")
+        command = f"python -m model train --artifact {version.id}"
+        if self.artifacts != Path("artifacts"):
+            command += f" --artifacts {shlex.quote(str(self.artifacts))}"
+        print(f"\nTrain on it with:\n  {command} --out runs/{version.id}")
+
+    def _tables(self) -> dict[str, pa.Table]:
+        sources = [stage for stage in self.parents if isinstance(stage, PairSource)]
+        writers: dict[str, list[Any]] = {
+            "passages": [self.parent(Questions)],
+            "questions": [self.parent(Programs), *sources],
+            "pairs": sources,
+            "probes": sources,
+        }
+        writers |= {"annotations": [s] for s in self.parents if isinstance(s, Annotations)}
+        return {
+            name: pa.concat_tables(
+                [read_table(stage.folder / f"{name}.parquet") for stage in stages]
+                or [pa.Table.from_batches([], schema(TABLES[name]))]
+            )
+            for name, stages in writers.items()
+        }
+
+    def _provenance(self) -> dict[str, Any]:
+        stages = {stage.task_family: stage for stage in self.ancestors()}
+        records = {name: read_record(stage.folder) for name, stage in stages.items()}
+        return {
+            "sources": list(self.sources),
+            "settings": {
+                name: stage.settings() for name, stage in stages.items() if stage.settings()
+            },
+            "inputs": [entry for record in records.values() for entry in record["inputs"]],
+            "models": {k: v for record in records.values() for k, v in record["models"].items()},
+            "libraries": {
+                k: v for record in records.values() for k, v in record["libraries"].items()
+            },
+            "stages": {
+                name: {"fingerprint": stages[name].fingerprint, "counts": record["counts"]}
+                for name, record in records.items()
+            },
+        }

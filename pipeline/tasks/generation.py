@@ -1,0 +1,166 @@
+"""Generated pairs: fine-tune a question generator, run it, and match its questions."""
+
+from collections import defaultdict
+from dataclasses import fields
+from functools import cached_property
+from pathlib import Path
+
+from model.core.devices import PRECISIONS
+from model.core.drop import SetAside
+from model.core.errors import InputError
+from model.core.tables import Question
+from pipeline.pairs import prompts
+from pipeline.pairs.matching import Candidate
+from pipeline.pairs.partners import Pairing
+from pipeline.sources.catalog import SQUAD
+from pipeline.sources.datafile import DataFile
+from pipeline.sources.squad import read_squad
+from pipeline.tasks.pairs import CandidateStage, FoundCandidates, MatchedPairs, rule, threshold
+from pipeline.tasks.parameters import choice, device, number, paths, switch, text
+from pipeline.tasks.questions import Programs, Questions
+from pipeline.tasks.sharding import ShardedStage, shard_count
+from pipeline.tasks.stage import Counts, Stage, write_set_aside
+
+_PRECISION = "auto (bf16 where the hardware has it), fp32 or bf16."
+
+
+class QuestionGenerator(Stage):
+    """Fine-tune a model on SQuAD to ask about a marked answer."""
+
+    libraries = ("torch", "transformers")
+
+    model = text("facebook/bart-base", "The model to fine-tune: a hub name or a folder.")
+    answers = choice(
+        "numeric",
+        ("numeric", "unique"),
+        "Learn from answers that are numeric (numbers, dates) or unique in their passage.",
+    )
+    context = choice("sentence", prompts.REACH_CHARS, "What it reads: sentence or passage.")
+    epochs = number(1, 1, 1000, "Passes over those questions.")
+    max_steps = number(400, 0, 10**8, "A limit on updates. 0: none.")
+    batch_size = number(8, 1, 4096, "Questions per update.")
+    learning_rate = number(1e-4, 1e-9, 1, "The peak rate, after a short warm-up.")
+    label_smoothing = number(0.1, 0, 0.9, "Label smoothing of the loss.")
+    train_embeddings = switch(False, "Whether word embeddings are trained too, which is slower.")
+    precision = choice("auto", PRECISIONS, _PRECISION)
+    seed = number(0, 0, 2**31, "Seeds the batches and dropout.")
+    device = device()
+
+    def files(self) -> dict[str, list[DataFile]]:
+        data = paths().data_folder
+        return {"squad": SQUAD.find(data, "train") or [SQUAD.published(data, "train")]}
+
+    def models(self) -> list[str]:
+        return [self.model]
+
+    def check(self) -> None:
+        super().check()
+        self._examples()
+
+    def build(self, folder: Path) -> Counts:
+        from pipeline.pairs.generator import Recipe, fine_tune
+
+        examples, set_aside = self._examples()
+        recipe = Recipe(**{field.name: getattr(self, field.name) for field in fields(Recipe)})
+        counts = {"examples": len(examples), **write_set_aside(folder, set_aside)}
+        return counts | fine_tune(self.model, examples, recipe, self.device, folder)
+
+    def _examples(self) -> tuple[list[tuple[str, str]], list[SetAside]]:
+        files = self.files()["squad"]
+        questions, set_aside = read_squad(files)
+        examples = [
+            (prompts.prompt(example.context, example.answer, self.context), example.question)
+            for example in questions
+            if prompts.teaches(example, self.answers)
+        ]
+        if not examples:
+            raise InputError(f"{files[0]}: no question has a {self.answers} answer to learn from")
+        return examples, set_aside
+
+
+class GeneratedQuestions(ShardedStage):
+    """Ask about the numbers and dates of training passages that are not about football."""
+
+    table, row_type = "questions", Question
+    libraries = ("torch", "transformers")
+
+    generator = text("", "A ready generator, by hub name or folder. Nothing is then fine-tuned.")
+    context = choice(
+        "auto",
+        ("auto", *prompts.REACH_CHARS),
+        "What it reads. auto: as it was fine-tuned, or the passage for a ready generator.",
+    )
+    answers_per_passage = number(10, 1, 1000, "How many numbers and dates to ask about, at most.")
+    precision = choice("auto", PRECISIONS, _PRECISION)
+    seed = number(0, 0, 2**31, "Decides which ones those are.")
+    device = device()
+    shards = shard_count()
+
+    def upstream(self) -> list[Stage]:
+        return [Questions(), Programs(), *([] if self.generator else [QuestionGenerator()])]
+
+    def models(self) -> list[str]:
+        return [self.generator] if self.generator else []
+
+    def process(self, passage: str, questions: list[Question]) -> list[Question]:
+        from pipeline.pairs.generator import load_generator
+
+        if prompts.is_football(passage):
+            return []
+        name, context = self.generator, "passage"
+        if not name:
+            tuned = self.parent(QuestionGenerator)
+            name, context = str(tuned.folder), tuned.context
+        context = context if self.context == "auto" else self.context
+        targets = prompts.targets(passage, self.answers_per_passage, self.seed)
+        texts = load_generator(name, self.device, self.precision).ask(
+            [prompts.prompt(passage, target.span, context) for target in targets]
+        )
+        partners = (
+            prompts.generated_partner(questions[0].passage_id, passage, target, written)
+            for target, written in zip(targets, texts, strict=True)
+        )
+        return list({partner.question_id: partner for partner in partners if partner}.values())
+
+
+class GeneratedCandidates(CandidateStage):
+    """Score generated questions against DROP's, with FoundCandidates' model and entities."""
+
+    device = device()
+    shards = shard_count()
+
+    @cached_property
+    def scoring(self) -> FoundCandidates:
+        return FoundCandidates()
+
+    def settings(self) -> dict[str, object]:
+        return self.scoring.settings()
+
+    def upstream(self) -> list[Stage]:
+        return [Questions(), Programs(), GeneratedQuestions()]
+
+    @cached_property
+    def generated(self) -> dict[str, list[Question]]:
+        by_passage = defaultdict(list)
+        for question in self.parent(GeneratedQuestions).rows():
+            by_passage[question.passage_id].append(question)
+        return by_passage
+
+    def process(self, passage: str, questions: list[Question]) -> list[Candidate]:
+        return self.score(passage, questions, self.generated[questions[0].passage_id])
+
+
+class GeneratedPairs(MatchedPairs):
+    """Pair DROP questions with generated ones."""
+
+    threshold = threshold()
+    rule = rule()
+
+    def upstream(self) -> list[Stage]:
+        return [GeneratedQuestions(), GeneratedCandidates()]
+
+    def pairing(self) -> Pairing:
+        pairs = self.matches(prompts.ORIGIN)
+        used = {pair.partner_id for pair in pairs}
+        generated = self.parent(GeneratedQuestions).rows()
+        return Pairing(pairs, [question for question in generated if question.question_id in used])

@@ -1,0 +1,152 @@
+"""From raw DROP to questions with splits and programs."""
+
+import re
+from collections import Counter
+from functools import cache
+from pathlib import Path
+
+from model.core.drop import Corpus
+from model.core.tables import Annotation, Passage, Question
+from pipeline.programs.assign import assign_programs
+from pipeline.sources import catalog
+from pipeline.sources.annotations import read_annotations
+from pipeline.sources.catalog import BREAK, DROP
+from pipeline.sources.datafile import DataFile
+from pipeline.sources.qdmr import read_decompositions
+from pipeline.sources.questions import read_corpus, read_questions
+from pipeline.splits import split_by_passage
+from pipeline.tasks.parameters import number, paths
+from pipeline.tasks.stage import Counts, Stage, write, write_set_aside
+
+
+class QuestionStage(Stage):
+    """A stage that writes the question table, each adding to the last one's."""
+
+    def questions(self) -> list[Question]:
+        return self.read("questions", Question)
+
+
+class Questions(QuestionStage):
+    """Read and check DROP, or a user's own questions."""
+
+    libraries = ("luigi", "pyarrow")
+
+    def files(self) -> dict[str, list[DataFile]]:
+        where = paths()
+        data = where.data_folder
+        if where.own_questions:
+            return {"train": _own(where.train, "train"), "test": _own(where.test, "dev")}
+        found = {"train": DROP.find(data, "train"), "test": DROP.find(data, "dev")}
+        # One file alone may be a user's own, which must not be mixed with the real DROP.
+        if any(found.values()):
+            return found
+        return {"train": [DROP.published(data, "train")], "test": [DROP.published(data, "dev")]}
+
+    def corpus(self) -> Corpus:
+        return read_corpus(**self.files())
+
+    def check(self) -> None:
+        self.corpus()
+
+    def build(self, folder: Path) -> Counts:
+        corpus = self.corpus()
+        write(folder, "passages", Passage, (Passage(*item) for item in corpus.passages.items()))
+        write(folder, "questions", Question, corpus.questions)
+        return {
+            "passages": len(corpus.passages),
+            "questions": len(corpus.questions),
+            "repeats": sum(bool(question.repeat_of) for question in corpus.questions),
+            **write_set_aside(folder, corpus.set_aside),
+        }
+
+    def passages(self) -> dict[str, str]:
+        return {row.passage_id: row.passage for row in self.read("passages", Passage)}
+
+
+class Splits(QuestionStage):
+    """Hold out some training passages for validation."""
+
+    validation_fraction = number(0.15, 0, 0.9, "The share of training passages held out.")
+    seed = number(0, 0, 2**31, "Decides which passages those are.")
+
+    def upstream(self) -> list[Stage]:
+        return [Questions()]
+
+    def build(self, folder: Path) -> Counts:
+        source = self.parent(Questions)
+        questions = split_by_passage(
+            source.passages(), source.questions(), self.validation_fraction, self.seed
+        )
+        write(folder, "questions", Question, questions)
+        return dict(Counter(question.split for question in questions))
+
+
+class Programs(QuestionStage):
+    """Give programs by the question families and by converting BREAK's QDMR."""
+
+    libraries = ("pandas",)
+
+    def upstream(self) -> list[Stage]:
+        return [Questions(), Splits()]
+
+    def files(self) -> dict[str, list[DataFile]]:
+        where, splits = paths(), ("train", "dev")
+        found = [file for split in splits for file in BREAK.find(where.data_folder, split)]
+        if found or where.own_questions or not self._asks_drop():
+            return {"break": found}
+        return {"break": [BREAK.published(where.data_folder, split) for split in splits]}
+
+    def check(self) -> None:
+        read_decompositions(self.files()["break"])
+
+    def build(self, folder: Path) -> Counts:
+        decompositions, set_aside = read_decompositions(self.files()["break"])
+        questions = assign_programs(
+            self.parent(Questions).passages(), self.parent(Splits).questions(), decompositions
+        )
+        write(folder, "questions", Question, questions)
+        outcomes = Counter(
+            f"rule.{q.program_rule}" if q.program else f"rejected.{q.reject_reason}"
+            for q in questions
+        )
+        return dict(outcomes.most_common()) | write_set_aside(folder, set_aside)
+
+    def _asks_drop(self) -> bool:
+        """BREAK decomposes DROP's questions only, so nobody else's justify downloading it."""
+        files = [file for files in self.parent(Questions).files().values() for file in files]
+        return any(file.download or _has_drop_ids(file, file.sha256) for file in files)
+
+
+class Annotations(Stage):
+    """Align the module-output annotations with our passages."""
+
+    def upstream(self) -> list[Stage]:
+        return [Questions()]
+
+    def files(self) -> dict[str, list[DataFile]]:
+        return {"annotations": catalog.annotation_files(paths().data_folder)}
+
+    def check(self) -> None:
+        for file in self.files()["annotations"]:
+            read_annotations(file, {}, [])
+
+    def build(self, folder: Path) -> Counts:
+        source = self.parent(Questions)
+        rows = [
+            row
+            for file in self.files()["annotations"]
+            for row in read_annotations(file, source.passages(), source.questions())
+        ]
+        write(folder, "annotations", Annotation, rows)
+        return {"questions": len({row.question_id for row in rows}), "spans": len(rows)}
+
+
+def _own(path: str, split: str) -> list[DataFile]:
+    member = DROP.at(Path(path), split).member
+    return [DataFile(Path(path), member)] if path else []
+
+
+@cache
+def _has_drop_ids(file: DataFile, sha256: str) -> bool:
+    passage_ids = read_questions(file, "train").passages
+    return any(re.fullmatch(r"(nfl|history)_\d+", passage_id) for passage_id in passage_ids)

@@ -1,0 +1,211 @@
+"""What all stages share: a fingerprinted output folder, written atomically."""
+
+import shlex
+import sys
+import uuid
+from collections import Counter
+from collections.abc import Iterable
+from functools import cached_property
+from importlib import metadata
+from pathlib import Path
+from typing import Any, ClassVar, TypeVar
+
+import luigi
+from luigi.cmdline_parser import CmdlineParser
+from luigi.task_register import Register
+
+from model.core.drop import SetAside
+from model.core.errors import InputError
+from model.core.files import digest
+from model.core.pretrained import model_revision
+from model.core.report import format_table, printable
+from model.core.tables import read_table, to_rows, to_table, write_table
+from pipeline import config
+from pipeline.sources.datafile import DataFile, cached_sha256
+from pipeline.store.outputs import is_built, new_folder, read_record, write_record
+from pipeline.tasks.parameters import Setting, paths
+
+Row = TypeVar("Row")
+Parent = TypeVar("Parent", bound="Stage")
+Counts = dict[str, Any]
+
+SHOWN_SET_ASIDE = 5
+
+# A task's identity depends on files and upstream settings, which Luigi's cache cannot see.
+Register.disable_instance_cache()
+
+
+class Command(luigi.Task):
+    """A task that, when it is the one asked for, runs every time: it has something to print."""
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.artifacts = Path(paths().artifacts)
+        self.checked = self.has_run = False
+
+    def upstream(self) -> list["Stage"]:
+        """The stages whose outputs this one reads."""
+        return []
+
+    @cached_property
+    def parents(self) -> list["Stage"]:
+        return self.upstream()
+
+    def parent(self, kind: type[Parent]) -> Parent:
+        return next(stage for stage in self.parents if isinstance(stage, kind))
+
+    def ancestors(self) -> list["Stage"]:
+        """All stages above this one, each after those it needs."""
+        found = {s.task_family: s for p in self.parents for s in (*p.ancestors(), p)}
+        return list(found.values())
+
+    def preflight(self, stages: Iterable["Stage"]) -> None:
+        """Fail on bad input now: Luigi would finish every other stage before it gave up."""
+        if self.checked:
+            return
+        self.checked = True
+        try:
+            config.check()
+            for stage in stages:
+                if not is_built(stage.folder):
+                    stage.check()
+        except InputError as error:
+            raise SystemExit(f"ERROR: {printable(error)}") from None
+
+    def __hash__(self) -> int:
+        return hash(self.task_id)
+
+
+class Stage(Command):
+    """A cached step. Subclasses declare settings and inputs, and write files in `build`."""
+
+    code_version: ClassVar[int] = 1  # raise it when the same inputs would give another output
+    libraries: ClassVar[tuple[str, ...]] = ()  # whose versions the manifest records
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.recipe = self._recipe()
+        self.fingerprint = digest([self.task_family, self.recipe])[:16]
+        self.folder = self.artifacts / "stages" / self.task_family / self.fingerprint
+        command_line = CmdlineParser.get_instance()
+        self.asked_for = bool(
+            command_line and command_line.known_args.root_task == self.task_family
+        )
+        # The central scheduler knows a task by its id alone, and runs no id twice.
+        suffix = f"_{uuid.uuid4().hex[:8]}" if self.asked_for else ""
+        self.task_id = f"{self.task_family}_{self.fingerprint}{suffix}"
+
+    def settings(self) -> dict[str, Any]:
+        """The settings that can change the output."""
+        return {name: getattr(self, name) for name in self.get_param_names()}
+
+    def files(self) -> dict[str, list[DataFile]]:
+        """The input files, by role."""
+        return {}
+
+    def models(self) -> list[str]:
+        """The pretrained models, each a hub name or a folder."""
+        return []
+
+    def check(self) -> None:
+        """Raise InputError if `build` is bound to fail. Must be quick."""
+        for name in self.models():
+            model_revision(name)
+
+    def build(self, folder: Path) -> Counts:
+        raise NotImplementedError
+
+    def read(self, name: str, row_type: type[Row]) -> list[Row]:
+        return to_rows(row_type, read_table(self.folder / f"{name}.parquet"))
+
+    def requires(self) -> list[luigi.Task]:
+        if self.asked_for:
+            self.preflight([*self.ancestors(), self])
+        return [] if is_built(self.folder) else self.prerequisites()
+
+    def prerequisites(self) -> list[luigi.Task]:
+        return list(self.parents)
+
+    def output(self) -> luigi.LocalTarget:
+        return luigi.LocalTarget(self.folder)
+
+    def complete(self) -> bool:
+        return is_built(self.folder) and (self.has_run or not self.asked_for)
+
+    def run(self) -> None:
+        if not is_built(self.folder):
+            self.store()
+        self.has_run = True
+        if self.asked_for:
+            print(f"{self.task_family} {self.fingerprint} in {self.folder}")
+            print(format_table(["count", "value"], read_record(self.folder)["counts"].items()))
+            print(f"Publish it with:\n  {self._publish_command()}")
+
+    def store(self) -> None:
+        print(f"Building {self.task_family}", file=sys.stderr)
+        with new_folder(self.folder, is_built) as folder:
+            counts = self.build(folder)
+            if self._recipe() != self.recipe:
+                raise InputError(f"{self.task_family}: an input changed while it ran; run it again")
+            record = {
+                "stage": self.task_family,
+                "recipe": self.recipe,
+                "counts": counts,
+                "inputs": [
+                    {"role": role, "file": file.path.name, "sha256": file.sha256}
+                    | {"licence": file.licence}
+                    for role, files in self.files().items()
+                    for file in files
+                ],
+                "models": {name: model_revision(name) for name in self.models()},
+                "libraries": {name: metadata.version(name) for name in self.libraries},
+            }
+            write_record(folder, record)
+
+    def _recipe(self) -> dict[str, Any]:
+        """Everything that the output depends on."""
+        inputs = {role: [file.sha256 for file in files] for role, files in self.files().items()}
+        for name in filter(lambda name: Path(name).is_dir(), self.models()):
+            inputs[name] = [cached_sha256(p) for p in sorted(Path(name).iterdir()) if p.is_file()]
+        return {
+            "code_version": self.code_version,
+            "settings": self.settings(),
+            "inputs": inputs,
+            "upstream": {parent.task_family: parent.fingerprint for parent in self.parents},
+        }
+
+    def _publish_command(self) -> str:
+        """This run's command line, restated for PairingDataset."""
+        given = vars(CmdlineParser.get_instance().known_args)
+        flags = {
+            f"--{family}-{name}": given.get(f"{family}_{name}")
+            for family, _, name, setting in Register.get_all_params()
+            if isinstance(setting, Setting)
+        } | {
+            f"--{self.task_family}-{name}": given[name]
+            for name, _ in self.get_params()
+            if given.get(name)
+        }
+        flags |= self.publish_flags()
+        words = [
+            w for flag, v in flags.items() if v is not None for w in (flag.replace("_", "-"), v)
+        ]
+        return shlex.join(["luigi", "--module", given["core_module"], "PairingDataset", *words])
+
+    def publish_flags(self) -> dict[str, str]:
+        """Flags without which PairingDataset would leave this stage out."""
+        return {}
+
+
+def write(folder: Path, name: str, row_type: type[Row], rows: Iterable[Row]) -> None:
+    write_table(folder / f"{name}.parquet", to_table(row_type, rows))
+
+
+def write_set_aside(folder: Path, records: list[SetAside]) -> Counts:
+    """Keep the records that a stage could not use, show the first few, and count them."""
+    write(folder, "set_aside", SetAside, records)
+    for record in records[:SHOWN_SET_ASIDE]:
+        print(f"WARNING: {printable(record)}", file=sys.stderr)
+    if len(records) > SHOWN_SET_ASIDE:
+        print(f"WARNING: {len(records) - SHOWN_SET_ASIDE:,} more were set aside", file=sys.stderr)
+    return dict(Counter(f"set_aside.{record.reason}" for record in records))
