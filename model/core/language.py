@@ -36,12 +36,13 @@ _ONE = (Type.ATTENTION,)
 _TWO = (Type.ATTENTION, Type.ATTENTION)
 
 # The grammar, the parser's actions, the type checker and the executor all follow from this.
+# The executor tries modules in this order, so list inner ones first.
 MODULES = {
     "find": Signature((), Type.ATTENTION),
     "filter": Signature(_ONE, Type.ATTENTION),
-    "project": Signature(_ONE, Type.ATTENTION),
     "find-max-num": Signature(_ONE, Type.ATTENTION),
     "find-min-num": Signature(_ONE, Type.ATTENTION),
+    "project": Signature(_ONE, Type.ATTENTION),
     "num-compare-lt": Signature(_TWO, Type.ATTENTION),
     "num-compare-gt": Signature(_TWO, Type.ATTENTION),
     "date-compare-lt": Signature(_TWO, Type.ATTENTION),

@@ -41,7 +41,9 @@ class Version:
         """Open a version by id, tag or path. Ids and tags are looked up in `artifacts`."""
         path = _locate(str(name), Path(artifacts))
         manifest = read_json(path / MANIFEST)
-        check_format(manifest, path / MANIFEST, FORMAT_VERSION, ("id", "files", "sources"))
+        check_format(
+            manifest, path / MANIFEST, FORMAT_VERSION, ("id", "files", "sources", "counts")
+        )
         return cls(path, manifest)
 
     @property

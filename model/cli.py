@@ -1,0 +1,175 @@
+"""`python -m model`. torch is imported only once the arguments have been checked."""
+
+import argparse
+import json
+import shlex
+import sys
+from dataclasses import asdict, fields
+from pathlib import Path
+from typing import Any
+
+from model.core.commands import run_command
+from model.core.errors import InputError
+from model.settings import PRESETS, Settings
+
+# Settings that have a flag of their own.
+_FLAGS = ("pairs", "encoding", "encoder", "epochs", "max_steps", "seed")
+
+
+def train(args: argparse.Namespace) -> None:
+    from model.training.request import make_request
+
+    changes = {name: getattr(args, name) for name in _FLAGS if getattr(args, name) is not None}
+    for assignment in args.set:
+        key, equals, value = assignment.partition("=")
+        if not equals:
+            raise InputError(f"--set {assignment}: expected KEY=VALUE")
+        changes[key] = value
+    request = make_request(
+        args.out, args.artifact, args.artifacts, args.preset, changes, args.resume, args.overwrite
+    )
+    out = shlex.quote(str(args.out))
+    if not request.run.finished:
+        from model.training import launch
+
+        try:
+            if not launch.train(request, args.device):
+                return
+        except KeyboardInterrupt:
+            print(f"\nContinue with: python -m model train --out {out} --resume", file=sys.stderr)
+            raise
+    result = request.run.record["result"]
+    print(f"Finished after {result['step']:,} updates and {result['seconds'] / 60:.1f} minutes.")
+    print(f"Kept the weights of update {result['best_step']:,}. Score them with:")
+    print(f"  python -m model evaluate {out}")
+
+
+def evaluate(args: argparse.Namespace) -> None:
+    from model.core.tables import TRAIN
+    from model.core.versions import Version
+    from model.evaluation.baseline import baseline_answers
+    from model.evaluation.scores import asked_questions, format_report, report
+    from model.runs import Run
+
+    run = Run.open(args.run)
+    version = (
+        Version.open(args.artifact, args.artifacts)
+        if args.artifact
+        else run.version(args.artifacts)
+    )
+    every_question = version.questions()
+    questions = asked_questions(every_question, args.split)
+    if not questions:
+        raise InputError(f"{version.path}: has no {args.split} questions")
+    from model.evaluation.predict import Predictor
+
+    predictor = Predictor(run.network(args.device), version.passages())
+    answers = predictor.answers(questions, args.programs == "gold", progress=True)
+    baseline = baseline_answers(asked_questions(every_question, TRAIN), questions)
+    about = {"version": version.id, "split": args.split, "programs": args.programs}
+    result = report(questions, answers, baseline) | about
+    if args.json:
+        print(json.dumps(result, indent=2))
+    else:
+        print(f"Version {version.id}, {args.split} split, {args.programs} programs\n")
+        print(format_report(result))
+
+
+def predict(args: argparse.Namespace) -> None:
+    from model.evaluation.official import read_questions, write_predictions
+    from model.runs import Run
+
+    run, corpus = Run.open(args.run), read_questions(args.input, distinct_ids=True)
+    if args.out and (not args.out.parent.is_dir() or args.out.resolve() == args.input.resolve()):
+        raise InputError(f"{args.out}: --out needs an existing folder, and is not the input")
+    from model.evaluation.predict import Predictor
+
+    predictor = Predictor(run.network(args.device), corpus.passages)
+    write_predictions(predictor.answers(corpus.questions, progress=True), args.out)
+
+
+def score(args: argparse.Namespace) -> None:
+    from model.evaluation.official import score_files
+
+    result = score_files(args.gold, args.predictions)
+    print(json.dumps(asdict(result)) if args.json else result)
+
+
+def _settings_help() -> str:
+    lines = ["settings for --set, with their values in quick and paper:"]
+    for setting in fields(Settings):
+        values = " / ".join(dict.fromkeys(str(getattr(p, setting.name)) for p in PRESETS.values()))
+        lines.append(f"  {setting.name} = {values}\n      {setting.metadata['doc']}")
+    return "\n".join(lines)
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        "python -m model", description="Train and use a neural module network on DROP."
+    )
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    def command(action: Any, summary: str, **options: Any) -> argparse.ArgumentParser:
+        sub = commands.add_parser(action.__name__, help=summary, description=summary, **options)
+        sub.set_defaults(action=action)
+        if action is not score:
+            sub.add_argument(
+                "--device", default="auto", help="cpu, cuda or mps (default: the best)"
+            )
+        if action in (evaluate, predict):
+            sub.add_argument("run", type=Path, help="a folder that train wrote")
+        if action in (train, evaluate):
+            default = "latest" if action is train else "the run's own"
+            sub.add_argument("--artifact", help=f"a version's id, tag or path (default: {default})")
+            sub.add_argument(
+                "--artifacts", default="artifacts", help="where ids and tags are found"
+            )
+        if action in (evaluate, score):
+            sub.add_argument("--json", action="store_true", help="print JSON alone")
+        return sub
+
+    sub = command(
+        train,
+        "Train on an artifact version.",
+        epilog=_settings_help(),
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    sub.add_argument("--out", type=Path, required=True, help="the run's folder")
+    sub.add_argument(
+        "--preset", choices=PRESETS, help="the settings to start from (default: quick)"
+    )
+    for setting in fields(Settings):
+        if setting.name in _FLAGS:
+            choices = setting.metadata["choices"] or None
+            flag = f"--{setting.name.replace('_', '-')}"
+            sub.add_argument(flag, choices=choices, help=setting.metadata["doc"])
+    sub.add_argument(
+        "--set", action="extend", nargs="+", default=[], metavar="KEY=VALUE", help="change settings"
+    )
+    existing = sub.add_mutually_exclusive_group()
+    existing.add_argument("--resume", action="store_true", help="continue the run in --out")
+    existing.add_argument("--overwrite", action="store_true", help="replace the run in --out")
+
+    sub = command(evaluate, "Score a run on a split of a version.")
+    sub.add_argument(
+        "--split", choices=("validation", "test"), default="validation", help="default: validation"
+    )
+    sub.add_argument(
+        "--programs",
+        choices=("predicted", "gold"),
+        default="predicted",
+        help="gold: run the version's program where a question has one",
+    )
+
+    sub = command(predict, "Answer the questions of a file, in DROP's predictions format.")
+    sub.add_argument("input", type=Path, help="a file in DROP's layout; answers may be absent")
+    sub.add_argument("--out", type=Path, help="the file to write (default: standard output)")
+
+    sub = command(score, "Score a predictions file with DROP's official metric.")
+    sub.add_argument("gold", type=Path, help="a file in DROP's layout")
+    sub.add_argument("predictions", type=Path, help="query ids mapped to answers")
+    return parser
+
+
+def main(argv: list[str] | None = None) -> int:
+    return run_command(build_parser().parse_args(argv))

@@ -1,0 +1,60 @@
+"""DROP's official predictions format: query ids mapped to a string or a list of strings."""
+
+import json
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+
+from model.core.drop import BadRecord, Corpus, as_text, read_drop
+from model.core.errors import InputError
+from model.core.files import read_json, write_text
+from model.core.metric import Score, Strings, score
+from model.core.report import printable
+
+
+def read_questions(path: Path, distinct_ids: bool = False) -> Corpus:
+    """Read a DROP file, with a warning for each record that will get no answer of its own."""
+    corpus = read_drop(path)
+    for record in corpus.set_aside:
+        _warn(record)
+    texts: dict[str, tuple[str, str]] = {}
+    for question in corpus.questions if distinct_ids else ():
+        asked = question.passage_id, question.question
+        if texts.setdefault(question.question_id, asked) != asked:
+            _warn(f"{path}: query_id {question.question_id} is reused; the last question keeps it")
+    return corpus
+
+
+def write_predictions(answers: Mapping[str, Strings], path: Path | None) -> None:
+    flat = {key: spans[0] if len(spans) == 1 else spans for key, spans in answers.items()}
+    text = json.dumps(flat, indent=2) + "\n"
+    if path:
+        write_text(path, text)
+    else:
+        sys.stdout.write(text)
+
+
+def read_predictions(path: Path) -> dict[str, Strings]:
+    document = read_json(path)
+    if not isinstance(document, dict):
+        raise InputError(f"{path}: expected an object that maps query ids to answers")
+    try:
+        return {
+            key: [as_text(span, key) for span in (value if isinstance(value, list) else [value])]
+            for key, value in document.items()
+        }
+    except BadRecord as bad:
+        raise InputError(f"{path}: {bad.args[1]}") from None
+
+
+def score_files(gold: Path, predictions: Path) -> Score:
+    questions, answers = read_questions(gold).questions, read_predictions(predictions)
+    if not any(question.golds for question in questions):
+        raise InputError(f"{gold}: no question has an answer to score against")
+    if missing := sum(question.question_id not in answers for question in questions):
+        _warn(f"{predictions}: {missing:,} of {len(questions):,} questions are missing and score 0")
+    return score(questions, answers)
+
+
+def _warn(message: object) -> None:
+    print(f"WARNING: {printable(message)}", file=sys.stderr)

@@ -1,0 +1,73 @@
+"""Learned alignments from each passage wordpiece to numbers, dates or other wordpieces."""
+
+import torch
+from torch import Tensor, nn
+
+from model.nmn.packing import Columns
+from model.nmn.symbolic import masked
+
+WINDOW = 15
+
+
+class Bilinear(nn.Module):
+    """The score [p_i; q] W p_j, split so that a passage's part serves all its questions."""
+
+    def __init__(self, width: int, scale: float) -> None:
+        super().__init__()
+        self.scale = scale
+        self.source = nn.Linear(width, width, bias=False)
+        self.query = nn.Linear(width, width, bias=False)
+        for weight in self.parameters():
+            nn.init.normal_(weight, std=1 / width)
+
+    def passage_part(self, passages: Tensor, targets: Tensor) -> Tensor:
+        """[B, T, H] and [B, K, H] to [B, T, K]."""
+        return passages @ (self.source(targets) * self.scale).mT
+
+    def query_part(self, queries: Tensor, targets: Tensor, rows: Tensor) -> Tensor:
+        """[n, H] and [B, K, H] to [n, K]."""
+        return dot_by_row(self.query(queries) * self.scale, targets, rows)
+
+
+class DistancePrior(nn.Module):
+    """A head start for near targets, and for those in the same sentence."""
+
+    def __init__(self, falloff: float) -> None:
+        super().__init__()
+        self.weights = nn.Parameter(torch.tensor([-falloff, -falloff, 2.0]))
+
+    def forward(self, sentences: Tensor, positions: Tensor) -> Tensor:
+        """[B, T] and [B, K] to [B, T, K]."""
+        offset = _offsets(positions, sentences.shape[1])
+        together = sentences[:, :, None] == sentences.gather(1, positions)[:, None]
+        ahead, behind, same_sentence = self.weights
+        distance = offset.abs().log1p()
+        return distance * torch.where(offset > 0, ahead, behind) + same_sentence * together
+
+
+def dot_by_row(queries: Tensor, keys: Tensor, rows: Tensor) -> Tensor:
+    """Each query [n, H] against its own row of keys [B, K, H]: [n, K].
+
+    Scoring every row and keeping one is cheaper than copying the keys for each query.
+    """
+    scores = (queries @ keys.flatten(0, 1).T).view(-1, keys.shape[1])  # [n * B, K]
+    return scores.index_select(0, torch.arange(len(rows), device=rows.device) * len(keys) + rows)
+
+
+def window_loss(alignment: Tensor, mask: Tensor, columns: Columns, spread_outside: bool) -> Tensor:
+    """Ask each wordpiece to align within 15 of itself: [n], for an alignment [n, T, K]."""
+    real = mask[:, :, None] & columns.mask[:, None]
+    near = _offsets(columns.positions, mask.shape[1]).abs() <= WINDOW
+    inside, outside = real & near, real & ~near
+    mass = masked(alignment, inside).logsumexp(-1) * inside.any(-1)  # [n, T]
+    loss = -mass.sum(-1) / inside.sum((1, 2)).clamp(min=1)
+    if not spread_outside:
+        return loss
+    negative_entropy = (alignment.exp() * alignment * outside).sum((1, 2))
+    return loss + negative_entropy / outside.sum((1, 2)).clamp(min=1)
+
+
+def _offsets(positions: Tensor, length: int) -> Tensor:
+    """j - i: [B, T, K]."""
+    sources = torch.arange(length, dtype=torch.float32, device=positions.device)
+    return positions[:, None].float() - sources[:, None]

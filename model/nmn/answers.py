@@ -1,0 +1,47 @@
+"""From a program's final output to the answer's text."""
+
+from itertools import groupby
+
+import numpy as np
+from torch import Tensor
+
+from model.core.language import Type
+from model.core.mentions import format_number
+from model.nmn.features import SCALE, Pieces, code_date
+from model.nmn.symbolic import NEVER
+
+ARGUMENT_CUT = 0.3  # words with this share of the peak attention are shown as the argument
+
+
+def best_value(log_p: Tensor, codes: Tensor, root: Type) -> str:
+    """The likeliest value among outcomes [K]."""
+    weights, values = log_p.cpu().numpy(), codes.cpu().numpy()
+    possible = weights > NEVER / 2
+    if root is Type.COMPOSED:
+        possible &= values != 0
+    if not possible.any():
+        return ""
+    distinct, group = np.unique(values[possible], return_inverse=True)
+    mass = np.bincount(group, np.exp(weights[possible] - weights[possible].max()))
+    code = int(distinct[mass.argmax()])
+    # A negative difference is the same difference with its operands swapped.
+    return str(code_date(code)) if root is Type.DATE else format_number(abs(code) / SCALE)
+
+
+def best_spans(logits: Tensor, passage: Pieces) -> tuple[str, ...]:
+    """The likeliest tagging with at least one wordpiece inside, for tag logits [T]."""
+    logits = logits[: len(passage)]
+    return tuple(dict.fromkeys(_runs((logits > 0) | (logits == logits.max()), passage)))
+
+
+def attended_words(attention: Tensor, question: Pieces) -> str:
+    """A soft string argument, log attention [Q], as text."""
+    weights = attention[: len(question)].exp()
+    return " ".join(_runs(weights >= ARGUMENT_CUT * weights.max(), question))
+
+
+def _runs(chosen: Tensor, pieces: Pieces) -> list[str]:
+    """The text of each run of words that have a chosen wordpiece."""
+    inside = {word for word, taken in zip(pieces.words, chosen.tolist(), strict=True) if taken}
+    runs = [list(run) for taken, run in groupby(pieces.words, inside.__contains__) if taken]
+    return [pieces.text[run[0][0] : run[-1][1]] for run in runs]

@@ -1,0 +1,122 @@
+"""A pretrained transformer that reads packs."""
+
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import scaled_dot_product_attention
+from transformers import AttentionInterface, AutoConfig, AutoModel, AutoTokenizer
+
+from model.core.devices import quiet_transformers, uses_bf16
+from model.core.errors import InputError
+from model.core.pretrained import loading, model_revision
+from model.nmn.packing import Batch, Block
+from model.settings import Settings
+
+# Architectures with absolute positions, which packing relies on, and their first position.
+_FIRST_POSITION = {"bert": 0, "distilbert": 0, "electra": 0, "roberta": 2, "xlm-roberta": 2}
+_DROPOUTS = ("hidden_dropout_prob", "attention_probs_dropout_prob", "dropout", "attention_dropout")
+
+
+class Encoded(NamedTuple):
+    passages: Tensor  # [B, T, H]
+    questions: Tensor  # [N, Q, H]
+    summaries: Tensor  # [N, H] each question's [CLS]
+
+
+def packed_attention(
+    module: nn.Module,
+    query: Tensor,  # [1, heads, L, D], as are key and value
+    key: Tensor,
+    value: Tensor,
+    attention_mask: None,
+    *,
+    packs: list[list[Block]],
+    dropout: float = 0.0,
+    scaling: float | None = None,
+    **_: Any,
+) -> tuple[Tensor, None]:
+    """Attention block by block: it costs the sum of the blocks, not the sequence squared."""
+    lengths = [sum(block.size for block in pack) for pack in packs]
+    queries = iter(query.split([block.size for pack in packs for block in pack], dim=2))
+    outputs = [
+        scaled_dot_product_attention(
+            next(queries),
+            keys[:, :, block.keys],
+            values[:, :, block.keys],
+            block.mask,
+            dropout,
+            scale=scaling,
+        ).transpose(1, 2)
+        for pack, keys, values in zip(
+            packs, key.split(lengths, dim=2), value.split(lengths, dim=2), strict=True
+        )
+        for block in pack
+    ]
+    return torch.cat(outputs, dim=1), None  # [1, L, heads, D]
+
+
+AttentionInterface.register("packed", packed_attention)
+
+
+class Encoder(nn.Module):
+    def __init__(self, settings: Settings, saved: Path | None = None) -> None:
+        """Start from `settings.encoder`, or without weights from a folder that `save` wrote."""
+        super().__init__()
+        quiet_transformers()
+        name = str(saved or settings.encoder)
+        if not saved:
+            model_revision(name)
+        with loading(name):
+            config = AutoConfig.from_pretrained(name, trust_remote_code=False)
+            if config.model_type not in _FIRST_POSITION:
+                raise InputError(
+                    f"encoder '{name}': its architecture is {config.model_type}; "
+                    f"choose one of {', '.join(_FIRST_POSITION)}"
+                )
+            config.update({k: settings.encoder_dropout for k in _DROPOUTS if hasattr(config, k)})
+            options = {
+                "attn_implementation": "packed",
+                "dtype": torch.float32,
+                "trust_remote_code": False,
+            }
+            self.tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+            self.transformer = (
+                AutoModel.from_config(config, **options)
+                if saved
+                else AutoModel.from_pretrained(name, config=config, **options)
+            )
+        self.transformer.pooler = None
+        self.precision = settings.precision
+        self.width: int = config.hidden_size
+        self.first_position = _FIRST_POSITION[config.model_type]
+        self.max_positions: int = config.max_position_embeddings - self.first_position
+        self.token_types: int = getattr(config, "type_vocab_size", 0)
+        self.transformer.embeddings.requires_grad_(settings.train_embeddings)
+        layers = next(m for m in self.transformer.modules() if isinstance(m, nn.ModuleList))
+        layers[: settings.frozen_layers].requires_grad_(False)
+
+    def save(self, folder: Path) -> None:
+        """Write everything but the weights."""
+        self.tokenizer.save_pretrained(folder)
+        self.transformer.config.save_pretrained(folder)
+
+    def read(self, batch: Batch) -> Tensor:
+        """The transformer alone: [L, H]."""
+        inputs = {
+            "input_ids": batch.token_ids,
+            "position_ids": batch.positions + self.first_position,
+        }
+        if self.token_types:
+            inputs["token_type_ids"] = batch.token_types.clamp(max=self.token_types - 1)
+        device = batch.token_ids.device
+        with torch.autocast(device.type, torch.bfloat16, uses_bf16(self.precision, device)):
+            output = self.transformer(**{k: v[None] for k, v in inputs.items()}, packs=batch.packs)
+        return output.last_hidden_state.squeeze(0).float()
+
+    def forward(self, batch: Batch) -> Encoded:
+        vectors = self.read(batch)
+        questions = nn.functional.embedding(batch.question_index, vectors)  # [N, 1 + Q, H]
+        passages = nn.functional.embedding(batch.passage_index, vectors)
+        return Encoded(passages, questions[:, 1:], questions[:, 0])

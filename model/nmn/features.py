@@ -1,0 +1,120 @@
+"""Passages and questions as wordpieces, prepared once."""
+
+import zlib
+from bisect import bisect_left, bisect_right
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from model.core.mentions import UNKNOWN, Date, find_dates, find_numbers
+from model.core.text import STOP_WORDS, Span, plain, sentences, stem, tokenize
+from model.settings import Settings
+
+# Numbers are whole multiples of 1e-5, so that sums and equality are exact on every device.
+SCALE = 10**5
+LARGEST_NUMBER = 4e13  # a sum of two still fits in 64 bits
+NO_STEM = 0
+
+
+def number_code(value: float) -> int:
+    return round(value * SCALE)
+
+
+def date_code(date: Date) -> int:
+    """An integer that orders as dates do."""
+    return (date.year - UNKNOWN) * 10_000 + (date.month - UNKNOWN) * 100 + date.day - UNKNOWN
+
+
+def code_date(code: int) -> Date:
+    return Date(code // 10_000 + UNKNOWN, code // 100 % 100 + UNKNOWN, code % 100 + UNKNOWN)
+
+
+class Mention(NamedTuple):
+    code: int
+    position: int
+
+
+@dataclass(frozen=True, eq=False)
+class Pieces:
+    """A text's wordpieces. Each list has one entry a piece."""
+
+    text: str
+    ids: list[int]
+    offsets: list[Span]
+    words: list[Span]  # the word that the piece is part of
+    stems: list[int]  # a hash of that word's stem; NO_STEM for stop words and punctuation
+    lost: int  # pieces cut off the end
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def covering(self, span: Span) -> range:
+        """The pieces that overlap a span of characters."""
+        first = bisect_right(self.offsets, span[0], key=lambda offset: offset[1])
+        return range(first, bisect_left(self.offsets, span[1], key=lambda offset: offset[0]))
+
+
+@dataclass(frozen=True, eq=False)
+class PassagePieces(Pieces):
+    sentences: list[int]  # the sentence that the piece is in
+    numbers: list[Mention]  # in order of value, then of position
+    dates: list[Mention]
+
+
+class Featurizer:
+    def __init__(self, tokenizer: Any, settings: Settings, window: int) -> None:
+        self.tokenizer = tokenizer
+        self.question_limit = settings.question_tokens
+        self.passage_limit = window if settings.long_passages == "truncate" else None
+
+    def question(self, text: str) -> Pieces:
+        return self._pieces(text, self.question_limit)
+
+    def passage(self, text: str) -> PassagePieces:
+        pieces = self._pieces(text, self.passage_limit)
+        starts = [start for start, _ in sentences(text)]
+        numbers = [
+            Mention(number_code(number.value), position)
+            for number in find_numbers(text)
+            for position in pieces.covering((number.start, number.end))[:1]
+            if number.value <= LARGEST_NUMBER
+        ]
+        dates = [
+            Mention(date_code(date.value), position)
+            for date in find_dates(text)
+            for position in pieces.covering((date.start, date.end))
+        ]
+        return PassagePieces(
+            **vars(pieces),
+            sentences=[bisect_right(starts, end - 1) - 1 for _, end in pieces.offsets],
+            # A dummy mention keeps every alignment defined.
+            numbers=sorted(numbers) or [Mention(0, 0)],
+            dates=sorted(dates) or [Mention(date_code(Date()), 0)],
+        )
+
+    def _pieces(self, text: str, limit: int | None) -> Pieces:
+        encoded = self.tokenizer(
+            plain(text),
+            add_special_tokens=False,
+            split_special_tokens=True,  # "[SEP]" in a user's text is only text
+            return_offsets_mapping=True,
+            verbose=False,
+        )
+        every_id = encoded["input_ids"] or [self.tokenizer.unk_token_id]
+        offsets = (encoded["offset_mapping"] or [(0, len(text))])[:limit]
+        tokens = tokenize(text) or tokenize("?")
+        starts = [token.start for token in tokens]
+        owners = [tokens[max(bisect_right(starts, end - 1) - 1, 0)] for _, end in offsets]
+        return Pieces(
+            text,
+            every_id[:limit],
+            offsets,
+            [(token.start, token.end) for token in owners],
+            [_stem_code(token.text) for token in owners],
+            len(every_id) - len(offsets),
+        )
+
+
+def _stem_code(word: str) -> int:
+    if not word[0].isalnum() or word.lower() in STOP_WORDS:
+        return NO_STEM
+    return zlib.crc32(stem(word).encode()) + 1

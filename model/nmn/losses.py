@@ -1,0 +1,57 @@
+"""The terms of the objective, each for a batch of rows."""
+
+import math
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor
+from torch.nn.functional import pad, softplus
+
+from model.nmn.packing import padded
+from model.nmn.symbolic import NEVER, Outcomes, masked, normalised
+from model.nmn.targets import Taggings
+
+LOG_FLOOR = math.log(1e-20)
+
+
+def paired_loss(first: Tensor, second: Tensor, mask: Tensor) -> Tensor:
+    """KL(a || b) + KL(b || a) between log weights [n, T], over the positions in `mask`: [n]."""
+    a, b = (
+        normalised(side.clamp(min=NEVER), mask).clamp(min=LOG_FLOOR) for side in (first, second)
+    )
+    return ((a.exp() - b.exp()) * (a - b)).sum(-1)
+
+
+def value_loss(outcomes: Outcomes, gold: Tensor) -> Tensor:
+    """-log Pr(gold), or zero where the program cannot give that value: [n]."""
+    log_p = outcomes.log_probability(gold)
+    return -log_p * (log_p > NEVER / 2)
+
+
+def tagging_loss(logits: Tensor, golds: Sequence[Taggings]) -> Tensor:
+    """-log of the summed probability of the valid taggings: [n], for tag logits [n, T].
+
+    A valid tagging takes at least one occurrence of each string. Against tagging nothing, taking
+    occurrence o multiplies the probability by exp(s_o), its summed logits. So a string's factor
+    sums, over its first taken occurrence, exp(s_o) times (1 + exp(s)) for each later one.
+    """
+    device, length = logits.device, logits.shape[1]
+    strings = [(row, places) for row, gold in enumerate(golds) for places in gold]
+    rows = torch.tensor([row for row, _ in strings], device=device)
+    starts = padded([[place.start for place in places] for _, places in strings], device)
+    stops = padded([[place.stop for place in places] for _, places in strings], device)
+    position = torch.arange(length, device=device)
+    inside = (position >= starts[..., None]) & (position < stops[..., None])  # [strings, O, T]
+    gain = masked((inside * logits.index_select(0, rows)[:, None]).sum(-1), stops > 0)
+    later = pad(softplus(gain)[:, 1:], (0, 1)).flip(-1).cumsum(-1).flip(-1)  # [strings, O]
+    return softplus(logits).sum(-1).index_add(0, rows, (gain + later).logsumexp(-1), alpha=-1)
+
+
+def argument_loss(attention: Tensor, pieces: Sequence[Sequence[int]], spread: bool) -> Tensor:
+    """How far log attention [n, Q] is from lying on, or spreading evenly over, `pieces`: [n]."""
+    index = padded(pieces, attention.device, fill=-1)
+    wanted, log_p = index >= 0, attention.gather(1, index.clamp(min=0))
+    if spread:
+        count = wanted.sum(-1)
+        return -(log_p * wanted).sum(-1) / count - count.log()
+    return -masked(log_p, wanted).logsumexp(-1)

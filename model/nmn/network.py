@@ -1,0 +1,99 @@
+"""The whole network: encoder, parser and modules."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import torch
+from torch import Tensor, nn
+
+from model.core.errors import InputError
+from model.core.language import MODULES, Node, Type
+from model.nmn.answers import attended_words, best_spans, best_value
+from model.nmn.encoder import Encoder
+from model.nmn.executor import Step, Trace, compile_program, execute
+from model.nmn.features import Featurizer, Pieces
+from model.nmn.grammar import Grammar
+from model.nmn.modules import Modules, Scene
+from model.nmn.packing import Item, Packer
+from model.nmn.parser import Parser
+from model.settings import Settings
+
+_SHOWS_ARGUMENT = ("find", "filter", "project")
+
+
+@dataclass(frozen=True)
+class Prediction:
+    answer: tuple[str, ...]
+    program: Node | None  # None where the parser did not finish
+
+
+class Network(nn.Module):
+    def __init__(
+        self,
+        settings: Settings,
+        saved_encoder: Path | None = None,
+        modules: Iterable[str] = MODULES,
+    ) -> None:
+        super().__init__()
+        self.settings = settings
+        self.grammar = Grammar(modules)
+        self.encoder = Encoder(settings, saved_encoder)
+        self.parser = Parser(self.grammar, self.encoder.width, settings)
+        self.neural_modules = Modules(self.encoder.width, settings)
+        self.pack = Packer(self.encoder.tokenizer, settings, self.encoder.max_positions)
+        if self.pack.window < 1:
+            raise InputError(
+                f"question_tokens: {settings.question_tokens} leaves no room for a passage in "
+                f"the encoder's {self.encoder.max_positions} positions"
+            )
+        self.featurize = Featurizer(self.encoder.tokenizer, settings, self.pack.window)
+
+    @property
+    def device(self) -> torch.device:
+        return self.parser.legal.device
+
+    def encode(self, items: Sequence[Item]) -> Scene:
+        batch = self.pack(items, self.device)
+        return Scene(batch, self.encoder(batch))
+
+    @torch.inference_mode()
+    def predict(
+        self, items: Sequence[Item], given: Sequence[Node | None] | None = None
+    ) -> list[Prediction]:
+        """Answer by the parser's programs, or by the `given` ones where there are any."""
+        scene = self.encode(items)
+        mask = scene.batch.question_mask
+        decoded, attention = self.parser.decode(scene.encoded, mask)
+        programs = [self.grammar.build(actions) if actions else None for actions in decoded]
+        if given and any(given):
+            programs = [gold or ours for gold, ours in zip(given, programs, strict=True)]
+            actions = [self.grammar.derive(p).actions if p else [0] for p in programs]
+            _, attention = self.parser(scene.encoded, mask, actions)
+        steps = [compile_program(p, self.grammar.derive(p)) if p else [] for p in programs]
+        roots = [(at, len(program) - 1) for at, program in enumerate(steps) if program]
+        trace = execute(self.neural_modules, scene, steps, attention, roots)
+        return [
+            Prediction(
+                _answer(trace, (at, len(steps[at]) - 1), program.type, item.passage),
+                _with_arguments(steps[at], attention[at], item.question),
+            )
+            if program
+            else Prediction(("",), None)
+            for at, (item, program) in enumerate(zip(items, programs, strict=True))
+        ]
+
+
+def _answer(trace: Trace, root: tuple[int, int], kind: Type, passage: Pieces) -> tuple[str, ...]:
+    output = trace.gather([root])
+    if kind is Type.SPANS:
+        return best_spans(output[0], passage)
+    return (best_value(output.log_p[0], output.codes[0], kind),)
+
+
+def _with_arguments(steps: list[Step], attention: Tensor, question: Pieces) -> Node:
+    nodes: list[Node] = []
+    for module, inputs, emitted_at in steps:
+        shown = attended_words(attention[emitted_at], question) if module in _SHOWS_ARGUMENT else ""
+        nodes.append(Node(module, tuple(nodes[at] for at in inputs), shown))
+    return nodes[-1]

@@ -1,0 +1,147 @@
+"""The training objective of a batch of questions and their partners."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+
+from model.core.language import Type
+from model.nmn.executor import Key, Trace, execute
+from model.nmn.losses import argument_loss, paired_loss, tagging_loss, value_loss
+from model.nmn.modules import ALIGNING, Scene
+from model.nmn.network import Network
+from model.nmn.targets import Supervised
+
+TERMS = ("program", "answer", "argument", "window", "overflow", "paired")
+
+
+class Tie(NamedTuple):
+    node: int
+    partner: Supervised
+    partner_node: int
+
+
+@dataclass(frozen=True, eq=False)
+class Example:
+    question: Supervised
+    ties: tuple[Tie, ...] = ()
+
+
+class Totals(NamedTuple):
+    """What the terms are averaged over. Counted on a whole batch, so that its parts add up."""
+
+    questions: int
+    arguments: int
+    aligning_programs: int
+
+    @classmethod
+    def of(cls, examples: Sequence[Example]) -> "Totals":
+        questions = [example.question for example in examples]
+        aligning = sum(any(step.module in ALIGNING for step in q.steps) for q in questions)
+        return cls(
+            len(questions), max(sum(len(q.arguments) for q in questions), 1), max(aligning, 1)
+        )
+
+
+def participants(examples: Sequence[Example]) -> dict[Supervised, int]:
+    """Each question and partner once, numbered. A partner may be a question of the batch too."""
+    partners = (tie.partner for example in examples for tie in example.ties)
+    unique = dict.fromkeys([*(example.question for example in examples), *partners])
+    return {question: at for at, question in enumerate(unique)}
+
+
+class Objective(nn.Module):
+    """A module, so that DistributedDataParallel can wrap it."""
+
+    def __init__(self, network: Network) -> None:
+        super().__init__()
+        self.network = network
+
+    def forward(self, examples: Sequence[Example], totals: Totals) -> dict[str, Tensor]:
+        """The weighted terms, whose sum is the loss."""
+        network, settings = self.network, self.network.settings
+        index = participants(examples)
+        questions = list(index)
+        ties = [
+            ((index[example.question], tie.node), (index[tie.partner], tie.partner_node))
+            for example in examples
+            for tie in example.ties
+        ]
+        # How often each question's program and answer count.
+        uses = Counter(range(len(examples)))
+        if settings.supervise_partners:
+            uses.update(partner for _, partner in {(ours[0], theirs[0]) for ours, theirs in ties})
+        weights = torch.tensor([uses[at] for at in index.values()], device=network.device)
+
+        scene = network.encode([question.item for question in questions])
+        log_p, attention = network.parser(
+            scene.encoded, scene.batch.question_mask, [question.actions for question in questions]
+        )
+        roots = [(at, len(questions[at].steps) - 1) for at in sorted(uses)]
+        wanted = [*roots, *(key for tie in ties for key in tie)]
+        trace = execute(
+            network.neural_modules, scene, [q.steps for q in questions], attention, wanted
+        )
+
+        terms = {
+            "program": -(log_p * weights).sum() * settings.program_weight / totals.questions,
+            "answer": _answers(trace, questions, roots, weights) / totals.questions,
+            "argument": _arguments(attention, examples, settings.argument_loss == "spread")
+            * (settings.argument_weight / totals.arguments),
+            "window": _side_loss(scene, "window", len(examples))
+            * (settings.window_weight / totals.aligning_programs),
+            "overflow": _side_loss(scene, "overflow", len(examples)) / totals.questions,
+            "paired": _disagreement(trace, scene, ties) * (settings.pair_weight / totals.questions),
+        }
+        return {name: torch.as_tensor(terms[name], device=network.device) for name in TERMS}
+
+
+def _answers(
+    trace: Trace, questions: list[Supervised], roots: list[Key], weights: Tensor
+) -> Tensor | float:
+    by_type = defaultdict(list)
+    for key in roots:
+        question = questions[key[0]]
+        if question.taggings or question.answer_code is not None:
+            by_type[question.root].append(key)
+    total: Tensor | float = 0.0
+    for root, keys in by_type.items():
+        rows, output = [at for at, _ in keys], trace.gather(keys)
+        if root is Type.SPANS:
+            losses = tagging_loss(output, [questions[at].taggings for at in rows])
+        else:
+            losses = value_loss(
+                output, weights.new_tensor([questions[at].answer_code for at in rows])
+            )
+        total = total + (losses * weights[rows]).sum()
+    return total
+
+
+def _arguments(attention: Tensor, examples: Sequence[Example], spread: bool) -> Tensor | float:
+    targets = [
+        (at * attention.shape[1] + step, pieces)
+        for at, example in enumerate(examples)
+        for step, pieces in example.question.arguments
+    ]
+    if not targets:
+        return 0.0
+    places, pieces = zip(*targets, strict=True)
+    rows = attention.flatten(0, 1).index_select(0, torch.tensor(places, device=attention.device))
+    return argument_loss(rows, pieces, spread).sum()
+
+
+def _side_loss(scene: Scene, name: str, own_questions: int) -> Tensor | float:
+    """Partners, which are numbered after the batch's own questions, add none."""
+    parts = scene.losses.get(name, [])
+    return sum(((losses * (asker < own_questions)).sum() for asker, losses in parts), 0.0)
+
+
+def _disagreement(trace: Trace, scene: Scene, ties: list[tuple[Key, Key]]) -> Tensor | float:
+    if not ties:
+        return 0.0
+    ours, theirs = zip(*ties, strict=True)
+    mask = scene.batch.passage_mask[scene.batch.rows[[question for question, _ in ours]]]
+    return (paired_loss(trace.gather(ours), trace.gather(theirs), mask) / mask.sum(-1)).sum()

@@ -1,0 +1,105 @@
+"""The grammar-constrained LSTM that writes a question's program."""
+
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+
+from model.nmn.encoder import Encoded
+from model.nmn.grammar import START, Grammar
+from model.nmn.packing import padded
+from model.nmn.symbolic import normalised
+from model.settings import Settings
+
+ACTION_SIZE = 100
+
+
+class _State(NamedTuple):
+    hidden: Tensor  # [N, size]
+    cell: Tensor
+    context: Tensor
+
+
+class Parser(nn.Module):
+    legal: Tensor  # [symbols, actions]
+    symbol_of: Tensor  # [actions]
+
+    def __init__(self, grammar: Grammar, width: int, settings: Settings) -> None:
+        super().__init__()
+        size = settings.parser_size or width
+        self.grammar, self.max_actions = grammar, settings.max_actions
+        self.narrow = nn.Identity() if size == width else nn.Linear(width, size)
+        self.first_action = len(grammar.actions)
+        self.action_in = nn.Embedding(len(grammar.actions) + 1, ACTION_SIZE)
+        self.action_out = nn.Linear(ACTION_SIZE, len(grammar.actions), bias=False)
+        self.step_in = nn.Linear(size + ACTION_SIZE, size)
+        self.lstm = nn.LSTMCell(size, size)
+        self.step_out = nn.Linear(2 * size, ACTION_SIZE)
+        self.dropout = nn.Dropout(settings.parser_dropout)
+        symbol_of = torch.tensor([grammar.symbols.index(a.symbol) for a in grammar.actions])
+        legal = torch.arange(len(grammar.symbols))[:, None] == symbol_of
+        self.register_buffer("symbol_of", symbol_of, persistent=False)
+        self.register_buffer("legal", legal, persistent=False)
+
+    def forward(
+        self, encoded: Encoded, mask: Tensor, derivations: list[list[int]]
+    ) -> tuple[Tensor, Tensor]:
+        """Follow given actions. Returns log p(program) [N] and log attention [N, S, Q]."""
+        actions = padded(derivations, mask.device, fill=-1)  # [N, S]
+        taken, actions = actions >= 0, actions.clamp(min=0)
+        previous = self.action_in(
+            nn.functional.pad(actions[:, :-1], (1, 0), value=self.first_action)
+        )
+        question, state = self._start(encoded)
+        states, attentions = [], []
+        for embedded in previous.unbind(1):
+            state, attention = self._step(state, embedded, question, mask)
+            states.append(state)
+            attentions.append(attention)
+        hidden = torch.stack([state.hidden for state in states], dim=1)  # [N, S, size]
+        context = torch.stack([state.context for state in states], dim=1)
+        log_p = normalised(self._scores(hidden, context), self.legal[self.symbol_of[actions]])
+        chosen = log_p.gather(-1, actions[..., None]).squeeze(-1)  # [N, S]
+        return (chosen * taken).sum(-1), torch.stack(attentions, dim=1)
+
+    def decode(self, encoded: Encoded, mask: Tensor) -> tuple[list[list[int] | None], Tensor]:
+        """Greedy actions, None where they run out unfinished, and log attention [N, S, Q]."""
+        grammar = self.grammar
+        pending: list[list[str]] = [[START] for _ in mask]
+        derivations: list[list[int]] = [[] for _ in mask]
+        question, state = self._start(encoded)
+        actions = torch.full((len(mask),), self.first_action, device=mask.device)
+        attentions = []
+        while any(pending) and len(attentions) < self.max_actions:
+            state, attention = self._step(state, self.action_in(actions), question, mask)
+            attentions.append(attention)
+            symbols = [grammar.symbols.index(stack[-1] if stack else START) for stack in pending]
+            scores = self._scores(state.hidden, state.context)
+            actions = scores.masked_fill(~self.legal[symbols], -torch.inf).argmax(-1)
+            for stack, derivation, action in zip(
+                pending, derivations, actions.tolist(), strict=True
+            ):
+                if stack:
+                    stack[-1:] = reversed(grammar.actions[action].pushes)
+                    derivation.append(action)
+        finished = [None if stack else d for stack, d in zip(pending, derivations, strict=True)]
+        return finished, torch.stack(attentions, dim=1)
+
+    def _start(self, encoded: Encoded) -> tuple[Tensor, _State]:
+        hidden = self.narrow(encoded.summaries)
+        zeros = torch.zeros_like(hidden)
+        return self.dropout(self.narrow(encoded.questions)), _State(hidden, zeros, zeros)
+
+    def _step(
+        self, state: _State, action: Tensor, question: Tensor, mask: Tensor
+    ) -> tuple[_State, Tensor]:
+        step_input = self.step_in(torch.cat([state.context, action], dim=-1)).tanh()
+        hidden, cell = self.lstm(step_input, (state.hidden, state.cell))
+        hidden = self.dropout(hidden)
+        attention = normalised((question * hidden[:, None]).sum(-1), mask)  # [N, Q]
+        context = (attention.exp()[..., None] * question).sum(1)
+        return _State(hidden, cell, context), attention
+
+    def _scores(self, hidden: Tensor, context: Tensor) -> Tensor:
+        query = self.step_out(torch.cat([hidden, context], dim=-1)).tanh()
+        return self.action_out(self.dropout(query))

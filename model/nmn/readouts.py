@@ -1,0 +1,66 @@
+"""Reading a count, or a tag for each wordpiece, off a passage attention [n, T]."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
+
+from model.nmn.symbolic import masked, normalised
+
+
+def neighbours(features: Tensor, reach: int) -> Tensor:
+    """Each position's features with those around it: [n, T, F] to [n, T, F * (2 * reach + 1)]."""
+    widened = nn.functional.pad(features, (0, 0, reach, reach))
+    return widened.unfold(1, 2 * reach + 1, 1).flatten(2)
+
+
+class GruTagger(nn.Module):
+    """The paper's reader: a small BiGRU over the attention's height, giving a logit a position."""
+
+    def __init__(self, layers: int, dropout: float = 0.0) -> None:
+        super().__init__()
+        self.gru = nn.GRU(4, 20, layers, batch_first=True, bidirectional=True, dropout=dropout)
+        self.logit = nn.Linear(40, 1)
+
+    def forward(self, attention: Tensor, mask: Tensor) -> Tensor:
+        features = attention.exp()[..., None] * attention.new_tensor([1, 2, 5, 10])  # [n, T, 4]
+        lengths = mask.sum(-1).cpu()
+        states, _ = self.gru(pack_padded_sequence(features, lengths, True, enforce_sorted=False))
+        states, _ = pad_packed_sequence(states, batch_first=True, total_length=mask.shape[1])
+        return masked(self.logit(states).squeeze(-1), mask)
+
+
+class GruCounter(GruTagger):
+    def __init__(self) -> None:
+        super().__init__(layers=2)
+        nn.init.constant_(self.logit.bias, -4.5)  # start near a count of three, not T / 2
+
+    def forward(self, attention: Tensor, mask: Tensor) -> Tensor:
+        return super().forward(attention, mask).sigmoid().sum(-1)
+
+
+class PeakTagger(nn.Module):
+    """Tags by height relative to the peak. It starts as a threshold, so needs no pre-training."""
+
+    REACH = 4
+    DEPTH = 12.0  # how far below the peak, in nats, heights are still told apart
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.hidden = nn.Linear(2 * (2 * self.REACH + 1), 32)
+        self.correction = nn.Linear(32, 1)
+
+    def forward(self, attention: Tensor, mask: Tensor) -> Tensor:
+        attention = normalised(attention, mask)
+        height = attention - attention.amax(-1, keepdim=True)  # [n, T], at most 0
+        features = torch.stack([height.exp(), (1 + height / self.DEPTH).relu()], dim=-1)
+        around = neighbours(features * mask[..., None], self.REACH)
+        # Inside for a peak of up to about twenty wordpieces; outside for flat attention.
+        threshold = height + 1.5 * attention + 4.5
+        return masked(threshold + self.correction(self.hidden(around).relu()).squeeze(-1), mask)
+
+
+class SumCounter(nn.Module):
+    """The expected size of the set, when the attention holds unnormalised memberships."""
+
+    def forward(self, attention: Tensor, mask: Tensor) -> Tensor:
+        return masked(attention, mask).exp().sum(-1)

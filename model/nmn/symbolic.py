@@ -1,0 +1,94 @@
+"""The modules' exact parts: extremes, comparisons and arithmetic over distributions.
+
+Nothing here is learned. An impossible outcome has log-probability `NEVER`, which is finite so
+that no gradient is ever NaN.
+"""
+
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+
+from model.nmn.features import SCALE
+
+NEVER = -1e4
+DRAWS = 10  # a soft maximum is the largest of this many draws
+
+
+class Outcomes(NamedTuple):
+    """A distribution as a list of outcomes. A value's probability sums over its repeats."""
+
+    log_p: Tensor  # [n, K]
+    codes: Tensor  # [n, K] values, coded as in `features`
+
+    def log_probability(self, code: Tensor) -> Tensor:
+        """Of one value a row: [n]."""
+        return masked(self.log_p, self.codes == code[:, None]).logsumexp(-1)
+
+
+def masked(scores: Tensor, keep: Tensor) -> Tensor:
+    return torch.where(keep, scores, NEVER)
+
+
+def normalised(scores: Tensor, keep: Tensor) -> Tensor:
+    """Log-softmax over the kept entries, however low their scores are."""
+    return masked(torch.where(keep, scores, -1e30).log_softmax(-1), keep)
+
+
+def transport(attention: Tensor, alignment: Tensor) -> Tensor:
+    """t_j = sum_i P_i A_ij, for P [n, T] and A [n, T, K]."""
+    return (attention[:, :, None] + alignment).logsumexp(1)
+
+
+def extreme(attention: Tensor, alignment: Tensor, largest: bool) -> Tensor:
+    """The part of P [n, T] that aligns with the extreme number. A's columns ascend in value.
+
+    With F the cumulative sum of t, column j is the largest draw with probability
+    m_j = F_j^10 - F_(j-1)^10, and the output is P_i sum_j A_ij m_j / t_j. Since
+    t_j = F_j - F_(j-1), m_j / t_j = sum_k F_j^k F_(j-1)^(9-k), which needs no division.
+    """
+    mass = transport(attention, alignment)  # [n, K]
+    through = (mass if largest else mass.flip(-1)).logcumsumexp(-1)
+    before = torch.nn.functional.pad(through[:, :-1], (1, 0), value=NEVER)
+    power = torch.arange(DRAWS, device=mass.device)
+    ratio = (through[..., None] * power + before[..., None] * power.flip(0)).logsumexp(-1)
+    ratio = ratio if largest else ratio.flip(-1)
+    return attention + (alignment + ratio[:, None]).logsumexp(-1)
+
+
+def log_less(x: Outcomes, y: Outcomes) -> Tensor:
+    """log Pr(x < y) for independent x and y: [n]."""
+    gap = combine(x, y, sign=-1)
+    return masked(gap.log_p, gap.codes < 0).logsumexp(-1)
+
+
+def choose(first: Tensor, second: Tensor, x: Outcomes, y: Outcomes, smaller: bool) -> Tensor:
+    """Mix two attentions [n, T] by the chance that each one's value wins. Ties lose their mass."""
+    x, y = (x, y) if smaller else (y, x)
+    return torch.logaddexp(log_less(x, y)[:, None] + first, log_less(y, x)[:, None] + second)
+
+
+def combine(x: Outcomes, y: Outcomes, sign: int) -> Outcomes:
+    """x + sign * y for independent x and y: [n, Kx * Ky]."""
+    return Outcomes(
+        (x.log_p[:, :, None] + y.log_p[:, None]).flatten(1),
+        (x.codes[:, :, None] + sign * y.codes[:, None]).flatten(1),
+    )
+
+
+def year_difference(later: Outcomes, earlier: Outcomes) -> Outcomes:
+    """Unknown years and negative differences lose their mass."""
+
+    def years(dates: Outcomes) -> Outcomes:
+        shifted = dates.codes // 10_000  # 0 where the year is unknown
+        return Outcomes(masked(dates.log_p, shifted > 0), shifted * SCALE)
+
+    gap = combine(years(later), years(earlier), sign=-1)
+    return Outcomes(masked(gap.log_p, gap.codes >= 0), gap.codes)
+
+
+def count_outcomes(mean: Tensor, spread: float) -> Outcomes:
+    """A bell over 0..9 around each mean [n]."""
+    counts = torch.arange(10, device=mean.device)
+    log_p = (-((counts - mean[:, None]) ** 2) / spread).log_softmax(-1)
+    return Outcomes(log_p, (counts * SCALE).expand_as(log_p))

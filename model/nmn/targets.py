@@ -1,0 +1,85 @@
+"""What supervises a question: its program, its arguments' words and its answer."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+from model.core.language import Node, Type
+from model.core.mentions import find_dates
+from model.core.tables import Answer
+from model.core.text import Token, content_stems, occurrences, stem, words
+from model.nmn.executor import Step, compile_program
+from model.nmn.features import LARGEST_NUMBER, PassagePieces, Pieces, date_code, number_code
+from model.nmn.grammar import Grammar
+from model.nmn.packing import Item
+
+# For each answer string, the wordpieces of each place where it stands.
+Taggings = list[list[range]]
+
+
+@dataclass(frozen=True, eq=False)
+class Supervised:
+    """A question with its gold program, ready for the losses."""
+
+    item: Item
+    root: Type
+    actions: list[int]
+    steps: list[Step]
+    arguments: list[tuple[int, list[int]]]  # a parser step, and the wordpieces to attend to
+    answer_code: int | None  # for a root that is a number or a date
+    taggings: Taggings  # for a Spans root
+
+
+def supervise(item: Item, program: Node, answer: Answer, grammar: Grammar) -> Supervised:
+    derivation = grammar.derive(program)
+    arguments = [
+        (step, pieces)
+        for node, step in zip(program.post_order(), derivation.steps, strict=True)
+        if (pieces := argument_pieces(node.argument, item.question))
+    ]
+    spans = program.type is Type.SPANS
+    return Supervised(
+        item,
+        program.type,
+        derivation.actions,
+        compile_program(program, derivation),
+        arguments,
+        None if spans else answer_code(answer, program.type),
+        taggings(answer, item.passage) if spans else [],
+    )
+
+
+def argument_pieces(argument: str, question: Pieces) -> list[int]:
+    """Where the question has the argument word for word, or else has its content words."""
+    question_words, stems = words(question.text), content_stems(argument.replace("#REF", ""))
+    spans = occurrences(argument, question_words)[-1:] or [
+        (word.start, word.end) for word in question_words if stem(word.text) in stems
+    ]
+    return [piece for span in spans for piece in question.covering(span)]
+
+
+def answer_code(answer: Answer, root: Type) -> int | None:
+    if root is Type.DATE:
+        dates = find_dates(" ".join(answer.strings))
+        return date_code(dates[0].value) if len(dates) == 1 else None
+    value = answer.value
+    return number_code(value) if value is not None and value <= LARGEST_NUMBER else None
+
+
+def taggings(answer: Answer, passage: PassagePieces) -> Taggings:
+    """Occurrences are kept apart, longer strings first, so that their likelihood factorises."""
+    taken: set[int] = set()
+    found = []
+    for string in sorted(dict.fromkeys(answer.strings), key=len, reverse=True):
+        places = []
+        for span in occurrences(string, _passage_words(passage)):
+            pieces = passage.covering(span)
+            if pieces and span[1] <= passage.offsets[-1][1] and taken.isdisjoint(pieces):
+                taken.update(pieces)
+                places.append(pieces)
+        found.append(places)
+    return [places for places in found if places]
+
+
+@lru_cache(maxsize=1)  # a passage's questions come together
+def _passage_words(passage: PassagePieces) -> list[Token]:
+    return words(passage.text)

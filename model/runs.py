@@ -1,0 +1,113 @@
+"""A run's folder: everything needed to predict or resume, and nothing that executes."""
+
+import os
+import shutil
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from model.core.errors import InputError
+from model.core.files import read_json, write_json
+from model.core.language import MODULES
+from model.core.versions import Version, check_format
+from model.settings import Settings
+
+if TYPE_CHECKING:
+    from model.nmn.network import Network
+
+FORMAT_VERSION = 1
+RECORD = "run.json"
+WEIGHTS = "model.safetensors"
+CHECKPOINT = "checkpoint.safetensors"
+METRICS = "metrics.jsonl"
+ENCODER = "encoder"
+TENSORBOARD = "tensorboard"
+_CONTENTS = (RECORD, WEIGHTS, CHECKPOINT, METRICS, ENCODER, TENSORBOARD)
+
+
+@dataclass(frozen=True)
+class Run:
+    path: Path
+    record: dict[str, Any]
+
+    @classmethod
+    def open(cls, path: str | Path) -> "Run":
+        file = Path(path) / RECORD
+        if not file.is_file():
+            raise InputError(f"{path}: not a run folder: it has no {RECORD}")
+        record = read_json(file)
+        check_format(record, file, FORMAT_VERSION, ("preset", "settings", "version", "modules"))
+        return cls(Path(path), record)
+
+    @classmethod
+    def plan(cls, path: Path, preset: str, settings: Settings, version: Version) -> "Run":
+        """A run that is not on disk until it is saved."""
+        record = {
+            "format_version": FORMAT_VERSION,
+            "preset": preset,
+            "settings": asdict(settings),
+            "version": {"id": version.id, "path": str(version.path.resolve())},
+            "modules": list(MODULES),
+        }
+        return cls(path, record)
+
+    @property
+    def settings(self) -> Settings:
+        try:
+            return Settings().updated(self.record["settings"])
+        except InputError as error:
+            raise InputError(f"{self.path / RECORD}: {error}") from error
+
+    @property
+    def finished(self) -> bool:
+        return "result" in self.record
+
+    def save(self, **facts: Any) -> None:
+        self.record.update(facts)
+        write_json(self.path / RECORD, self.record)
+
+    def version(self, artifacts: str | Path = "artifacts") -> Version:
+        """The version it was trained on: where it then lay, or else by id in `artifacts`."""
+        stored = self.record["version"]
+        if Path(stored["path"]).is_dir() and Version.open(stored["path"]).id == stored["id"]:
+            return Version.open(stored["path"])
+        try:
+            return Version.open(stored["id"], artifacts)
+        except InputError as error:
+            raise InputError(
+                f"{self.path}: its version is no longer at {stored['path']}; name a copy with "
+                f"--artifact ({error})"
+            ) from error
+
+    def network(self, device: str = "auto") -> "Network":
+        """The trained network, ready to predict."""
+        if not (self.path / WEIGHTS).is_file():
+            raise InputError(f"{self.path}: has no {WEIGHTS}; finish training it with --resume")
+        from model.core.devices import pick_device
+        from model.training.checkpoints import load_weights
+
+        network = self.blank_network()
+        load_weights(network, self.path / WEIGHTS)
+        return network.to(pick_device(device)).eval()
+
+    def blank_network(self) -> "Network":
+        """The run's architecture and tokenizer, without its weights."""
+        for name in ("config.json", "tokenizer.json"):
+            if not (self.path / ENCODER / name).is_file():
+                raise InputError(f"{self.path / ENCODER}: damaged: it has no {name}")
+        from model.nmn.network import Network
+
+        return Network(self.settings, self.path / ENCODER, self.record["modules"])
+
+
+def holds_a_run(path: Path) -> bool:
+    return any(os.path.lexists(path / name) for name in _CONTENTS)
+
+
+def clear_run(path: Path) -> None:
+    """Delete what a run wrote, and leave anything else in the folder."""
+    for name in reversed(_CONTENTS):
+        if (path / name).is_dir():
+            shutil.rmtree(path / name)
+        else:
+            (path / name).unlink(missing_ok=True)

@@ -1,0 +1,149 @@
+"""Every setting of a training run, and the presets."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields, replace
+from typing import Any
+
+from model.core.devices import PRECISIONS
+from model.core.errors import InputError, suggest
+
+_BOOLEANS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+
+
+def _setting(
+    default: Any, doc: str, low: float = 0, high: float = 1e9, choices: tuple[str, ...] = ()
+) -> Any:
+    return field(default=default, metadata={"doc": doc, "range": (low, high), "choices": choices})
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """The defaults are the `quick` preset."""
+
+    # Data
+    pairs: str = _setting("all", "pair sources: none, all, or a comma-separated list")
+    max_partners: int = _setting(4, "partners kept per question", 1)
+    paper_set_only: bool = _setting(False, "train only on questions of the paper set")
+
+    # Encoder
+    encoder: str = _setting("sentence-transformers/all-MiniLM-L6-v2", "hub name or folder")
+    encoding: str = _setting(
+        "shared",
+        "encode a passage once for all its questions, or once with each",
+        choices=("shared", "joint"),
+    )
+    question_tokens: int = _setting(62, "wordpieces kept of a question", 1, 256)
+    long_passages: str = _setting(
+        "windows", "read a long passage whole, or cut it", choices=("windows", "truncate")
+    )
+    pack_tokens: int = _setting(512, "question wordpieces per copy of a passage", 1)
+    train_embeddings: bool = _setting(False, "train the encoder's embeddings")
+    frozen_layers: int = _setting(0, "lowest encoder layers that are not trained")
+    encoder_dropout: float = _setting(0.0, "dropout throughout the encoder", 0, 0.9)
+    precision: str = _setting(
+        "auto", "the encoder's arithmetic; auto is bf16 where native", choices=PRECISIONS
+    )
+
+    # Parser and modules
+    parser_size: int = _setting(128, "the parser's state; 0 is the encoder's width", 0, 8192)
+    parser_dropout: float = _setting(0.0, "dropout in the parser", 0, 0.9)
+    max_actions: int = _setting(20, "parser actions before a program is given up", 1, 200)
+    score_scale: float = _setting(0.05, "multiplies every bilinear score", 1e-6, 100)
+    word_overlap: bool = _setting(True, "find also scores words shared with its argument")
+    distance_prior: bool = _setting(True, "alignments also score distance in the passage")
+    readout: str = _setting(
+        "direct",
+        "count and spans read find's memberships directly, or normalised attention with GRUs",
+        choices=("direct", "gru"),
+    )
+    count_spread: float = _setting(1.0, "s in Pr(k) ~ exp(-(k - mean)^2 / s)", 1e-3, 100)
+    count_pretraining_steps: int = _setting(0, "most synthetic updates of the count GRU")
+    span_pretraining_epochs: int = _setting(0, "most synthetic epochs of the spans GRU")
+
+    # Objective
+    program_weight: float = _setting(1.0, "weight of the parser's loss")
+    argument_weight: float = _setting(1.0, "weight of the question-attention loss")
+    argument_loss: str = _setting(
+        "spread",
+        "attention must spread over an argument, or only have its mass there",
+        choices=("spread", "mass"),
+    )
+    year_arguments: bool = _setting(True, "supervise the year-difference family's arguments")
+    window_weight: float = _setting(0.0, "weight of the window loss")
+    pair_weight: float = _setting(2.0, "weight of the paired loss, per passage wordpiece")
+    supervise_partners: bool = _setting(False, "partners add program and answer losses too")
+
+    # Optimisation
+    epochs: int = _setting(8, "passes over the training questions, at most", 1)
+    max_steps: int = _setting(0, "limit on updates, and on each pre-training; 0 is none")
+    patience: int = _setting(4, "epochs without a better validation F1 before stopping", 1)
+    batch_questions: int = _setting(16, "questions per update, over all processes", 1)
+    learning_rate: float = _setting(1e-4, "the encoder's rate")
+    head_learning_rate: float = _setting(1e-3, "the rate of the parser and modules")
+    schedule: str = _setting(
+        "linear", "warm up and decay, or hold the rate", choices=("linear", "constant")
+    )
+    clip: float = _setting(5.0, "limit on the gradient's norm", 1e-6)
+    checkpoint_every: int = _setting(50, "updates between checkpoints", 1)
+    seed: int = _setting(0, "seeds the weights, the batches and dropout", 0, 2**31)
+
+    def __post_init__(self) -> None:
+        for setting in fields(self):
+            name, value = setting.name, getattr(self, setting.name)
+            (low, high), choices = setting.metadata["range"], setting.metadata["choices"]
+            if choices and value not in choices:
+                raise InputError(f"{name}: '{value}' is not known; {suggest(str(value), choices)}")
+            if setting.type in (int, float) and not low <= value <= high:
+                raise InputError(f"{name}: {value} is not from {low:g} to {high:g}")
+
+    def updated(self, changes: Mapping[str, Any]) -> "Settings":
+        """A copy with some settings changed. Values may be text, as typed."""
+        types: dict[str, Any] = {setting.name: setting.type for setting in fields(self)}
+        parsed = {}
+        for key, value in changes.items():
+            name = key.strip().replace("-", "_")
+            if name not in types:
+                raise InputError(f"no setting is called '{key}'; {suggest(name, types)}")
+            kind, text = types[name], str(value).strip()
+            try:
+                parsed[name] = _BOOLEANS[text.lower()] if kind is bool else kind(text)
+            except (KeyError, ValueError):
+                wanted = {bool: "true or false", int: "a whole number", float: "a number"}[kind]
+                raise InputError(f"{name}: '{value}' is not {wanted}") from None
+        return replace(self, **parsed)
+
+
+PRESETS = {
+    "quick": Settings(),
+    "paper": Settings(
+        paper_set_only=True,
+        encoder="bert-base-uncased",
+        encoding="joint",
+        question_tokens=50,
+        long_passages="truncate",
+        train_embeddings=True,
+        encoder_dropout=0.1,
+        precision="fp32",
+        parser_size=0,
+        parser_dropout=0.2,
+        max_actions=14,
+        score_scale=1.0,
+        word_overlap=False,
+        distance_prior=False,
+        readout="gru",
+        count_spread=0.08,
+        count_pretraining_steps=35_000,
+        span_pretraining_epochs=50,
+        program_weight=2.0,
+        argument_loss="mass",
+        year_arguments=False,
+        window_weight=1.0,
+        epochs=40,
+        patience=10,
+        batch_questions=2,
+        learning_rate=1e-5,
+        head_learning_rate=1e-5,
+        schedule="constant",
+        checkpoint_every=200,
+    ),
+}

@@ -1,0 +1,1 @@
+"""Examples, batches, the loop and its checkpoints."""

@@ -1,0 +1,27 @@
+"""The order of an epoch, which depends on the seed alone and not on the pairs."""
+
+import random
+from collections import defaultdict
+from collections.abc import Sequence
+
+from model.nmn.objective import Example
+from model.settings import Settings
+
+# A batch of one passage's questions makes a noisy update, so a long list is dealt in parts.
+MAX_SHARE_OF_BATCH = 0.5
+
+
+def epoch_batches(
+    examples: Sequence[Example], settings: Settings, epoch: int
+) -> list[list[Example]]:
+    """With shared encoding, a passage's questions stay together so that it is read once."""
+    rng, size = random.Random(f"{settings.seed} {epoch}"), settings.batch_questions
+    part = max(int(size * MAX_SHARE_OF_BATCH), 1) if settings.encoding == "shared" else 1
+    by_passage = defaultdict(list)
+    for example in rng.sample(examples, len(examples)):
+        by_passage[example.question.item.passage].append(example)
+    parts = [
+        group[at : at + part] for group in by_passage.values() for at in range(0, len(group), part)
+    ]
+    ordered = [example for group in rng.sample(parts, len(parts)) for example in group]
+    return [ordered[at : at + size] for at in range(0, len(ordered), size)]

@@ -1,0 +1,82 @@
+"""From a version's tables to training examples."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import cache
+from typing import Any
+
+from model.core.language import Type, parse
+from model.core.tables import DROP_ORIGIN, TRAIN, Pair, Question
+from model.nmn.network import Network
+from model.nmn.objective import Example, Tie
+from model.nmn.packing import Item
+from model.nmn.targets import Supervised, answer_code, supervise, taggings
+
+
+def cap_partners(pairs: Iterable[Pair], most: int) -> tuple[list[Pair], Counter[str]]:
+    """Keep each question's first partners, in the version's order. Count the rest by source."""
+    partners: dict[str, set[str]] = defaultdict(set)
+    kept, dropped = [], Counter[str]()
+    for pair in pairs:
+        chosen = partners[pair.question_id]
+        if pair.partner_id in chosen or len(chosen) < most:
+            chosen.add(pair.partner_id)
+            kept.append(pair)
+        else:
+            dropped[pair.source] += 1
+    return kept, dropped
+
+
+def build_examples(
+    network: Network, passages: dict[str, str], questions: list[Question], pairs: list[Pair]
+) -> tuple[list[Example], dict[str, Any]]:
+    """The examples, and counts of what was used and what was lost."""
+    settings = network.settings
+    by_id = {question.question_id: question for question in questions}
+    passage = cache(lambda passage_id: network.featurize.passage(passages[passage_id]))
+
+    @cache
+    def supervised(question_id: str) -> Supervised:
+        question = by_id[question_id]
+        item = Item(passage(question.passage_id), network.featurize.question(question.question))
+        target = supervise(item, parse(question.program or ""), question.answer, network.grammar)
+        unsupervised = question.program_rule == "year_difference" and not settings.year_arguments
+        return replace(target, arguments=[]) if unsupervised else target
+
+    eligible = [
+        question
+        for question in questions
+        if question.split == TRAIN and question.origin == DROP_ORIGIN and question.program
+        if not question.repeat_of and (question.paper_set or not settings.paper_set_only)
+    ]
+    ties: dict[str, list[Tie]] = {
+        question.question_id: []
+        for question in eligible
+        if _has_usable_answer(question, supervised(question.question_id))
+    }
+    kept, dropped = cap_partners((p for p in pairs if p.question_id in ties), settings.max_partners)
+    for pair in kept:
+        ties[pair.question_id].append(
+            Tie(pair.node, supervised(pair.partner_id), pair.partner_node)
+        )
+    read = [passage(passage_id) for passage_id in {question.passage_id for question in eligible}]
+    counts = {
+        "questions": len(ties),
+        "questions_without_usable_answer": len(eligible) - len(ties),
+        "pairs": dict(Counter(pair.source for pair in kept)),
+        "pairs_over_cap": dict(dropped),
+        "truncated_passages": sum(pieces.lost > 0 for pieces in read),
+        "truncated_wordpieces": sum(pieces.lost for pieces in read),
+        "truncated_questions": sum(supervised(key).item.question.lost > 0 for key in ties),
+    }
+    return [Example(supervised(key), tuple(tied)) for key, tied in ties.items()], counts
+
+
+def _has_usable_answer(question: Question, target: Supervised) -> bool:
+    """Of any type: an answer that its own program cannot give still teaches the parser."""
+    return (
+        bool(target.taggings)
+        or any(answer_code(question.answer, root) is not None for root in (Type.NUMBER, Type.DATE))
+        or bool(taggings(question.answer, target.item.passage))
+    )

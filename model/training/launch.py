@@ -1,0 +1,92 @@
+"""Starting or resuming a run: the steps around the loop."""
+
+import json
+from dataclasses import asdict
+from importlib import metadata
+
+import torch
+
+from model.core import metric
+from model.core.errors import InputError
+from model.core.pretrained import model_revision
+from model.core.tables import VALIDATION
+from model.core.versions import Version
+from model.evaluation.predict import Predictor
+from model.evaluation.scores import asked_questions, headline_questions
+from model.nmn.network import Network
+from model.runs import CHECKPOINT, ENCODER, Run, clear_run
+from model.training.distributed import World, join_world
+from model.training.examples import build_examples
+from model.training.metrics import MetricsLog
+from model.training.pretraining import pretrain
+from model.training.request import Request, chosen_sources
+from model.training.trainer import Trainer
+
+
+def train(request: Request, device: str = "auto") -> bool:
+    """Train to the end. Returns whether this process is the one that wrote the run."""
+    with join_world(device) as world:
+        if world.device.type == "cpu":
+            torch.use_deterministic_algorithms(True)
+            torch.utils.deterministic.fill_uninitialized_memory = False  # type: ignore[attr-defined]
+        _train(request.run, request.version, request.resumed, world)
+        return world.leads
+
+
+def _train(run: Run, version: Version, resumed: bool, world: World) -> None:
+    settings = run.settings
+    seen = world.gather(resumed and (run.path / CHECKPOINT).exists())
+    if any(seen) != all(seen):
+        raise InputError(f"{run.path}: only some processes see {CHECKPOINT}; share the folder")
+    restoring = seen[0]
+    torch.manual_seed(settings.seed)
+    network = (run.blank_network() if restoring else Network(settings)).to(world.device)
+    passages, questions = version.passages(), version.questions()
+    sources = chosen_sources(settings.pairs, version)
+    pairs = [pair for pair in version.pairs() if pair.source in sources]
+    examples, counts = build_examples(network, passages, questions, pairs)
+    if not examples:
+        raise InputError(
+            f"{version.path}: no training question has both a program and a usable answer"
+        )
+    if world.leads:
+        print(f"Training on version {version.id}, on {world.device}: {json.dumps(counts)}")
+        _prepare_folder(run, network, restoring)
+        run.save(data=counts, device=world.device.type, processes=world.size)
+
+    accuracies = {} if restoring else pretrain(network, examples, quiet=not world.leads)
+    trainer = Trainer(network, examples, world)
+    if restoring:
+        trainer.restore(run)
+    elif accuracies and world.leads:
+        run.save(pretraining_accuracy=accuracies)
+        trainer.save(run)
+
+    held_out = headline_questions(asked_questions(questions, VALIDATION))
+    predictor = Predictor(network, passages)
+
+    def validate() -> metric.Score:
+        parts = world.gather(predictor.answers(world.share(held_out)))
+        return metric.score(held_out, {key: text for part in parts for key, text in part.items()})
+
+    log = MetricsLog(run.path, trainer.progress.step, resumed) if world.leads else None
+    try:
+        trainer.fit(run, validate, log)
+    finally:
+        if log:
+            log.close()
+    if world.leads:
+        run.save(result=asdict(trainer.progress))
+        (run.path / CHECKPOINT).unlink()
+
+
+def _prepare_folder(run: Run, network: Network, restoring: bool) -> None:
+    """Called only once all input has been read, so that a typo never costs an earlier run."""
+    run.path.mkdir(parents=True, exist_ok=True)
+    for leftover in run.path.glob(".tmp-*"):
+        leftover.unlink()
+    if not restoring:
+        clear_run(run.path)
+        libraries = {name: metadata.version(name) for name in ("torch", "transformers")}
+        run.save(encoder_revision=model_revision(run.settings.encoder), libraries=libraries)
+        network.encoder.save(run.path / ENCODER)

@@ -1,0 +1,139 @@
+"""The training loop.
+
+Batches, the learning rate and dropout are all functions of the seed and the step, so a checkpoint
+needs only weights, optimiser state and a few counters to continue exactly.
+"""
+
+import math
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import torch
+from tqdm import tqdm
+
+from model.core.errors import InputError
+from model.core.metric import Score
+from model.nmn.network import Network
+from model.nmn.objective import Example, Objective, Totals
+from model.runs import CHECKPOINT, WEIGHTS, Run
+from model.training.batches import epoch_batches
+from model.training.checkpoints import load_checkpoint, save_checkpoint, save_weights
+from model.training.distributed import World
+from model.training.metrics import MetricsLog
+
+WARMUP_SHARE = 0.05
+
+
+@dataclass
+class Progress:
+    step: int = 0  # updates done
+    best_step: int = 0
+    best_f1: float | None = None
+    stale_epochs: int = 0
+    seconds: float = 0.0
+
+
+class Trainer:
+    def __init__(self, network: Network, examples: Sequence[Example], world: World) -> None:
+        self.network, self.examples, self.world = network, examples, world
+        self.settings = settings = network.settings
+        self.objective = world.wrap(Objective(network))
+        self.weights = [weight for weight in network.parameters() if weight.requires_grad]
+        in_encoder = set(network.encoder.parameters())
+        self.rates = (settings.learning_rate, settings.head_learning_rate)
+        groups = [
+            {"params": [weight for weight in self.weights if weight in in_encoder]},
+            {"params": [weight for weight in self.weights if weight not in in_encoder]},
+        ]
+        self.optimizer = torch.optim.AdamW(groups, weight_decay=0.0, fused=True)
+        self.steps_per_epoch = -(-len(examples) // settings.batch_questions)
+        planned = settings.epochs * self.steps_per_epoch
+        self.total_steps = min(planned, settings.max_steps or planned)
+        self.progress = Progress()
+
+    def restore(self, run: Run) -> None:
+        saved = load_checkpoint(self.network, self.optimizer, run.path / CHECKPOINT)
+        self.progress = Progress(**saved)
+
+    def save(self, run: Run) -> None:
+        if self.world.leads:
+            progress = asdict(self.progress)
+            save_checkpoint(self.network, self.optimizer, progress, run.path / CHECKPOINT)
+
+    def fit(self, run: Run, validate: Callable[[], Score], log: MetricsLog | None) -> None:
+        progress = self.progress
+        while progress.step < self.total_steps and progress.stale_epochs < self.settings.patience:
+            epoch, done = divmod(progress.step, self.steps_per_epoch)
+            batches = epoch_batches(self.examples, self.settings, epoch)
+            batches = batches[done : done + self.total_steps - progress.step]
+            with tqdm(
+                desc=f"Epoch {epoch + 1}",
+                initial=done,
+                total=done + len(batches),
+                disable=not self.world.leads,
+                mininterval=1,
+            ) as bar:
+                for batch in batches:
+                    started, last = time.perf_counter(), batch is batches[-1]
+                    terms = self.update(batch)
+                    line: dict[str, Any] = {"step": progress.step, "epoch": epoch + 1, **terms}
+                    line["questions_per_second"] = len(batch) / (time.perf_counter() - started)
+                    if last:
+                        line |= self._validate(run, validate)
+                    progress.seconds += time.perf_counter() - started
+                    if last or progress.step % self.settings.checkpoint_every == 0:
+                        self.save(run)
+                        line["checkpoint"] = True
+                    if log:
+                        log.write(line)
+                    shown = {key: line[key] for key in ("loss", "validation_f1") if key in line}
+                    bar.set_postfix(shown, refresh=False)
+                    bar.update()
+
+    def update(self, batch: Sequence[Example]) -> dict[str, float]:
+        """One step of the optimiser. Returns the loss, its terms and the gradient's norm."""
+        step, world = self.progress.step, self.world
+        torch.manual_seed(hash((self.settings.seed, step, world.rank)))
+        if not self.network.training:
+            self.network.train()
+        # Every process must take part in the backward pass, even one left without a question.
+        mine = world.share(batch)
+        terms = self.objective(mine or batch[:1], Totals.of(batch))
+        losses = torch.stack(list(terms.values())) * bool(mine)
+        (losses.sum() * world.size).backward()  # DistributedDataParallel averages; we want the sum
+        norm = torch.nn.utils.clip_grad_norm_(self.weights, self.settings.clip, foreach=True)
+        values = dict(zip(terms, world.total(losses.detach()).tolist(), strict=True))
+        report = {f"{name}_loss": value for name, value in values.items()}
+        report |= {"loss": sum(values.values()), "gradient_norm": norm.item()}
+        for name, value in report.items():
+            if not math.isfinite(value):
+                raise InputError(
+                    f"update {step + 1}: {name} is not finite ({value}); the weights on disk are "
+                    "untouched. Try a lower learning_rate and head_learning_rate"
+                )
+        for group, rate in zip(self.optimizer.param_groups, self.rates, strict=True):
+            group["lr"] = rate * self._rate_factor(step)
+        self.optimizer.step()
+        self.optimizer.zero_grad()
+        self.progress.step += 1
+        return report
+
+    def _rate_factor(self, step: int) -> float:
+        if self.settings.schedule == "constant":
+            return 1.0
+        warmup = max(WARMUP_SHARE * self.total_steps, 1)
+        return min((step + 1) / warmup, 1 - step / self.total_steps)
+
+    def _validate(self, run: Run, validate: Callable[[], Score]) -> dict[str, Any]:
+        """Keep the weights if they are the best so far. With nothing to score, the newest are."""
+        progress, score = self.progress, validate()
+        if progress.best_f1 is None or score.f1 > progress.best_f1:
+            progress.best_f1 = score.f1 if score.questions else None
+            progress.best_step, progress.stale_epochs = progress.step, 0
+            if self.world.leads:
+                save_weights(self.network, run.path / WEIGHTS)
+        else:
+            progress.stale_epochs += 1
+        return {f"validation_{name}": value for name, value in asdict(score).items()}
