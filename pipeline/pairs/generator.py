@@ -7,12 +7,13 @@ from pathlib import Path
 from typing import Any
 
 import torch
+from safetensors import SafetensorError
 from torch.nn.functional import cross_entropy
 from tqdm import tqdm
 from transformers import AutoModelForSeq2SeqLM, AutoTokenizer, GenerationConfig
 
 from model.core.devices import pick_device, quiet_transformers, uses_bf16
-from model.core.errors import InputError
+from model.core.errors import InputError, first_line
 from model.core.pretrained import loading
 from pipeline.pairs.prompts import MARKER
 
@@ -74,7 +75,10 @@ def fine_tune(
         schedule.step()
         losses.append(loss.item())
         bar.set_postfix(loss=f"{losses[-1]:.2f}", refresh=False)
-    model.save_pretrained(folder)
+    try:
+        model.save_pretrained(folder)
+    except SafetensorError as error:
+        raise InputError(f"{folder}: cannot be written ({first_line(error)})") from error
     tokenizer.save_pretrained(folder)
     late = losses[-20:]
     return {"updates": len(losses), "loss": round(sum(late) / len(late), 2)}

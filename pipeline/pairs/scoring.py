@@ -7,10 +7,10 @@ from bert_score import BERTScorer
 from bert_score.utils import model2layers
 from transformers import AutoConfig
 
-from model.core.language import parse
-from model.core.tables import Question
-from model.core.pretrained import loading
 from model.core.devices import pick_device, quiet_transformers
+from model.core.language import parse
+from model.core.pretrained import loading
+from model.core.tables import Question
 from pipeline.pairs.entities import entities
 from pipeline.pairs.matching import Candidate
 

@@ -42,19 +42,21 @@ def format_pairs(pairs: list[dict[str, Any]]) -> str:
     return format_table(["source", "score", "question, then partner", "tied argument"], rows)
 
 
-def summary(version: Version, examples: int = 2) -> str:
-    counts = version.manifest["counts"]
+def format_counts(version_id: str, counts: dict[str, Any]) -> str:
     by_split = [
         [split, *(counts[key][split] for key in ("questions", "programs", "paper_set"))]
         for split in SPLITS
     ]
     by_source = [[s, n, counts["paired_questions"][s]] for s, n in counts["pairs"].items()]
     parts = [
-        f"Version {version.id}, with {counts['passages']:,} passages",
+        f"Version {version_id}, with {counts['passages']:,} passages",
         format_table(["split", "questions", "programs", "paper set"], by_split),
     ]
     if by_source:
         parts.append(format_table(["source", "pairs", "questions"], by_source))
-    if pairs := example_pairs(version, examples):
-        parts.append(format_pairs(pairs))
     return "\n\n".join(parts)
+
+
+def summary(version: Version) -> str:
+    counts, pairs = format_counts(version.id, version.manifest["counts"]), example_pairs(version, 2)
+    return f"{counts}\n\n{format_pairs(pairs)}" if pairs else counts

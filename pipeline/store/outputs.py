@@ -1,6 +1,7 @@
 """Folders that appear whole or not at all."""
 
 import errno
+import fcntl
 import os
 import shutil
 from collections.abc import Callable, Iterator
@@ -22,7 +23,10 @@ def new_folder(destination: Path, is_whole: Callable[[Path], bool]) -> Iterator[
     """
     scratch = temporary_sibling(destination)
     scratch.mkdir(parents=True)
+    handle = os.open(scratch, os.O_RDONLY)
     try:
+        with suppress(OSError):  # some network file systems have no locks
+            fcntl.flock(handle, fcntl.LOCK_SH)
         yield scratch
         _flush(scratch)
         if destination.exists() and not is_whole(destination):
@@ -33,7 +37,21 @@ def new_folder(destination: Path, is_whole: Callable[[Path], bool]) -> Iterator[
             if error.errno not in (errno.ENOTEMPTY, errno.EEXIST):
                 raise
     finally:
+        os.close(handle)
         shutil.rmtree(scratch, ignore_errors=True)
+
+
+def is_abandoned(scratch: Path) -> bool:
+    """Whether the run that made a scratch folder has died, which released its lock."""
+    try:
+        handle = os.open(scratch, os.O_RDONLY)
+        try:
+            fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        finally:
+            os.close(handle)
+    except OSError:
+        return False
+    return True
 
 
 def discard(folder: Path) -> None:
@@ -60,6 +78,13 @@ def is_built(folder: Path) -> bool:
         return all((folder / name).stat().st_size == size for name, size in sizes.items())
     except (InputError, OSError, KeyError, TypeError):
         return False
+
+
+def stored_records(artifacts: Path) -> dict[Path, dict[str, Any]]:
+    """The record of every whole stage output, newest first. Shards are left out."""
+    folders = [f for f in artifacts.glob("stages/*/[!.]*") if not f.suffix and is_built(f)]
+    folders.sort(key=lambda folder: (folder / RECORD).stat().st_mtime_ns, reverse=True)
+    return {folder: read_record(folder) for folder in folders}
 
 
 def _flush(folder: Path) -> None:

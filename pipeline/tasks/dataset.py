@@ -46,7 +46,7 @@ class PairingDataset(Command):
         return [Questions(), Programs(), *annotations, *(SOURCES[name]() for name in self.sources)]
 
     def requires(self) -> list[Stage]:
-        self.preflight(self.ancestors())
+        self.preflight()
         return self.ancestors()  # all of them: the manifest quotes each one's record
 
     def complete(self) -> bool:
@@ -75,7 +75,8 @@ class PairingDataset(Command):
             "pairs": sources,
             "probes": sources,
         }
-        writers |= {"annotations": [s] for s in self.parents if isinstance(s, Annotations)}
+        if annotations := [stage for stage in self.parents if isinstance(stage, Annotations)]:
+            writers["annotations"] = annotations
         return {
             name: pa.concat_tables(
                 [read_table(stage.folder / f"{name}.parquet") for stage in stages]

@@ -27,6 +27,7 @@ _PRECISION = "auto (bf16 where the hardware has it), fp32 or bf16."
 class QuestionGenerator(Stage):
     """Fine-tune a model on SQuAD to ask about a marked answer."""
 
+    serves = "generated"
     libraries = ("torch", "transformers")
 
     model = text("facebook/bart-base", "The model to fine-tune: a hub name or a folder.")
@@ -81,6 +82,7 @@ class QuestionGenerator(Stage):
 class GeneratedQuestions(ShardedStage):
     """Ask about the numbers and dates of training passages that are not about football."""
 
+    serves = "generated"
     table, row_type = "questions", Question
     libraries = ("torch", "transformers")
 
@@ -126,6 +128,7 @@ class GeneratedQuestions(ShardedStage):
 class GeneratedCandidates(CandidateStage):
     """Score generated questions against DROP's, with FoundCandidates' model and entities."""
 
+    serves = "generated"
     device = device()
     shards = shard_count()
 
@@ -153,14 +156,16 @@ class GeneratedCandidates(CandidateStage):
 class GeneratedPairs(MatchedPairs):
     """Pair DROP questions with generated ones."""
 
+    serves = "generated"
+    candidates = GeneratedCandidates
     threshold = threshold()
     rule = rule()
 
     def upstream(self) -> list[Stage]:
-        return [GeneratedQuestions(), GeneratedCandidates()]
+        return [GeneratedQuestions(), *super().upstream()]
 
     def pairing(self) -> Pairing:
-        pairs = self.matches(prompts.ORIGIN)
+        pairs = self.matches()
         used = {pair.partner_id for pair in pairs}
         generated = self.parent(GeneratedQuestions).rows()
         return Pairing(pairs, [question for question in generated if question.question_id in used])

@@ -2,7 +2,7 @@
 
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 from model.core.errors import InputError
 from model.core.tables import Pair, Probe, Question, read_table, to_rows
@@ -81,6 +81,7 @@ class CandidateStage(ShardedStage):
 class FoundCandidates(CandidateStage):
     """Score the `find` arguments of each passage's training questions against each other."""
 
+    serves = "found"
     model = text("bert-base-uncased", "BERTScore's model. Thresholds do not carry between models.")
     layers = number(0, 0, 100, "The layer that BERTScore reads. 0: the package's choice.")
     spacy = text(
@@ -111,29 +112,35 @@ def rule() -> Any:
 class MatchedPairs(PairSource):
     """A source that keeps each `find`'s best candidate. It loads no model."""
 
+    serves: ClassVar[str]
+    candidates: ClassVar[type[CandidateStage]]
     threshold: float
     rule: str
 
-    def matches(self, source: str) -> list[Pair]:
+    def upstream(self) -> list[Stage]:
+        return [self.candidates()]
+
+    def matches(self) -> list[Pair]:
         candidates = self.parent(CandidateStage).above(self.threshold)
-        return best_matches(candidates, source, self.threshold, self.rule)
+        return best_matches(candidates, self.serves, self.threshold, self.rule)
 
 
 class FoundPairs(MatchedPairs):
     """Pair DROP questions with each other."""
 
+    serves = "found"
+    candidates = FoundCandidates
     threshold = threshold()
     rule = rule()
 
-    def upstream(self) -> list[Stage]:
-        return [FoundCandidates()]
-
     def pairing(self) -> Pairing:
-        return Pairing(self.matches("found"))
+        return Pairing(self.matches())
 
 
 class TemplatePairs(PairSource):
     """Write partners from templates."""
+
+    serves = "template"
 
     def pairing(self) -> Pairing:
         return template_pairs(self.parent(Programs).questions())
@@ -142,6 +149,7 @@ class TemplatePairs(PairSource):
 class FilePairs(PairSource):
     """Read the user's own partners."""
 
+    serves = "file"
     path = text("", "A JSON Lines file of your own partners, for the source 'file'.", False)
 
     def files(self) -> dict[str, list[DataFile]]:

@@ -59,17 +59,17 @@ class Command(luigi.Task):
         found = {s.task_family: s for p in self.parents for s in (*p.ancestors(), p)}
         return list(found.values())
 
-    def preflight(self, stages: Iterable["Stage"]) -> None:
+    def preflight(self) -> None:
         """Fail on bad input now: Luigi would finish every other stage before it gave up."""
         if self.checked:
             return
         self.checked = True
         try:
             config.check()
-            for stage in stages:
-                if not is_built(stage.folder):
+            for stage in [*self.ancestors(), self]:
+                if isinstance(stage, Stage) and not is_built(stage.folder):
                     stage.check()
-        except InputError as error:
+        except (InputError, OSError) as error:
             raise SystemExit(f"ERROR: {printable(error)}") from None
 
     def __hash__(self) -> int:
@@ -80,6 +80,7 @@ class Stage(Command):
     """A cached step. Subclasses declare settings and inputs, and write files in `build`."""
 
     code_version: ClassVar[int] = 1  # raise it when the same inputs would give another output
+    serves: ClassVar[str | None] = None  # the pair source that it runs for, if only one
     libraries: ClassVar[tuple[str, ...]] = ()  # whose versions the manifest records
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
@@ -120,7 +121,7 @@ class Stage(Command):
 
     def requires(self) -> list[luigi.Task]:
         if self.asked_for:
-            self.preflight([*self.ancestors(), self])
+            self.preflight()
         return [] if is_built(self.folder) else self.prerequisites()
 
     def prerequisites(self) -> list[luigi.Task]:
@@ -141,9 +142,9 @@ class Stage(Command):
             print(format_table(["count", "value"], read_record(self.folder)["counts"].items()))
             print(f"Publish it with:\n  {self._publish_command()}")
 
-    def store(self) -> None:
+    def store(self, replace: bool = False) -> None:
         print(f"Building {self.task_family}", file=sys.stderr)
-        with new_folder(self.folder, is_built) as folder:
+        with new_folder(self.folder, lambda old: not replace and is_built(old)) as folder:
             counts = self.build(folder)
             if self._recipe() != self.recipe:
                 raise InputError(f"{self.task_family}: an input changed while it ran; run it again")
@@ -178,23 +179,18 @@ class Stage(Command):
         """This run's command line, restated for PairingDataset."""
         given = vars(CmdlineParser.get_instance().known_args)
         flags = {
-            f"--{family}-{name}": given.get(f"{family}_{name}")
+            f"{family}_{name}": given.get(f"{family}_{name}")
             for family, _, name, setting in Register.get_all_params()
             if isinstance(setting, Setting)
-        } | {
-            f"--{self.task_family}-{name}": given[name]
-            for name, _ in self.get_params()
-            if given.get(name)
         }
-        flags |= self.publish_flags()
-        words = [
-            w for flag, v in flags.items() if v is not None for w in (flag.replace("_", "-"), v)
-        ]
-        return shlex.join(["luigi", "--module", given["core_module"], "PairingDataset", *words])
-
-    def publish_flags(self) -> dict[str, str]:
-        """Flags without which PairingDataset would leave this stage out."""
-        return {}
+        flags |= {f"{self.task_family}_{n}": given[n] for n, _ in self.get_params() if given[n]}
+        sources = Register.get_task_cls("PairingDataset")().sources
+        if self.serves and self.serves not in sources:
+            flags["PairingDataset_sources"] = ",".join([*sources, self.serves])
+        words = ["luigi", "--module", given["core_module"] or "pipeline", "PairingDataset"]
+        for flag, value in flags.items():
+            words += [] if value is None else [f"--{flag.replace('_', '-')}", value]
+        return shlex.join(words)
 
 
 def write(folder: Path, name: str, row_type: type[Row], rows: Iterable[Row]) -> None:

@@ -1,0 +1,86 @@
+"""What versions hold: the list, one in detail, and whether one is intact."""
+
+from collections import Counter, defaultdict
+from pathlib import Path
+from typing import Any
+
+from model.core.errors import InputError
+from model.core.language import parse
+from model.core.report import format_table
+from model.core.tables import DROP_ORIGIN, SPLITS
+from model.core.versions import Version, tags, version_ids
+from pipeline.reports.summary import example_pairs, format_counts, format_pairs
+from pipeline.store.publish import content_id
+
+
+def list_versions(artifacts: Path) -> list[dict[str, Any]]:
+    """Oldest first. One that cannot be opened is listed with its error."""
+    names, rows = tags(artifacts), []
+    for version_id in version_ids(artifacts):
+        row: dict[str, Any] = {"id": version_id}
+        row["tags"] = [name for name, target in names.items() if target == version_id]
+        try:
+            manifest = Version.open(version_id, artifacts).manifest
+            row |= {key: manifest[key] for key in ("created", "counts", "settings")}
+        except InputError as error:
+            row["error"] = str(error)
+        rows.append(row)
+    return sorted(rows, key=lambda row: row.get("created", ""))
+
+
+def format_versions(rows: list[dict[str, Any]]) -> str:
+    def cells(row: dict[str, Any]) -> list[object]:
+        if "error" in row:
+            return [None, None, row["error"]]
+        pairs = ", ".join(f"{source} {n:,}" for source, n in row["counts"]["pairs"].items())
+        return [row["created"], sum(row["counts"]["programs"].values()), pairs]
+
+    if not rows:
+        return "No versions yet. Build one with: luigi --module pipeline PairingDataset"
+    return format_table(
+        ["id", "tags", "created", "programs", "pairs"],
+        [[row["id"], ", ".join(row["tags"]), *cells(row)] for row in rows],
+    )
+
+
+def show(version: Version, examples: int) -> dict[str, Any]:
+    program_types: dict[str, Counter[str]] = defaultdict(Counter)
+    reject_reasons: dict[str, Counter[str]] = defaultdict(Counter)
+    for question in version.questions():
+        if question.origin == DROP_ORIGIN and question.program:
+            program_types[parse(question.program).shape][question.split] += 1
+        elif question.reject_reason:
+            reject_reasons[question.reject_reason][question.split] += 1
+
+    def by_split(groups: dict[str, Counter[str]]) -> dict[str, dict[str, int]]:
+        largest_first = sorted(groups, key=lambda name: -groups[name].total())
+        return {name: {split: groups[name][split] for split in SPLITS} for name in largest_first}
+
+    return {
+        "id": version.id,
+        "counts": version.manifest["counts"],
+        "settings": version.manifest["settings"],
+        "program_types": by_split(program_types),
+        "reject_reasons": by_split(reject_reasons),
+        "examples": example_pairs(version, examples),
+    }
+
+
+def format_show(result: dict[str, Any]) -> str:
+    parts = [format_counts(result["id"], result["counts"])]
+    for title, key in (("program type", "program_types"), ("reject reason", "reject_reasons")):
+        rows = [[name, *counts.values()] for name, counts in result[key].items()]
+        parts += [format_table([title, *SPLITS], rows)] if rows else []
+    parts += [format_pairs(result["examples"])] if result["examples"] else []
+    return "\n\n".join(parts)
+
+
+def verify(version: Version) -> dict[str, Any]:
+    """Check each file against the manifest, and the tables against the id."""
+    files = version.manifest["files"]
+    problems = [f"{version.path / file}: {why}" for file in files if (why := version.damage(file))]
+    if not problems:
+        names = [file.removesuffix(".parquet") for file in files]
+        if content_id({name: version.table(name) for name in names}) != version.id:
+            problems.append(f"{version.path}: its tables do not hash to its id, {version.id}")
+    return {"id": version.id, "ok": not problems, "files": len(files), "problems": problems}

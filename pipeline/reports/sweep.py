@@ -1,0 +1,86 @@
+"""What each threshold would keep, from stored scores."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from model.core.errors import InputError
+from model.core.report import format_table
+from model.core.tables import read_table, to_rows
+from model.core.versions import Version
+from pipeline.pairs.matching import Candidate, best_matches
+from pipeline.store.outputs import is_built
+from pipeline.tasks.dataset import SOURCES, PairingDataset
+from pipeline.tasks.pairs import CandidateStage, MatchedPairs
+
+THRESHOLDS = (0.5, 0.55, 0.6, 0.65, 0.7, 0.75, 0.8, 0.85, 0.9, 0.95)
+
+Scores = dict[str, tuple[Path, str]]  # by source: the candidates' folder, and the rule
+
+
+def scores_of_settings(root: PairingDataset) -> Scores:
+    return {
+        stage.serves: (stage.parent(CandidateStage).folder, stage.rule)
+        for stage in root.parents
+        if isinstance(stage, MatchedPairs)
+    }
+
+
+def scores_of_version(version: Version, artifacts: Path) -> Scores:
+    manifest, found = version.manifest, {}
+    for source in manifest["sources"]:
+        if (task := SOURCES.get(source)) and issubclass(task, MatchedPairs):
+            family = task.candidates.get_task_family()
+            folder = artifacts / "stages" / family / manifest["stages"][family]["fingerprint"]
+            found[source] = folder, manifest["settings"][task.get_task_family()]["rule"]
+    return found
+
+
+def sweep(scores: Scores, thresholds: list[float]) -> dict[str, list[dict[str, Any]]]:
+    result = {}
+    for source, (folder, rule) in scores.items():
+        if not is_built(folder):
+            continue
+        candidates = to_rows(Candidate, read_table(folder / "candidates.parquet"))
+        # A node's best match is the same at every threshold that keeps it.
+        pairs = sorted(best_matches(candidates, source, -1, rule), key=lambda p: -(p.score or 0))
+        result[source] = [_cut(list(map(asdict, pairs)), threshold) for threshold in thresholds]
+    if not result:
+        raise InputError(
+            "no stored scores for these settings; name a version, or build them with: "
+            "luigi --module pipeline FoundCandidates"
+        )
+    return result
+
+
+def format_sweep(result: dict[str, list[dict[str, Any]]]) -> str:
+    def shown(pair: dict[str, Any] | None) -> str:
+        if not pair:
+            return "-"
+        return f"{pair['score']:.3f} {pair['argument']:.32} | {pair['partner_argument']:.32}"
+
+    tables, edges = [], ("last_kept", "first_dropped")
+    for source, cuts in result.items():
+        rows = [
+            [
+                f"{cut['threshold']:g}",
+                cut["pairs"],
+                cut["questions"],
+                *(shown(cut[e]) for e in edges),
+            ]
+            for cut in cuts
+        ]
+        header = [f"{source} above", "pairs", "questions", "last kept", "first dropped"]
+        tables.append(format_table(header, rows))
+    return "\n\n".join(tables)
+
+
+def _cut(best_first: list[dict[str, Any]], threshold: float) -> dict[str, Any]:
+    kept = [pair for pair in best_first if pair["score"] > threshold]
+    return {
+        "threshold": threshold,
+        "pairs": len(kept),
+        "questions": len({pair["question_id"] for pair in kept}),
+        "last_kept": kept[-1] if kept else None,
+        "first_dropped": next(iter(best_first[len(kept) :]), None),
+    }

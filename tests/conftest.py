@@ -1,0 +1,98 @@
+import os
+import re
+import shutil
+
+os.environ["HF_HUB_OFFLINE"] = "1"
+
+import pytest
+import torch
+from helpers import Project
+from transformers import (
+    BartConfig,
+    BartForConditionalGeneration,
+    BertConfig,
+    BertModel,
+    BertTokenizer,
+)
+
+from model.nmn.network import Network
+from model.settings import PRESETS
+from pipeline.sources.catalog import SAMPLE
+
+torch.set_num_threads(1)  # quicker than two at these sizes
+
+
+@pytest.fixture(scope="session")
+def models(tmp_path_factory):
+    """A random BERT and a random BART, with the sample corpus's words."""
+    folder = tmp_path_factory.mktemp("models")
+    text = " ".join(path.read_text() for path in sorted(SAMPLE.glob("*/*.json"))).lower()
+    pieces = [f"{prefix}{char}" for prefix in ("", "##") for char in sorted(set(text))]
+    known = [
+        "[PAD]",
+        "[UNK]",
+        "[CLS]",
+        "[SEP]",
+        "[MASK]",
+        *pieces,
+        *re.findall(r"[a-z]+|\d+", text),
+    ]
+    vocab = {word: at for at, word in enumerate(dict.fromkeys(known))}
+    torch.manual_seed(0)
+    bert = BertConfig(
+        vocab_size=len(vocab),
+        hidden_size=32,
+        num_hidden_layers=2,
+        num_attention_heads=2,
+        intermediate_size=64,
+        max_position_embeddings=256,
+        initializer_range=0.1,
+    )
+    sizes = {"layers": 1, "attention_heads": 2, "ffn_dim": 64}
+    bart = BartConfig(
+        vocab_size=len(vocab),
+        d_model=32,
+        **{f"{side}_{key}": n for side in ("encoder", "decoder") for key, n in sizes.items()},
+        pad_token_id=0,
+        bos_token_id=2,
+        eos_token_id=3,
+        forced_eos_token_id=3,
+        decoder_start_token_id=3,
+    )
+    for name, model in {
+        "bert": BertModel(bert),
+        "bart": BartForConditionalGeneration(bart),
+    }.items():
+        model.save_pretrained(folder / name)
+        BertTokenizer(vocab=vocab).save_pretrained(folder / name)
+    return folder
+
+
+@pytest.fixture
+def make_network(models):
+    def make(preset="quick", **changes):
+        torch.manual_seed(0)
+        small = {"encoder": models / "bert", "precision": "fp32", "parser_size": 32}
+        return Network(PRESETS[preset].updated(small | changes))
+
+    return make
+
+
+@pytest.fixture
+def empty_project(tmp_path, models):
+    return Project(tmp_path, models)
+
+
+@pytest.fixture(scope="session")
+def built_project(tmp_path_factory, models):
+    """Found and template pairs of the sample corpus. Shared, so not to be changed."""
+    project = Project(tmp_path_factory.mktemp("built"), models)
+    project.build()
+    return project
+
+
+@pytest.fixture
+def project(tmp_path, built_project):
+    """A copy of `built_project`."""
+    shutil.copytree(built_project.path, tmp_path, dirs_exist_ok=True)
+    return Project(tmp_path, built_project.models)

@@ -1,0 +1,48 @@
+import random
+
+import pytest
+
+from model.core.language import MODULES, ROOT_TYPES, Node, ProgramError, Type, parse
+from model.nmn.grammar import Grammar
+
+
+def random_program(rng, kind, depth=0):
+    fitting = [name for name, signature in MODULES.items() if signature.output is kind]
+    module = "find" if depth > 2 and kind is Type.ATTENTION else rng.choice(fitting)
+    children = tuple(random_program(rng, child, depth + 1) for child in MODULES[module].inputs)
+    return Node(module, children, "".join(rng.choices("ab ][\\(),\n", k=rng.randrange(5))))
+
+
+def test_programs_survive_writing_and_deriving():
+    rng, grammar = random.Random(0), Grammar()
+    for _ in range(300):
+        program = random_program(rng, rng.choice(ROOT_TYPES))
+        assert parse(str(program)) == program
+        actions, steps = grammar.derive(program)
+        assert grammar.build(actions).shape == program.shape
+        emitted = [grammar.actions[actions[step]].module for step in steps]
+        assert emitted == [node.module for node in program.post_order()]
+
+
+def test_a_call_takes_its_signature_then_its_module():
+    grammar = Grammar()
+    assert len(grammar.derive(parse("count(find)")).actions) == 4
+    longest = "num-diff(find-num(find-max-num(find)), find-num(find-min-num(find)))"
+    assert len(grammar.derive(parse(longest)).actions) == 13
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("cont(find[x])", "did you mean 'count'"),
+        ("count(find[x]", "character 14: expected"),
+        ("count(find) x", "character 13: unexpected"),
+        ("count(find-num(find))", r"count takes \(Attention\) but is given \(Number\)"),
+        ("find[x]", "gives no answer"),
+        ("spans(" + "filter(" * 5000 + "find" + ")" * 5001, "past the limit"),
+    ],
+    ids=range(6),
+)
+def test_bad_programs_are_explained(text, cause):
+    with pytest.raises(ProgramError, match=cause):
+        parse(text)

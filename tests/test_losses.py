@@ -1,0 +1,84 @@
+import itertools
+import math
+
+import pytest
+import torch
+
+from model.nmn.alignment import window_loss
+from model.nmn.losses import argument_loss, paired_loss, tagging_loss, value_loss
+from model.nmn.packing import Columns
+from model.nmn.symbolic import Outcomes
+
+MASK = torch.tensor([[True] * 4 + [False] * 2])
+
+
+@pytest.fixture(autouse=True)
+def seeded():
+    torch.manual_seed(0)
+
+
+def test_paired_loss_is_symmetric_kl_and_ignores_padding():
+    a, b = torch.randn(2, 1, 6)
+    p, q = (torch.distributions.Categorical(logits=side[:, :4]) for side in (a, b))
+    kl = torch.distributions.kl_divergence
+    torch.testing.assert_close(paired_loss(a, b, MASK), kl(p, q) + kl(q, p))
+    assert paired_loss(a, a.clone(), MASK).item() == 0
+
+
+def test_paired_loss_is_finite_on_one_hot_and_padded_inputs():
+    a, b = (torch.eye(6)[at : at + 1].log().requires_grad_() for at in (0, 1))
+    loss = paired_loss(a, b, MASK)
+    loss.backward()
+    assert loss.item() == pytest.approx(2 * math.log(1e20))
+    assert a.grad.isfinite().all() and b.grad.isfinite().all()
+
+
+def test_paired_loss_pulls_both_sides_together():
+    a, b = (torch.randn(1, 6, requires_grad=True) for _ in range(2))
+    before = paired_loss(a, b, MASK)
+    before.backward()
+    assert paired_loss(a - 0.1 * a.grad, b, MASK) < before
+    assert paired_loss(a, b - 0.1 * b.grad, MASK) < before
+    assert not a.grad[~MASK].any()
+
+
+def test_tagging_loss_sums_over_every_valid_tagging():
+    logits = torch.randn(2, 9, dtype=torch.float64) * 3
+    golds = [[[range(2), range(3, 4), range(7, 9)], [range(4, 6)]], [[range(1, 2)]]]
+
+    def subsets(places):
+        return [c for size in range(len(places)) for c in itertools.combinations(places, size + 1)]
+
+    for row, gold, loss in zip(
+        logits.sigmoid().tolist(), golds, tagging_loss(logits, golds), strict=True
+    ):
+        total = 0
+        for choice in itertools.product(*map(subsets, gold)):
+            inside = {at for places in choice for place in places for at in place}
+            total += math.prod(p if at in inside else 1 - p for at, p in enumerate(row))
+        assert loss.item() == pytest.approx(-math.log(total))
+
+
+def test_an_answer_outside_the_support_costs_nothing():
+    outcomes = Outcomes(torch.tensor([[0.2, 0.5, 0.3]] * 2).log(), torch.tensor([[1, 2, 1]] * 2))
+    assert value_loss(outcomes, torch.tensor([1, 9])).tolist() == pytest.approx([math.log(2), 0])
+
+
+def test_argument_loss():
+    attention = torch.tensor([[0.5, 0.5, 1e-9], [0.8, 0.1, 0.1]]).log()
+    assert argument_loss(attention, [[0, 1], [1]], True).tolist() == pytest.approx(
+        [0, math.log(10)]
+    )
+    assert argument_loss(attention, [[0], [1, 2]], False).exp().tolist() == pytest.approx([2, 5])
+
+
+def test_window_loss():
+    positions, alignment = [2, 30, 33], torch.randn(1, 60, 3).log_softmax(-1)
+    cells = [(i, j, abs(i - at) <= 15) for i in range(55) for j, at in enumerate(positions)]
+    a = alignment[0].exp().tolist()
+    masses = [sum(a[i][j] for k, j, near in cells if k == i and near) for i in range(55)]
+    outside = [a[i][j] * math.log(a[i][j]) for i, j, near in cells if not near]
+    inside = -sum(math.log(mass) for mass in masses if mass) / (len(cells) - len(outside))
+    columns = Columns(torch.tensor([positions]), None, torch.ones(1, 3, dtype=torch.bool))
+    result = window_loss(alignment, torch.arange(60)[None] < 55, columns, spread_outside=True)
+    assert result.item() == pytest.approx(inside + sum(outside) / len(outside), abs=1e-5)

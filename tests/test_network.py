@@ -1,0 +1,187 @@
+import random
+
+import pytest
+import torch
+from plain_executor import PlainExecutor
+from test_language import random_program
+from transformers import AutoModel
+
+from model.core.language import MODULES, ROOT_TYPES, Type, parse
+from model.core.tables import Answer, AnswerDate, Pair, Question
+from model.evaluation.predict import Predictor
+from model.nmn.executor import compile_program, execute
+from model.nmn.objective import Objective, Totals
+from model.nmn.packing import Item
+from model.training.distributed import World
+from model.training.examples import build_examples
+from model.training.pretraining import pretrain
+from model.training.trainer import Trainer
+
+PASSAGES = {
+    "game": "Prellow made a 33-yard field goal. Then Naskow made a 49-yard field goal. "
+    "Later Prellow made a 20-yard field goal. Ruskerby had a 7-yard touchdown run.",
+    "war": "The siege began on 3 May 1702. The treaty was signed in 1710. The war ended in 1731.",
+    "bare": "Nothing here can be counted",
+}
+LESSONS = [
+    ("game", "How many field goals?", "count(find[field goals])", "3"),
+    ("game", "How many touchdown runs?", "count(find[touchdown runs])", "1"),
+    ("game", "Longest field goal?", "find-num(find-max-num(find[field goal]))", "49"),
+    ("game", "Shortest field goal?", "find-num(find-min-num(find[field goal]))", "20"),
+    ("game", "Who had a run?", "spans(project[Who](find[run]))", "Ruskerby"),
+    ("game", "Naskow less the run?", "num-diff(find-num(find[Naskow]), find-num(find[run]))", "42"),
+    ("game", "What is left of the run?", "num-diff(implicit-num, find-num(find[run]))", "93"),
+    (
+        "war",
+        "First, siege or treaty?",
+        "spans(date-compare-lt(find[treaty], find[siege]))",
+        "siege",
+    ),
+    ("war", "Years from siege to treaty?", "time-diff(find[treaty], find[siege])", "8"),
+    ("war", "How many years was the war?", "time-diff-single(find[war])", "29"),
+    ("war", "When was the siege?", "find-date(find[siege])", "3 May 1702"),
+    ("war", "When was the treaty?", "find-date(find[treaty])", "1710"),
+]
+QUESTIONS = [
+    Question(
+        str(at), passage, text, program=program, paper_set=True, answer=Answer(spans=(answer,))
+    )
+    for at, (passage, text, program, answer) in enumerate(LESSONS)
+]
+PAIRS = [Pair("0", "2", "found", "match", 0, 0, "", "")]
+
+
+def items_of(network, passages=PASSAGES):
+    read = [network.featurize.passage(text) for text in passages.values()]
+    return [Item(p, network.featurize.question(q.question)) for q in QUESTIONS for p in read]
+
+
+def run_all(network, items, programs):
+    """Every node's output for each program, from one batch."""
+    scene = network.encode(items)
+    derivations = [network.grammar.derive(program) for program in programs]
+    _, attention = network.parser(
+        scene.encoded, scene.batch.question_mask, [d.actions for d in derivations]
+    )
+    steps = list(map(compile_program, programs, derivations))
+    roots = [(at, len(program) - 1) for at, program in enumerate(steps)]
+    trace = execute(network.neural_modules, scene, steps, attention, roots)
+    return [[trace.gather([(at, node)]) for node in range(root + 1)] for at, root in roots]
+
+
+@pytest.mark.parametrize(
+    ("preset", "changes"),
+    [
+        ("quick", {}),
+        ("quick", {"pack_tokens": 20}),
+        ("quick", {"encoding": "joint"}),
+        ("paper", {}),
+    ],
+)
+@torch.no_grad()
+def test_a_batch_gives_what_the_plain_executor_gives_for_each_question_alone(
+    make_network, preset, changes
+):
+    network, rng = make_network(preset, score_scale=1, **changes).eval(), random.Random(0)
+    items = items_of(network, PASSAGES | {"long": " ".join(PASSAGES.values()) * 4})
+    programs = [random_program(rng, ROOT_TYPES[at % 7 % 6]) for at in range(len(items))]
+    assert {node.module for program in programs for node in program.post_order()} == set(MODULES)
+    for item, program, outputs in zip(
+        items, programs, run_all(network, items, programs), strict=True
+    ):
+        plain = PlainExecutor(network, item).run(program)
+        for node, fast, slow in zip(program.post_order(), outputs, plain, strict=True):
+            if node.module.endswith(("-lt", "-gt")) and not slow.any():
+                break  # a certain tie: the rest is the logarithm of zero
+            if isinstance(slow, dict):
+                found = {
+                    code: fast.log_probability(torch.tensor([code])).exp().item() for code in slow
+                }
+                assert found == pytest.approx({k: float(p) for k, p in slow.items()}, abs=2e-4)
+                assert fast.log_p.exp().sum() == pytest.approx(sum(found.values()), abs=2e-4)
+            else:
+                found = fast[0].sigmoid() if node.type is Type.SPANS else fast[0].exp()
+                torch.testing.assert_close(found[: len(slow)], slow, atol=1e-5, rtol=2e-3)
+                assert not found[len(slow) :].any()
+
+
+@pytest.mark.parametrize("encoding", ["shared", "joint"])
+@torch.no_grad()
+def test_packed_attention_equals_the_stock_transformer_under_a_mask(make_network, models, encoding):
+    network = make_network(encoding=encoding).eval()
+    passage = network.featurize.passage(" ".join(PASSAGES.values()) * 4)
+    questions = QUESTIONS[: 3 if encoding == "shared" else 1]
+    batch = network.pack(
+        [Item(passage, network.featurize.question(q.question)) for q in questions], "cpu"
+    )
+    starts = (batch.positions == 0) | (batch.positions == network.pack.passage_start)
+    part, is_passage = starts.cumsum(0), batch.token_types == 1
+    assert part[is_passage].unique().tolist() == [1, 2]
+    sees = (part[:, None] == part) | (~is_passage[:, None] & is_passage)
+    sees |= sees.T.clone() & (encoding == "joint")
+    stock = AutoModel.from_pretrained(models / "bert")(
+        batch.token_ids[None],
+        attention_mask=sees[None, None],
+        position_ids=batch.positions[None],
+        token_type_ids=batch.token_types[None],
+    )
+    torch.testing.assert_close(network.encoder.read(batch), stock.last_hidden_state[0])
+
+
+def test_long_passages_are_read_whole_by_quick_and_counted_by_paper(make_network):
+    passages = {"p": "Rain fell. " * 100 + "Naskow made a 49-yard field goal."}
+    questions = [
+        Question("q", "p", "?", program="find-num(find)", paper_set=True, answer=Answer("49"))
+    ]
+    [whole], counts = build_examples(make_network(), passages, questions, [])
+    assert whole.question.item.passage.numbers[0].position > 256
+    assert counts["truncated_passages"] == 0
+    [cut], counts = build_examples(make_network("paper"), passages, questions, [])
+    assert len(cut.question.item.passage) == 256 - 53
+    assert counts["truncated_wordpieces"] == len(whole.question.item.passage) - (256 - 53)
+
+
+def test_a_tiny_model_overfits_every_root_type(make_network):
+    assert {parse(question.program).type for question in QUESTIONS} == set(ROOT_TYPES)
+    network = make_network(epochs=200, learning_rate=3e-3, head_learning_rate=1e-2)
+    examples, _ = build_examples(network, PASSAGES, QUESTIONS, PAIRS)
+    trainer = Trainer(network, examples, World(torch.device("cpu")))
+    for _ in range(trainer.total_steps):
+        trainer.update(examples)
+    blind = [Question(q.question_id, q.passage_id, q.question) for q in QUESTIONS]
+    predictions = Predictor(network, PASSAGES).predict(blind)
+    assert [p.program.shape for p in predictions] == [parse(q.program).shape for q in QUESTIONS]
+    assert [p.answer for p in predictions] == [q.answer.spans for q in QUESTIONS]
+    assert str(predictions[0].program) == "count(find[field goals])"
+
+
+def test_a_partner_adds_only_the_paired_loss_unless_asked(make_network):
+    def terms(pairs, **changes):
+        network = make_network("paper", **changes).eval()
+        examples = build_examples(network, PASSAGES, QUESTIONS, pairs)[0][:1]
+        return {k: v.item() for k, v in Objective(network)(examples, Totals.of(examples)).items()}
+
+    alone, paired, supervised = terms([]), terms(PAIRS), terms(PAIRS, supervise_partners=True)
+    assert paired["paired"] > alone["paired"] == 0
+    assert paired | {"paired": 0} == pytest.approx(alone, rel=1e-4)
+    assert supervised["program"] > paired["program"] and supervised["answer"] > paired["answer"]
+
+
+def test_date_answers_supervise_find_date(make_network):
+    answer = Answer(date=AnswerDate("3", "May", "1702"))
+    question = Question("q", "war", "When?", program="find-date(find)", answer=answer)
+    [example], _ = build_examples(make_network(), PASSAGES, [question], [])
+    assert example.question.answer_code == example.question.item.passage.dates[0].code
+
+
+def test_an_unfinished_program_answers_nothing(make_network):
+    network = make_network(max_actions=3).eval()
+    assert {(p.answer, p.program) for p in network.predict(items_of(network))} == {(("",), None)}
+
+
+def test_pretraining_teaches_the_span_gru(make_network):
+    network = make_network("paper", count_pretraining_steps=2, span_pretraining_epochs=400)
+    examples, _ = build_examples(network, PASSAGES, QUESTIONS, [])
+    accuracies = pretrain(network, examples, quiet=True)
+    assert accuracies.keys() == {"count", "spans"}
+    assert accuracies["spans"] > 0.8

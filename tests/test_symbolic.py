@@ -1,0 +1,130 @@
+"""Each exact module against a slow enumeration, on small random inputs."""
+
+import itertools
+import math
+import random
+from collections import defaultdict
+
+import pytest
+import torch
+
+from model.core.language import Type
+from model.core.mentions import Date
+from model.nmn import symbolic
+from model.nmn.answers import best_value
+from model.nmn.features import SCALE, code_date, date_code, number_code
+from model.nmn.symbolic import NEVER, Outcomes
+
+pytestmark = pytest.mark.parametrize("seed", range(5))
+T = 4
+
+
+def distribution(*shape):
+    return torch.randn(1, *shape, dtype=torch.float64).mul(2).log_softmax(-1)
+
+
+def outcomes(values, code):
+    return Outcomes(distribution(len(values)), torch.tensor([[code(value) for value in values]]))
+
+
+def joint(x, xs, y, ys):
+    for (a, p), (b, q) in itertools.product(
+        zip(xs, x.log_p[0].exp().tolist(), strict=True),
+        zip(ys, y.log_p[0].exp().tolist(), strict=True),
+    ):
+        yield a, b, p * q
+
+
+def probability(result, value):
+    return result.log_probability(torch.tensor([number_code(value)])).exp().item()
+
+
+@pytest.fixture
+def rng(seed):
+    torch.manual_seed(seed)
+    return random.Random(seed)
+
+
+@pytest.fixture
+def numbers(rng):
+    return sorted(rng.choices([0, 0.1, 0.2, 0.3, 7, 100], k=5))
+
+
+@pytest.fixture
+def dates(rng):
+    return [Date(*map(rng.choice, ([-1, 1700, 1712], [-1, 1, 12], [-1, 31]))) for _ in range(6)]
+
+
+def test_transport(rng):
+    attention, alignment = distribution(T), distribution(T, 3)
+    expected = [
+        sum(math.exp(attention[0, i] + alignment[0, i, j]) for i in range(T)) for j in range(3)
+    ]
+    assert symbolic.transport(attention, alignment)[0].exp().tolist() == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("pick", [max, min])
+def test_extreme_is_the_best_of_ten_draws(rng, pick):
+    attention, alignment = distribution(T), distribution(T, 3)
+    both = (attention[0, :, None] + alignment[0]).exp()  # [T, 3]
+    mass, chance = both.sum(0).tolist(), [0.0] * 3
+    for draws in itertools.product(range(3), repeat=10):
+        chance[pick(draws)] += math.prod(mass[j] for j in draws)
+    expected = [sum(chance[j] * both[i, j].item() / mass[j] for j in range(3)) for i in range(T)]
+    with_padding = torch.nn.functional.pad(alignment, (0, 2), value=NEVER)
+    result = symbolic.extreme(attention, with_padding, largest=pick is max)
+    assert result[0].exp().tolist() == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("smaller", [True, False])
+@pytest.mark.parametrize("kind", ["numbers", "dates"])
+def test_comparisons(request, rng, kind, smaller):
+    values, code = request.getfixturevalue(kind), {"numbers": number_code, "dates": date_code}[kind]
+    x, y, first, second = (
+        outcomes(values, code),
+        outcomes(values, code),
+        distribution(T),
+        distribution(T),
+    )
+    expected = sum(
+        p * (first if (a < b) == smaller else second).exp()
+        for a, b, p in joint(x, values, y, values)
+        if a != b
+    )
+    torch.testing.assert_close(symbolic.choose(first, second, x, y, smaller).exp(), expected)
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_sums_and_differences(numbers, sign):
+    x, y = outcomes([0, 100], number_code), outcomes(numbers, number_code)
+    for (left, lefts), (right, rights) in itertools.product(
+        [(x, [0, 100]), (y, numbers)], repeat=2
+    ):
+        expected = defaultdict(float)
+        for a, b, p in joint(left, lefts, right, rights):
+            expected[round(a + sign * b, 5)] += p
+        result = symbolic.combine(left, right, sign)
+        assert {value: probability(result, value) for value in expected} == pytest.approx(expected)
+        peak = max(p for value, p in expected.items() if value)
+        answer = float(best_value(result.log_p[0], result.codes[0], Type.COMPOSED))
+        assert max(expected[answer], expected[-answer]) == pytest.approx(peak)
+
+
+def test_year_difference(dates):
+    x, y = outcomes(dates, date_code), outcomes(dates, date_code)
+    expected = dict.fromkeys([-12, 0, 12, 1701], 0.0)
+    for a, b, p in joint(x, dates, y, dates):
+        if a.year >= b.year > 0:
+            expected[a.year - b.year] += p
+    result = symbolic.year_difference(x, y)
+    assert {years: probability(result, years) for years in expected} == pytest.approx(expected)
+    assert [code_date(date_code(date)) for date in dates] == dates
+
+
+def test_count_is_a_bell_that_keeps_its_gradient_far_from_the_answer(rng):
+    mean = torch.tensor([rng.uniform(0, 3)], dtype=torch.float64, requires_grad=True)
+    result = symbolic.count_outcomes(mean, spread=0.08)
+    weights = [math.exp(-((k - mean.item()) ** 2) / 0.08) for k in range(10)]
+    assert result.log_p[0].exp().tolist() == pytest.approx([w / sum(weights) for w in weights])
+    result.log_probability(torch.tensor([9 * SCALE])).backward()
+    assert mean.grad > 1
