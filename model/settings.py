@@ -99,7 +99,7 @@ class Settings:
     def updated(self, changes: Mapping[str, Any]) -> "Settings":
         """A copy with some settings changed. Values may be text, as typed."""
         types: dict[str, Any] = {setting.name: setting.type for setting in fields(self)}
-        parsed = {}
+        parsed: dict[str, Any] = {}
         for key, value in changes.items():
             name = key.strip().replace("-", "_")
             if name not in types:

@@ -3,6 +3,8 @@
 import configparser
 import logging
 import os
+import signal
+from functools import partial
 from pathlib import Path
 
 import luigi
@@ -17,6 +19,9 @@ _DEFAULTS = {
     "core": {"log_level": "WARNING", "no_lock": "true"},
     "worker": {"check_complete_on_run": "true"},
 }
+_LOCAL = {"core": {"local_scheduler": "true"}}
+# Under luigid a worker waits for the others' stages, and reports those they finished as not run.
+_CENTRAL = {"worker": {"keep_alive": "true"}, "retcode": {"not_run": "0"}}
 _SCHEDULER_KEYS = ("scheduler_host", "scheduler_port", "scheduler_url")
 # Sections that Luigi reads without declaring a class for them.
 _FREE_SECTIONS = ("resources", "logging", "task_history")
@@ -43,7 +48,7 @@ def load(arguments: list[str]) -> None:
         if path.exists() or "LUIGI_CONFIG_PATH" in os.environ:
             _file.read_string(path.read_text(encoding="utf-8-sig"), str(path))
     except (configparser.Error, OSError, UnicodeError) as error:
-        raise SystemExit(f"error: {path}: {' '.join(str(error).split())}") from None
+        raise SystemExit(f"ERROR: {path}: {' '.join(str(error).split())}") from None
     config = luigi.configuration.get_config()
     for section in _file.sections():
         for key, value in _file.items(section):
@@ -52,16 +57,13 @@ def load(arguments: list[str]) -> None:
         config.has_option("core", key) or config.has_option("core", f"default_{key}")
         for key in _SCHEDULER_KEYS
     ) or any(argument.startswith("--scheduler-") for argument in arguments)
-    # Under luigid, a worker must wait for the stages that others are running.
-    scheduling = (
-        {"worker": {"keep_alive": "true"}} if central else {"core": {"local_scheduler": "true"}}
-    )
-    for defaults in (_DEFAULTS, scheduling):
+    for defaults in (_CENTRAL if central else _LOCAL, _DEFAULTS):
         for section, values in defaults.items():
             for key, value in values.items():
                 if not config.has_option(section, key):
                     config.set(section, key, value)
     logging.getLogger("luigi-interface").addFilter(_OneLineErrors())
+    luigi.Task.event_handler(luigi.Event.FAILURE)(partial(_stop_worker, os.getpid()))
 
 
 def check() -> None:
@@ -83,6 +85,12 @@ def check() -> None:
                 raise InputError(f"{config_path()}: [{section}] {key}: no such setting; {advice}")
             if "${" not in value:
                 parameters[key].parse(value)
+
+
+def _stop_worker(pid: int, task: luigi.Task, error: BaseException) -> None:
+    """Take no more work after a failure. Luigi would run on, and under luigid never give up."""
+    if callable(signal.getsignal(signal.SIGUSR1)):  # Luigi's signal for that, if it is listening
+        os.kill(pid, signal.SIGUSR1)
 
 
 class _OneLineErrors(logging.Filter):

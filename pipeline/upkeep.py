@@ -45,7 +45,7 @@ def garbage(root: PairingDataset, with_versions: bool) -> list[dict[str, Any]]:
         for version_id in tagged
         for family, stage in Version.open(version_id, artifacts).manifest["stages"].items()
     }
-    found = {}
+    found: dict[Path, str] = {}
     for path in sorted([*artifacts.glob("stages/*/*/"), *artifacts.glob("versions/*/")]):
         if path.name.startswith("."):
             found |= {path: "left by a killed run"} if is_abandoned(path) else {}

@@ -118,6 +118,8 @@ def test_packed_attention_equals_the_stock_transformer_under_a_mask(make_network
     part, is_passage = starts.cumsum(0), batch.token_types == 1
     assert part[is_passage].unique().tolist() == [1, 2]
     sees = (part[:, None] == part) | (~is_passage[:, None] & is_passage)
+    sees &= (torch.arange(len(part)) <= batch.question_index.max() + 1)[:, None]
+    sees |= part[:, None] == part  # the filler at the end sees only itself
     sees |= sees.T.clone() & (encoding == "joint")
     stock = AutoModel.from_pretrained(models / "bert")(
         batch.token_ids[None],

@@ -5,7 +5,6 @@ import re
 import types
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, get_args, get_origin
 
@@ -147,7 +146,6 @@ def _as_plain(value: Any) -> Any:
     return value
 
 
-@cache
 def _builder(hint: Any) -> Callable[[Any], Any] | None:
     """What turns Arrow's dicts and lists into `hint`; None where they need no turning."""
     if get_origin(hint) is tuple:
@@ -178,4 +176,7 @@ def read_table(path: Path) -> pa.Table:
 
 
 def write_table(path: Path, table: pa.Table) -> None:
-    pq.write_table(table, path, compression="zstd")
+    try:
+        pq.write_table(table, path, compression="zstd")
+    except OSError as error:
+        raise InputError(f"{path}: cannot be written ({first_line(error)})") from error

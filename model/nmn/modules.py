@@ -78,7 +78,7 @@ class Modules(nn.Module):
         nn.init.normal_(self.find_query.weight, std=1 / width)
         self.gate = nn.Linear(3 * width, 1)
         self.implicit = nn.Sequential(nn.Linear(width, width), nn.Linear(width, 2, bias=False))
-        self.bilinears = nn.ModuleDict(
+        self.bilinears: Any = nn.ModuleDict(
             {n: Bilinear(width, scale) for n in ("main", "start", "end")}
         )
         falloffs = {"numbers": 1.5, "dates": 1.0, "start": 0.5, "end": 0.5, "pieces": 0.5}

@@ -17,6 +17,9 @@ from torch import Tensor
 from model.nmn.features import Mention, PassagePieces, Pieces
 from model.settings import Settings
 
+# The CPU's bf16 kernels are compiled, and kept, for each shape that they meet.
+LENGTH_STEP = 64
+
 
 class Item(NamedTuple):
     passage: PassagePieces
@@ -102,12 +105,18 @@ class Packer:
             for at, places in zip(group, questions, strict=True):
                 rows[at], question_index[at] = row, places[:-1]
             packs.append(self._blocks(list(map(len, windows)), list(map(len, questions)), device))
+        if filler := -len(ids) % LENGTH_STEP:
+            append([self.sep] * filler, 0, 0)
+            packs.append([Block(filler, slice(None), None)])
         question_stems = padded([item.question.stems for item in items], device, fill=-1)
         passage_stems = padded([passage.stems for passage in passages], device, fill=-1)
+        sequence = padded([ids, positions, types], device)
         return Batch(
             items,
             packs,
-            *padded([ids, positions, types], device),
+            token_ids=sequence[0],
+            positions=sequence[1],
+            token_types=sequence[2],
             rows=torch.tensor(rows, device=device),
             question_index=padded(question_index, device),
             question_mask=question_stems >= 0,

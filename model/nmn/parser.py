@@ -28,7 +28,11 @@ class Parser(nn.Module):
         super().__init__()
         size = settings.parser_size or width
         self.grammar, self.max_actions = grammar, settings.max_actions
-        self.narrow = nn.Identity() if size == width else nn.Linear(width, size)
+        self.narrow = (
+            nn.Identity()
+            if size == width
+            else nn.Sequential(nn.Linear(width, size), nn.LayerNorm(size))
+        )
         self.first_action = len(grammar.actions)
         self.action_in = nn.Embedding(len(grammar.actions) + 1, ACTION_SIZE)
         self.action_out = nn.Linear(ACTION_SIZE, len(grammar.actions), bias=False)
@@ -69,7 +73,7 @@ class Parser(nn.Module):
         derivations: list[list[int]] = [[] for _ in mask]
         question, state = self._start(encoded)
         actions = torch.full((len(mask),), self.first_action, device=mask.device)
-        attentions = []
+        attentions: list[Tensor] = []
         while any(pending) and len(attentions) < self.max_actions:
             state, attention = self._step(state, self.action_in(actions), question, mask)
             attentions.append(attention)

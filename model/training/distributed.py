@@ -54,6 +54,9 @@ class World:
 @contextmanager
 def join_world(device_name: str) -> Iterator[World]:
     device, size = pick_device(device_name), int(os.environ.get("WORLD_SIZE", "1"))
+    if device.type == "cpu":
+        torch.use_deterministic_algorithms(True)
+        torch.utils.deterministic.fill_uninitialized_memory = False  # type: ignore[attr-defined]
     if size == 1:
         yield World(device)
         return

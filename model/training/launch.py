@@ -26,9 +26,6 @@ from model.training.trainer import Trainer
 def train(request: Request, device: str = "auto") -> bool:
     """Train to the end. Returns whether this process is the one that wrote the run."""
     with join_world(device) as world:
-        if world.device.type == "cpu":
-            torch.use_deterministic_algorithms(True)
-            torch.utils.deterministic.fill_uninitialized_memory = False  # type: ignore[attr-defined]
         _train(request.run, request.version, request.resumed, world)
         return world.leads
 

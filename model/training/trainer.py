@@ -39,7 +39,7 @@ class Trainer:
     def __init__(self, network: Network, examples: Sequence[Example], world: World) -> None:
         self.network, self.examples, self.world = network, examples, world
         self.settings = settings = network.settings
-        self.objective = world.wrap(Objective(network))
+        self.objective = world.wrap(Objective(network).train())
         self.weights = [weight for weight in network.parameters() if weight.requires_grad]
         in_encoder = set(network.encoder.parameters())
         self.rates = (settings.learning_rate, settings.head_learning_rate)
@@ -88,7 +88,7 @@ class Trainer:
                         line["checkpoint"] = True
                     if log:
                         log.write(line)
-                    shown = {key: line[key] for key in ("loss", "validation_f1") if key in line}
+                    shown = {k: v for k, v in line.items() if k in ("loss", "validation_f1")}
                     bar.set_postfix(shown, refresh=False)
                     bar.update()
 

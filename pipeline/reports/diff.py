@@ -78,7 +78,7 @@ def _provenance(version: Version) -> dict[str, Any]:
 
 def _differences(a: dict[str, Any], b: dict[str, Any], prefix: str = "") -> dict[str, list[Any]]:
     """The leaves of two nested dictionaries that differ, by dotted name."""
-    found = {}
+    found: dict[str, list[Any]] = {}
     for key in a | b:
         ours, theirs = a.get(key), b.get(key)
         if isinstance(ours, dict) or isinstance(theirs, dict):

@@ -45,9 +45,8 @@ def _csv(file: DataFile) -> Records:
         raise InputError(f"{file}: not UTF-8 text; save it as 'CSV UTF-8'") from error
     except (ValueError, csv.Error) as error:
         raise InputError(f"{file}: not a readable CSV file ({first_line(error)})") from error
-    frame = frame.fillna("").rename(columns=lambda name: name.strip().lower())
-    for number, record in enumerate(frame.to_dict("records"), start=2):
-        yield f"row {number}", record
+    for number, record in enumerate(frame.fillna("").to_dict("records"), start=2):
+        yield f"row {number}", {str(key).strip().lower(): cell for key, cell in record.items()}
 
 
 def _parquet(file: DataFile) -> Records:

@@ -8,7 +8,8 @@ from typing import Any
 
 import luigi
 
-from model.core.errors import InputError, suggest
+from model.core.errors import suggest
+from model.core.report import printable
 from pipeline import config
 from pipeline.sources.catalog import SAMPLE
 
@@ -32,7 +33,8 @@ class Setting(luigi.Parameter):
             return self.convert(text.strip().strip("\"'"))
         except ValueError as error:
             where = config.place(self.section, self.key, text)
-            raise InputError(f"{where}: '{text}' {error}") from None
+            # Luigi would bury any Exception in a traceback of its own.
+            raise SystemExit(printable(f"ERROR: {where}: '{text}' {error}")) from None
 
     def normalize(self, value: Any) -> Any:
         # One type however the value arrived, so that `1` and `1.0` share a fingerprint.

@@ -114,7 +114,7 @@ class Programs(QuestionStage):
     def _asks_drop(self) -> bool:
         """BREAK decomposes DROP's questions only, so nobody else's justify downloading it."""
         files = [file for files in self.parent(Questions).files().values() for file in files]
-        return any(file.download or _has_drop_ids(file, file.sha256) for file in files)
+        return any(file.member or _has_drop_ids(file, file.sha256) for file in files)
 
 
 class Annotations(Stage):

@@ -1,0 +1,12 @@
+"""The machine that a figure was measured on."""
+
+import os
+import platform
+import re
+from pathlib import Path
+
+
+def describe_hardware() -> str:
+    info = Path("/proc/cpuinfo")
+    name = re.search(r"model name\s*: (.*)", info.read_text()) if info.exists() else None
+    return f"{name[1] if name else platform.processor()}, {os.cpu_count()} cores"

@@ -1,0 +1,163 @@
+"""The daily loop: build, sweep, change, diff, tag."""
+
+import configparser
+import json
+import shlex
+import shutil
+import sys
+
+import pytest
+from helpers import BIN, ROOT, built, drop_file, run
+from luigi.task_register import Register
+
+import pipeline
+from pipeline.tasks.parameters import Setting
+
+HIGH = ("--FoundPairs-threshold", "0.99")
+
+
+def test_tasks_cfg_lists_every_setting_at_its_default():
+    config = configparser.ConfigParser()
+    config.read(ROOT / "tasks.cfg")
+    listed = {(s, k): value for s in config.sections() for k, value in config[s].items()}
+    settings = {(f, n): p for f, _, n, p in Register.get_all_params() if isinstance(p, Setting)}
+    assert listed == {key: p.serialize(p.default) for key, p in settings.items()}
+    text = (ROOT / "tasks.cfg").read_text()
+    assert all(f"# {p.description}\n{name} =" in text for (_, name), p in settings.items())
+    assert {task.serves for task in pipeline.SOURCES.values()} == set(pipeline.SOURCES)
+
+
+def test_a_version_keeps_the_promises_of_its_format(built_project):
+    version = built_project.version()
+    questions = {question.question_id: question for question in version.questions()}
+    assert len(questions) == len(version.table("questions"))
+    assert all(bool(q.program) != bool(q.reject_reason) for q in questions.values())
+    assert len({(q.passage_id, q.split) for q in questions.values()}) == len(version.passages())
+    assert {pair.source for pair in version.pairs()} == {"found", "template"}
+    for pair in version.pairs():
+        ours, theirs = questions[pair.question_id], questions[pair.partner_id]
+        assert (ours.split, theirs.split, ours.passage_id) == ("train", "train", theirs.passage_id)
+    probed = version.table("probes")["question_id"].to_pylist()
+    assert {questions[key].split for key in probed} == {"validation", "test"}
+    assert {"torch", "spacy", "bert-score"} <= version.manifest["libraries"].keys()
+
+
+def test_a_threshold_change_reruns_one_stage_without_models_and_going_back_is_free(project):
+    first = project.version().id
+    [stale] = [row for row in project.json("status", *HIGH) if row["would_run"]]
+    assert (stale["stage"], stale["reasons"]) == ("FoundPairs", ["setting threshold: 0.6 -> 0.99"])
+    changed = project.build(*HIGH, env={"PYTHONPROFILEIMPORTTIME": "1"})
+    imported = {line.split("|")[-1].strip() for line in changed.stderr.splitlines()}
+    assert built(changed) == {"FoundPairs"}
+    assert "pyarrow" in imported and not imported & {"torch", "spacy", "transformers"}
+    second = project.version()
+    assert second.id != first and second.id in changed.stdout
+
+    difference = project.json("diff", first, "latest")
+    assert difference["settings"] == {"FoundPairs.threshold": [0.6, 0.99]}
+    before, after = difference["counts"]["pairs.found"]
+    assert len(difference["pairs"]["lost"]) == before - after > 0
+    assert difference["pairs"]["gained"] == []
+    assert f"Pairs lost: {before - after}" in project.tool("diff", first, "latest").stdout
+    cuts = project.json("sweep", "--thresholds", "0.6,0.99")["found"]
+    assert [cut["pairs"] for cut in cuts] == [before, after]
+    assert cuts[1]["first_dropped"]["score"] <= 0.99 < cuts[1]["last_kept"]["score"]
+    assert project.tool("sweep", first).stdout == project.tool("sweep").stdout
+
+    project.tool("tag", "latest", "strict")
+    back = project.build()
+    assert built(back) == set() and first in back.stdout
+    tags = {row["id"]: row["tags"] for row in project.json("versions")}
+    assert tags == {first: ["latest"], second.id: ["strict"]}
+
+
+def test_a_stage_runs_alone_and_prints_the_command_that_publishes_it(project):
+    project.configure("template")
+    for expected in ({"FoundPairs"}, set()):
+        alone = project.luigi("FoundPairs", "--threshold", "0.99")
+        assert built(alone) == expected and "paired_questions" in alone.stdout
+    program, *arguments = shlex.split(alone.stdout.splitlines()[-1])
+    assert built(run(BIN / program, *arguments, cwd=project.path)) == set()
+    assert project.version().manifest["settings"]["FoundPairs"]["threshold"] == 0.99
+
+
+def test_an_input_edited_in_place_reruns_what_follows_from_it(project):
+    project.configure("template")
+    path = project.data / "break" / "QDMR-high-level" / "train.csv"
+    path.write_text("".join(path.read_text().splitlines(keepends=True)[:40]))
+    reasons = {row["stage"]: row["reasons"] for row in project.json("status") if row["would_run"]}
+    assert reasons["Programs"][0].startswith("input changed: data/break")
+    assert reasons["TemplatePairs"] == ["follows Programs"]
+    first = project.version().id
+    assert built(project.build()) == {"Programs", "TemplatePairs"}
+    assert project.json("diff", first, "latest")["programs"]["lost"]
+
+
+def test_show_and_verify_work_on_a_lone_copy(built_project, tmp_path):
+    shutil.copytree(built_project.version().path, tmp_path / "copy")
+
+    def tool(*arguments, ok=True):
+        return run(sys.executable, "-m", "pipeline", *arguments, "copy", cwd=tmp_path, ok=ok)
+
+    shown = json.loads(tool("show", "--json").stdout)
+    groups = [*shown["program_types"].values(), *shown["reject_reasons"].values()]
+    assert sum(group["test"] for group in groups) == shown["counts"]["questions"]["test"] == 55
+    assert "count(find)" in tool("show").stdout
+    assert "files match" in tool("verify").stdout
+    with (tmp_path / "copy" / "pairs.parquet").open("r+b") as file:
+        file.write(b"X")
+    assert "pairs.parquet: differs" in tool("verify", ok=False).stderr
+
+
+def test_gc_shows_first_and_spares_what_is_in_use(project):
+    project.build(*HIGH)
+    project.build()
+    versions = project.json("versions")
+    listed = {entry["path"]: entry["reason"] for entry in project.json("gc")["folders"]}
+    assert [path.split("/")[2] for path, why in listed.items() if why == "unused"] == ["FoundPairs"]
+    assert all((project.path / path).exists() for path in listed)
+    project.tool("gc", "--yes")
+    assert not any((project.path / path).exists() for path in listed)
+    assert project.json("versions") == versions and built(project.build()) == set()
+    project.tool("gc", "--yes", "--versions")
+    assert [row["tags"] for row in project.json("versions")] == [["latest"]]
+
+
+def test_rebuild_forces_one_stage_and_outdates_others_only_if_it_changed(project):
+    same = project.tool("rebuild", "Splits", "--json")
+    assert built(same) == {"Splits"} and json.loads(same.stdout)["outdated"] == []
+    with (project.stage("Programs") / "questions.parquet").open("r+b") as file:
+        file.write(b"X")
+    outdated = project.json("rebuild", "Programs")["outdated"]
+    assert [path.split("/")[2] for path in outdated] == [
+        "FoundCandidates",
+        "FoundPairs",
+        "TemplatePairs",
+    ]
+    assert "did you mean 'Splits'" in project.tool("rebuild", "splt", ok=False).stderr
+
+
+@pytest.mark.parametrize("name", ["latest", "../up", "0123456789ab"])
+def test_bad_tags_are_refused(built_project, name):
+    assert name in built_project.tool("tag", "latest", name, ok=False).stderr
+
+
+def test_own_questions_programs_and_partners(empty_project):
+    project = empty_project
+    given = "count(find[red [kites\\]])"
+    qas = [
+        {"question": "How many passes?", "query_id": "k", "program": given},
+        {"question": "Why?"},
+    ]
+    drop_file(project.path / "mine.json", {"birds": ("Two kites flew.", qas)})
+    partner = {"partner_question": "Which kites?", "partner_program": "spans(find[kites])"}
+    (project.path / "pairs.jsonl").write_text(json.dumps({"question_id": "k", **partner}))
+    (project.path / "other.cfg").write_text(
+        "[paths]\ndata = nothing\ntrain = mine.json  # 100% mine\n"
+        "[PairingDataset]\nsources = file\n[FilePairs]\npath = pairs.jsonl\n"
+    )
+    project.build(env={"LUIGI_CONFIG_PATH": "other.cfg"})
+    version = project.version()
+    assert [q.program for q in version.questions()] == [given, None, "spans(find[kites])"]
+    assert [(pair.source, pair.argument) for pair in version.pairs()] == [("file", "red [kites]")]
+    assert not (project.path / "nothing").exists()

@@ -1,0 +1,243 @@
+"""Input as people really have it gives the clean file's result, or a message naming the cause."""
+
+import csv
+import hashlib
+import json
+import shutil
+import threading
+import zipfile
+from dataclasses import replace
+from functools import partial
+from http.server import HTTPServer, SimpleHTTPRequestHandler
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+from helpers import REAL_DATA, drop_file, needs_real_data
+
+from model.core import files
+from model.core.errors import InputError
+from model.core.tables import Answer, AnswerDate
+from pipeline.sources import catalog
+from pipeline.sources.annotations import read_annotations
+from pipeline.sources.catalog import BREAK, DROP, SAMPLE, SQUAD
+from pipeline.sources.datafile import DataFile, Download
+from pipeline.sources.qdmr import read_decompositions
+from pipeline.sources.questions import read_corpus
+from pipeline.sources.squad import read_squad
+from pipeline.tasks.questions import Programs, Questions
+
+[DROP_FILE], [BREAK_FILE], [SQUAD_FILE] = (d.find(SAMPLE, "train") for d in (DROP, BREAK, SQUAD))
+QA = {"question": "How many?", "query_id": "q", "answer": {"number": "2"}}
+
+
+def corpus_of(path):
+    return read_corpus([DataFile(path)], [])
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_drop_with_a_byte_order_mark_crlf_and_json_numbers(tmp_path, encoding):
+    document = json.loads(DROP_FILE.read())
+    for answer in (qa["answer"] for entry in document.values() for qa in entry["qa_pairs"]):
+        answer["number"] = answer["number"] and json.loads(answer["number"])
+        answer["date"]["year"] = int(answer["date"]["year"] or 0) or None
+    (tmp_path / "d.json").write_text(json.dumps(document, indent=1), encoding, newline="\r\n")
+    assert corpus_of(tmp_path / "d.json") == corpus_of(DROP_FILE.path)
+
+
+@pytest.mark.parametrize("delimiter", [",", ";", "\t"])
+def test_break_saved_by_a_spreadsheet(tmp_path, delimiter):
+    header, *rows = csv.reader(BREAK_FILE.read().decode().splitlines())
+    rows = [[cell.replace(" ", "\u00a0") for cell in row] for row in rows]
+    with (tmp_path / "b.csv").open("w", encoding="utf-8-sig", newline="") as file:
+        csv.writer(file, delimiter=delimiter).writerows([header, [""] * 5, *rows, [], rows[0]])
+    assert read_decompositions([DataFile(tmp_path / "b.csv")]) == read_decompositions([BREAK_FILE])
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (b"id,text\n1,a\n", r"b\.csv: row 2: no 'question_id'"),
+        (b"question_id,decomposition\nDROP_dev_a,caf\xe9\n", "not UTF-8"),
+        (
+            b"question_id,decomposition\nDROP_dev_a,x\nDROP_dev_a,y\n",
+            "row 3: .* another decomposition",
+        ),
+        (b'question_id,decomposition\nDROP_dev_a,"x, cut', "not a readable CSV"),
+        (b"", "not a readable CSV"),
+    ],
+)
+def test_bad_break_files(tmp_path, content, message):
+    (tmp_path / "b.csv").write_bytes(content)
+    with pytest.raises(InputError, match=message):
+        read_decompositions([DataFile(tmp_path / "b.csv")])
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (DROP_FILE.read()[:900], r"d\.json: line 5, column \d+: not valid JSON"),
+        (SQUAD_FILE.read(), "not in DROP's layout"),
+        (b'{"p":\n"caf\xe9"}', "line 2: not UTF-8"),
+        (b"[" * 100_000, "not usable JSON"),
+        (
+            json.dumps({"p": {"passage": "x" * 30_001, "qa_pairs": []}}).encode(),
+            "passage p: 30,001 char",
+        ),
+        (json.dumps({"p": {"passage": "x", "qa_pairs": [QA] * 1001}}).encode(), "1,001 questions"),
+        (b'{"p": {"passage": "x", "qa_pairs": [{}]}}', "no 'question'; no usable question"),
+    ],
+    ids=range(7),
+)
+def test_bad_drop_files(tmp_path, content, message):
+    (tmp_path / "d.json").write_bytes(content)
+    with pytest.raises(InputError, match=message):
+        corpus_of(tmp_path / "d.json")
+
+
+def test_a_huge_file_is_refused_unread(tmp_path):
+    with (tmp_path / "d.json").open("wb") as file:
+        file.truncate(files.MAX_FILE_BYTES + 1)
+    with pytest.raises(InputError, match="past the limit"):
+        DataFile(tmp_path / "d.json").sha256  # noqa: B018
+
+
+def test_bad_records_are_set_aside_and_repeats_are_marked(tmp_path):
+    qas = [
+        QA,
+        QA,
+        QA | {"question": "Who?"},
+        QA | {"query_id": "again", "question": "how\u00a0many?"},
+        QA | {"question": " "},
+        QA | {"answer": "2"},
+        QA | {"program": "count(count)"},
+        None,
+    ]
+    train = drop_file(
+        tmp_path / "a.json", {"p": ("Text.", qas), "e": ("", []), "t": ("Held.", [QA])}
+    )
+    test = drop_file(tmp_path / "b.json", {"p": ("Held. ", [QA | {"query_id": "held"}])})
+    corpus = read_corpus([DataFile(train)], [DataFile(test)])
+    assert [(q.question_id, q.passage_id, q.split, q.repeat_of) for q in corpus.questions] == [
+        ("q", "p+", "train", None),
+        ("q+", "p+", "train", None),
+        ("again", "p+", "train", "q"),
+        ("held", "p", "test", None),
+    ]
+    assert sorted(record.reason for record in corpus.set_aside) == [
+        *("bad_answer", "bad_program", "no_passage", "no_question", "no_question"),
+        *("passage_in_test", "repeated_record"),
+    ]
+
+
+def write_hub_copy(path, rows):
+    path.parent.mkdir(parents=True)
+    if path.suffix == ".parquet":
+        pq.write_table(pa.Table.from_pylist(rows), path)
+    else:
+        path.write_text("\n".join(map(json.dumps, rows)))
+
+
+@pytest.mark.parametrize("name", ["train-00000-of-00001.parquet", "train.jsonl"])
+def test_hub_copies_give_what_the_official_files_give(tmp_path, name):
+    corpus, (squad, _) = corpus_of(DROP_FILE.path), read_squad([SQUAD_FILE])
+    drop_rows = []
+    for q in corpus.questions:
+        kind = "number" if q.answer.number else "span" if q.answer.spans else "date"
+        answers = {"spans": q.answer.strings, "types": [kind] * len(q.answer.strings)}
+        ids = {"section_id": q.passage_id, "query_id": q.question_id, "question": q.question}
+        drop_rows.append(ids | {"passage": corpus.passages[q.passage_id], "answers_spans": answers})
+    squad_rows = [
+        {"context": s.context, "question": s.question}
+        | {"answers": {"text": [s.context[slice(*s.answer)]], "answer_start": [s.answer[0]]}}
+        for s in squad
+    ]
+    break_rows = list(csv.DictReader(BREAK_FILE.read().decode().splitlines()))
+    write_hub_copy(tmp_path / "drop" / "data" / name, drop_rows)
+    write_hub_copy(tmp_path / "squad" / "plain_text" / name, squad_rows)
+    write_hub_copy(tmp_path / "break" / "QDMR-high-level" / name, break_rows)
+    assert read_corpus(DROP.find(tmp_path, "train"), []) == corpus
+    assert read_squad(SQUAD.find(tmp_path, "train")) == (squad, [])
+    assert read_decompositions(BREAK.find(tmp_path, "train")) == read_decompositions([BREAK_FILE])
+
+
+@needs_real_data
+def test_the_real_hub_copy():
+    corpus = read_corpus([], [DataFile(REAL_DATA / "hub" / "validation-00000-of-00001.parquet")])
+    assert (len(corpus.questions), corpus.set_aside) == (9535, [])
+    assert Answer(date=AnswerDate(year="2000")) in {
+        question.answer for question in corpus.questions
+    }
+
+
+@needs_real_data
+def test_real_annotations_land_on_their_words():
+    corpus = read_corpus(DROP.find(REAL_DATA, "train"), DROP.find(REAL_DATA, "dev"))
+    [file] = catalog.annotation_files(REAL_DATA)
+    rows = read_annotations(file, corpus.passages, corpus.questions)
+    passage = {q.question_id: corpus.passages[q.passage_id] for q in corpus.questions}
+    expected = [
+        "".join(entry["tokenized_passage"].split(" ")[a:b])
+        for entry in json.loads(file.read()).values()
+        for qa in entry["qa_pairs"]
+        for _, spans in qa["module_output_annotations"]
+        for a, b in spans
+    ]
+    found = ["".join(passage[row.question_id][row.start : row.end].split()) for row in rows]
+    assert len({row.question_id for row in rows}) == 215
+    assert sum(a == b for a, b in zip(found, expected, strict=True)) > 0.98 * len(rows)
+
+
+@pytest.fixture
+def mirror(tmp_path, monkeypatch):
+    """The sample's DROP and BREAK as zips on a local server. Yields the paths requested."""
+    served, requests = tmp_path / "served", []
+    served.mkdir()
+
+    class Handler(SimpleHTTPRequestHandler):
+        def log_request(self, *_):
+            requests.append(self.path)
+
+    server = HTTPServer(("127.0.0.1", 0), partial(Handler, directory=served))
+    threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+    for dataset, name in ((DROP, "drop_dataset"), (BREAK, "Break-dataset")):
+        with zipfile.ZipFile(served / f"{name}.zip", "w") as archive:
+            for split in dataset.downloads:
+                member = dataset.file.format(split)
+                archive.write(SAMPLE / dataset.folder / member, f"{name}/{member}")
+        sha256 = hashlib.sha256((served / f"{name}.zip").read_bytes()).hexdigest()
+        download = Download(f"http://127.0.0.1:{server.server_port}/{name}.zip", sha256)
+        for split in dataset.downloads:
+            monkeypatch.setitem(dataset.downloads, split, download)
+    monkeypatch.setattr("pipeline.tasks.parameters.paths.data_folder", tmp_path / "data")
+    yield requests
+    server.shutdown()
+    server.server_close()
+
+
+def test_missing_data_is_downloaded_once_and_only_when_read(mirror):
+    planned = Programs()
+    assert mirror == []
+    assert (
+        Questions().corpus().questions
+        == read_corpus([DROP_FILE], DROP.find(SAMPLE, "dev")).questions
+    )
+    planned.check()
+    Programs().check()
+    assert mirror == ["/drop_dataset.zip", "/Break-dataset.zip"]
+    assert Programs().fingerprint == planned.fingerprint
+
+
+def test_a_download_with_the_wrong_checksum_is_not_kept(mirror, tmp_path):
+    file = DROP.published(tmp_path / "data", "train")
+    with pytest.raises(InputError, match=r"downloading .* failed \(SHA256"):
+        replace(file, download=replace(file.download, sha256="0" * 64)).read()
+    assert not list(file.path.parent.iterdir())
+
+
+def test_own_questions_are_never_completed_by_downloads(mirror, tmp_path):
+    (tmp_path / "data" / "drop").mkdir(parents=True)
+    shutil.copy(DROP_FILE.path, tmp_path / "data" / "drop")
+    Programs().check()
+    assert {question.split for question in Questions().corpus().questions} == {"train"}
+    assert mirror == []

@@ -1,0 +1,256 @@
+"""The trainer as users run it: end to end, killed, resumed and on two processes."""
+
+import json
+import shutil
+import signal
+import socket
+
+import pytest
+import torch
+from helpers import BIN, MODEL, built, finish, run, start, wait_for
+from safetensors.torch import load_file
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+
+from model.cli import main
+from model.training import checkpoints
+
+STEPS = 30
+
+
+def metrics(folder):
+    path = folder / "metrics.jsonl"
+    lines = path.read_text().splitlines(keepends=True) if path.exists() else []
+    return [json.loads(line) for line in lines if line.endswith("\n")]
+
+
+def weights(folder):
+    return (folder / "model.safetensors").read_bytes()
+
+
+@pytest.fixture(scope="module")
+def train(built_project, models):
+    """The arguments of a short run with dropout, which crosses an epoch's end."""
+
+    def arguments(out, *more):
+        version = ("--artifact", built_project.version().path, "--encoder", models / "bert")
+        settings = ("checkpoint_every=4", "parser_dropout=0.1", "encoder_dropout=0.1")
+        words = ("train", *version, "--out", out, "--max-steps", STEPS, "--set", *settings, *more)
+        return list(map(str, words))
+
+    return arguments
+
+
+@pytest.fixture(scope="module")
+def unbroken(train, tmp_path_factory):
+    out = tmp_path_factory.mktemp("unbroken")
+    assert main(train(out)) == 0
+    return out
+
+
+@pytest.fixture
+def refused(capsys):
+    def message(*arguments):
+        capsys.readouterr()
+        assert main(list(map(str, arguments))) == 1
+        return capsys.readouterr().err.splitlines()[-1]
+
+    return message
+
+
+def test_from_raw_files_to_scores(project, models, tmp_path_factory, capsys):
+    project.configure("found,template,generated", "[GeneratedPairs]\nthreshold = 0.3")
+    first = project.build()
+    version = project.version()
+    assert all(version.manifest["counts"]["pairs"].values()) and "QuestionGenerator" in built(first)
+    passages = version.passages()
+    generated = [q for q in version.questions() if q.origin == "generated"]
+    assert generated and not any("touchdown" in passages[q.passage_id] for q in generated)
+
+    ready = ("--GeneratedQuestions-generator", project.stage("QuestionGenerator"))
+    again = project.build(
+        *ready, "--GeneratedQuestions-context", "sentence", "--GeneratedQuestions-shards", "3"
+    )
+    assert built(again) == {"GeneratedQuestions", "GeneratedCandidates", "GeneratedPairs"}
+    assert project.version().id == version.id
+
+    # A copy of the version and of the encoder is all that training needs; then the run is enough.
+    elsewhere = tmp_path_factory.mktemp("elsewhere")
+    copy, encoder, out = elsewhere / "version", elsewhere / "bert", elsewhere / "run"
+    shutil.copytree(version.path, copy)
+    shutil.copytree(models / "bert", encoder)
+    gold = shutil.move(project.data / "drop" / "drop_dataset_dev.json", elsewhere)
+    shutil.rmtree(project.artifacts)
+
+    def model(*arguments):
+        capsys.readouterr()
+        assert main(list(map(str, arguments))) == 0
+        return capsys.readouterr().out
+
+    fast = ("--set", "learning_rate=3e-3", "head_learning_rate=1e-2")
+    run(
+        *MODEL,
+        "train",
+        "--artifact",
+        copy,
+        "--encoder",
+        encoder,
+        "--out",
+        out,
+        "--epochs",
+        "6",
+        *fast,
+    )
+    shutil.rmtree(encoder)
+    log = metrics(out)
+    assert log[-1]["loss"] < log[0]["loss"] / 2 and any(line["paired_loss"] > 0 for line in log)
+    validation = json.loads(model("evaluate", out, "--json"))
+    assert validation["f1"] == max(line.get("validation_f1", 0) for line in log) > 10
+    test = json.loads(model("evaluate", out, "--split", "test", "--json"))
+    assert sum(group["questions"] for group in test["by_program"].values()) == 55
+    assert "gold programs" in model("evaluate", out, "--programs", "gold")
+    shutil.rmtree(copy)
+    model("predict", out, gold, "--out", elsewhere / "predictions.json")
+    scored = json.loads(model("score", gold, elsewhere / "predictions.json", "--json"))
+    assert scored == {key: test["all"][key] for key in ("f1", "em", "questions")}
+
+
+def test_the_paper_preset_runs(train, tmp_path):
+    assert main(train(tmp_path, "--preset", "paper", "--pairs", "found", "--max-steps", "2")) == 0
+    record = json.loads((tmp_path / "run.json").read_text())
+    assert list(record["data"]["pairs"]) == ["found"]
+    assert record["pretraining_accuracy"].keys() == {"count", "spans"}
+    assert any(line["window_loss"] for line in metrics(tmp_path))
+
+
+def test_the_log_has_every_term_and_reaches_tensorboard(unbroken):
+    log = metrics(unbroken)
+    assert [line["step"] for line in log] == list(range(1, STEPS + 1))
+    assert log[3]["checkpoint"] and "checkpoint" not in log[4]
+    board = EventAccumulator(str(unbroken / "tensorboard")).Reload()
+    for name in ("paired_loss", "questions_per_second", "validation_f1"):
+        assert board.Scalars(name)[-1].value == pytest.approx(log[-1][name])
+
+
+def test_resuming_after_ctrl_c_and_kill_gives_the_unbroken_weights(train, unbroken, tmp_path):
+    for stop, after in ((signal.SIGINT, 6), (signal.SIGKILL, 18)):
+        process = start(*MODEL, *train(tmp_path, "--resume"))
+        wait_for(lambda after=after: len(metrics(tmp_path)) >= after, process)
+        process.send_signal(stop)
+        finish(process, ok=False)
+    assert main(["train", "--out", str(tmp_path), "--resume"]) == 0
+    assert weights(tmp_path) == weights(unbroken)
+    log = metrics(tmp_path)
+    assert [line["loss"] for line in log] == [line["loss"] for line in metrics(unbroken)]
+    assert sum("resumed" in line for line in log) == 2
+
+
+@pytest.fixture
+def stopped_mid_save(train, tmp_path, monkeypatch):
+    real, saves = checkpoints.save_file, []
+
+    def dying(tensors, path, metadata):
+        saves.append(path)
+        if len(saves) < 3:
+            return real(tensors, path, metadata)
+        path.write_bytes(b"half")
+        shutil.copytree(tmp_path / "live", tmp_path / "run")  # what kill -9 would leave
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch:
+        patch.setattr(checkpoints, "save_file", dying)
+        assert main(train(tmp_path / "live")) == 130
+    return tmp_path / "run"
+
+
+def test_resuming_after_a_kill_in_mid_save(train, stopped_mid_save, unbroken):
+    assert main(train(stopped_mid_save, "--resume")) == 0
+    assert weights(stopped_mid_save) == weights(unbroken)
+    assert not list(stopped_mid_save.glob(".tmp-*"))
+
+
+def test_a_damaged_checkpoint_or_other_settings_stop_a_resume(train, stopped_mid_save, refused):
+    resume = train(stopped_mid_save, "--resume")
+    assert "started with seed 0, not 1" in refused(*resume, "--seed", "1")
+    path = stopped_mid_save / "checkpoint.safetensors"
+    whole = path.read_bytes()
+    for damaged in (whole[:-100], whole[:-100] + b"\1" * 100):
+        path.write_bytes(damaged)
+        assert "checkpoint.safetensors: damaged" in refused(*resume)
+        assert path.read_bytes() == damaged
+
+
+def test_a_run_is_replaced_only_when_asked(train, unbroken, tmp_path, refused):
+    shutil.copytree(unbroken, tmp_path, dirs_exist_ok=True)
+    (tmp_path / "notes.txt").write_text("mine")
+    assert "already holds a run" in refused(*train(tmp_path))
+    assert "no such folder" in refused(*train(tmp_path, "--overwrite", "--encoder", "./typo"))
+    assert main(train(tmp_path, "--resume")) == 0
+    assert weights(tmp_path) == weights(unbroken)
+    assert main(train(tmp_path, "--overwrite", "--seed", "1")) == 0
+    assert weights(tmp_path) != weights(unbroken) and (tmp_path / "notes.txt").exists()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("--pairs generated", "has no 'generated' pairs (it has template, found)"),
+        ("--set lerning_rate=1", "did you mean 'learning_rate'"),
+        ("--set clip=nan", "clip: nan is not from"),
+        ("--epochs 1.5", "epochs: '1.5' is not a whole number"),
+        ("--device nothing", "device 'nothing': not usable"),
+        ("--set learning_rate=1e9 head_learning_rate=1e9", "is not finite"),
+    ],
+)
+def test_bad_requests(train, tmp_path, refused, arguments, message):
+    assert message in refused(*train(tmp_path / "run", *arguments.split()))
+
+
+def test_unknown_and_newer_versions(project, unbroken, refused):
+    version = project.version()
+    command = ("train", "--artifacts", project.artifacts, "--out", project.path / "run")
+    assert f"it has {version.id}, latest" in refused(*command, "--artifact", "nope")
+    (version.path / "manifest.json").write_text(
+        json.dumps(version.manifest | {"format_version": 99})
+    )
+    assert "format version 99 is newer" in refused(*command)
+    shutil.copytree(unbroken, project.path / "run")
+    (project.path / "run" / "run.json").write_text('{"format_version": 99}')
+    assert "format version 99 is newer" in refused("evaluate", project.path / "run")
+
+
+def test_loading_a_run_executes_no_code_from_it(unbroken, tmp_path):
+    shutil.copytree(unbroken, tmp_path, dirs_exist_ok=True)
+    encoder, marker = tmp_path / "encoder", tmp_path / "executed"
+    (encoder / "custom.py").write_text(f"open({str(marker)!r}, 'w')")
+    hooks = {"AutoConfig": "custom.A", "AutoModel": "custom.B", "AutoTokenizer": ["custom.C", None]}
+    for name in ("config.json", "tokenizer_config.json"):
+        (encoder / name).write_text(
+            json.dumps(json.loads((encoder / name).read_text()) | {"auto_map": hooks})
+        )
+    assert main(["evaluate", str(tmp_path)]) == 0
+    assert not marker.exists()
+
+
+@pytest.mark.parametrize("batch", [1, 5])
+def test_two_processes_match_one_at_the_same_global_batch(train, tmp_path, batch):
+    exact = ("parser_dropout=0", "encoder_dropout=0", "precision=fp32", "window_weight=1")
+    settings = (*exact, f"batch_questions={batch}", "--max-steps", "10")
+    assert main(train(tmp_path / "one", *settings)) == 0
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    launcher = (
+        BIN / "torchrun",
+        "--nproc-per-node=2",
+        "--master-addr=127.0.0.1",
+        f"--master-port={port}",
+    )
+    run(*launcher, "-m", "model", *train(tmp_path / "two", *settings))
+    one, two = (metrics(tmp_path / name) for name in ("one", "two"))
+    for key in ("loss", "paired_loss", "gradient_norm"):
+        assert [line[key] for line in two] == pytest.approx(
+            [line[key] for line in one], rel=1e-3, abs=1e-6
+        )
+    assert two[-1]["validation_f1"] == one[-1]["validation_f1"]
+    one, two = (load_file(tmp_path / name / "model.safetensors") for name in ("one", "two"))
+    torch.testing.assert_close(two, one, atol=2e-4, rtol=0)
