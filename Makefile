@@ -13,7 +13,7 @@ TORCH_INDEX ?=
 
 BIN = $(VENV)/bin
 
-.PHONY: setup run test lint benchmark
+.PHONY: setup run test lint
 
 setup: $(VENV)/installed
 

@@ -23,7 +23,7 @@ from unittest.mock import patch
 
 import torch
 
-from benchmarks.hardware import describe_hardware
+from benchmarks.hardware import describe_hardware, gibibytes
 from model.core.commands import run_command
 from model.core.devices import uses_bf16
 from model.core.errors import InputError
@@ -207,7 +207,7 @@ def measure(data: Data, settings: Settings, rounds: int, world: World) -> dict[s
             "training time, (b) over (c)": times["train (b)"] / times["train (c)"],
             "time for ten times the passages": large / small,
         },
-        "peak_gib": peak / 2 ** (30 if sys.platform == "darwin" else 20),
+        "peak_gib": gibibytes(peak),
     }
 
 

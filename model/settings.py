@@ -57,6 +57,7 @@ class Settings:
         choices=("direct", "gru"),
     )
     count_spread: float = _setting(1.0, "s in Pr(k) ~ exp(-(k - mean)^2 / s)", 1e-3, 100)
+    zero_years: bool = _setting(False, "a difference in years may be answered with 0")
     count_pretraining_steps: int = _setting(0, "most synthetic updates of the count GRU")
     span_pretraining_epochs: int = _setting(0, "most synthetic epochs of the spans GRU")
 
@@ -132,6 +133,9 @@ PRESETS = {
         distance_prior=False,
         readout="gru",
         count_spread=0.08,
+        zero_years=True,
+        frozen_layers=0,
+        argument_weight=1.0,
         count_pretraining_steps=35_000,
         span_pretraining_epochs=50,
         program_weight=2.0,

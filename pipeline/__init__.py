@@ -2,7 +2,9 @@
 
 import sys
 
+from model.core.tables import Pair
 from pipeline import config
+from pipeline.pairs.partners import Pairing
 from pipeline.tasks.dataset import SOURCES, PairingDataset
 from pipeline.tasks.generation import (
     GeneratedCandidates,
@@ -22,7 +24,9 @@ __all__ = [
     "GeneratedCandidates",
     "GeneratedPairs",
     "GeneratedQuestions",
+    "Pair",
     "PairSource",
+    "Pairing",
     "PairingDataset",
     "Programs",
     "QuestionGenerator",

@@ -106,7 +106,9 @@ def test_sums_and_differences(numbers, sign):
         result = symbolic.combine(left, right, sign)
         assert {value: probability(result, value) for value in expected} == pytest.approx(expected)
         peak = max(p for value, p in expected.items() if value)
-        answer = float(best_value(result.log_p[0], result.codes[0], Type.COMPOSED))
+        answer = float(
+            best_value(result.log_p[0], result.codes[0], Type.COMPOSED, allow_zero=False)
+        )
         assert max(expected[answer], expected[-answer]) == pytest.approx(peak)
 
 

@@ -13,11 +13,11 @@ from model.nmn.symbolic import NEVER
 ARGUMENT_CUT = 0.3  # words with this share of the peak attention are shown as the argument
 
 
-def best_value(log_p: Tensor, codes: Tensor, root: Type) -> str:
+def best_value(log_p: Tensor, codes: Tensor, root: Type, allow_zero: bool) -> str:
     """The likeliest value among outcomes [K]."""
     weights, values = log_p.cpu().numpy(), codes.cpu().numpy()
     possible = weights > NEVER / 2
-    if root is Type.COMPOSED:
+    if not allow_zero:
         possible &= values != 0
     if not possible.any():
         return ""

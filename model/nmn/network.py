@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -11,7 +12,7 @@ from model.core.errors import InputError
 from model.core.language import MODULES, Node, Type
 from model.nmn.answers import attended_words, best_spans, best_value
 from model.nmn.encoder import Encoder
-from model.nmn.executor import Step, Trace, compile_program, execute
+from model.nmn.executor import Step, compile_program, execute
 from model.nmn.features import Featurizer, Pieces
 from model.nmn.grammar import Grammar
 from model.nmn.modules import Modules, Scene
@@ -75,7 +76,7 @@ class Network(nn.Module):
         trace = execute(self.neural_modules, scene, steps, attention, roots)
         return [
             Prediction(
-                _answer(trace, (at, len(steps[at]) - 1), program.type, item.passage),
+                self._answer(trace.gather([(at, len(steps[at]) - 1)]), program.type, item.passage),
                 _with_arguments(steps[at], attention[at], item.question),
             )
             if program
@@ -83,12 +84,11 @@ class Network(nn.Module):
             for at, (item, program) in enumerate(zip(items, programs, strict=True))
         ]
 
-
-def _answer(trace: Trace, root: tuple[int, int], kind: Type, passage: Pieces) -> tuple[str, ...]:
-    output = trace.gather([root])
-    if kind is Type.SPANS:
-        return best_spans(output[0], passage)
-    return (best_value(output.log_p[0], output.codes[0], kind),)
+    def _answer(self, output: Any, root: Type, passage: Pieces) -> tuple[str, ...]:
+        if root is Type.SPANS:
+            return best_spans(output[0], passage)
+        zero = self.settings.zero_years if root is Type.YEARS else root is not Type.COMPOSED
+        return (best_value(output.log_p[0], output.codes[0], root, zero),)
 
 
 def _with_arguments(steps: list[Step], attention: Tensor, question: Pieces) -> Node:
