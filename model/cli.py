@@ -36,7 +36,8 @@ def train(args: argparse.Namespace) -> None:
             if not launch.train(request, args.device):
                 return
         except KeyboardInterrupt:
-            print(f"\nContinue with: python -m model train --out {out} --resume", file=sys.stderr)
+            if "data" in request.run.record:  # or nothing of this run is on disk yet
+                print(f"\nContinue: python -m model train --out {out} --resume", file=sys.stderr)
             raise
     result = request.run.record["result"]
     print(f"Finished after {result['step']:,} updates and {result['seconds'] / 60:.1f} minutes.")
@@ -76,10 +77,10 @@ def evaluate(args: argparse.Namespace) -> None:
 
 
 def predict(args: argparse.Namespace) -> None:
-    from model.evaluation.official import read_questions, write_predictions
+    from model.evaluation.official import read_to_predict, write_predictions
     from model.runs import Run
 
-    run, corpus = Run.open(args.run), read_questions(args.input, distinct_ids=True)
+    run, corpus = Run.open(args.run), read_to_predict(args.input)
     if args.out and (not args.out.parent.is_dir() or args.out.resolve() == args.input.resolve()):
         raise InputError(f"{args.out}: --out needs an existing folder, and is not the input")
     from model.evaluation.predict import Predictor

@@ -22,7 +22,7 @@ CHECKPOINT = "checkpoint.safetensors"
 METRICS = "metrics.jsonl"
 ENCODER = "encoder"
 TENSORBOARD = "tensorboard"
-_CONTENTS = (RECORD, WEIGHTS, CHECKPOINT, METRICS, ENCODER, TENSORBOARD)
+_OUTPUTS = (CHECKPOINT, WEIGHTS, METRICS, ENCODER, TENSORBOARD)
 
 
 @dataclass(frozen=True)
@@ -37,6 +37,8 @@ class Run:
             raise InputError(f"{path}: not a run folder: it has no {RECORD}")
         record = read_json(file)
         check_format(record, file, FORMAT_VERSION, ("preset", "settings", "version", "modules"))
+        if unknown := [module for module in record["modules"] if module not in MODULES]:
+            raise InputError(f"{file}: this release has no module '{unknown[0]}'; upgrade it")
         return cls(Path(path), record)
 
     @classmethod
@@ -82,7 +84,10 @@ class Run:
     def network(self, device: str = "auto") -> "Network":
         """The trained network, ready to predict."""
         if not (self.path / WEIGHTS).is_file():
-            raise InputError(f"{self.path}: has no {WEIGHTS}; finish training it with --resume")
+            advice = (
+                "train it again with --overwrite" if self.finished else "continue with --resume"
+            )
+            raise InputError(f"{self.path}: has no {WEIGHTS}; {advice}")
         from model.core.devices import pick_device
         from model.training.checkpoints import load_weights
 
@@ -100,13 +105,15 @@ class Run:
         return Network(self.settings, self.path / ENCODER, self.record["modules"])
 
 
-def holds_a_run(path: Path) -> bool:
-    return any(os.path.lexists(path / name) for name in _CONTENTS)
+def foreign_files(path: Path) -> list[str]:
+    """What a new run would overwrite, in a folder that holds no run."""
+    taken = [name for name in _OUTPUTS if os.path.lexists(path / name)]
+    return [] if (path / RECORD).exists() else taken
 
 
-def clear_run(path: Path) -> None:
-    """Delete what a run wrote, and leave anything else in the folder."""
-    for name in reversed(_CONTENTS):
+def clear_outputs(path: Path) -> None:
+    """Delete what a run wrote, apart from its record, and leave anything else in the folder."""
+    for name in _OUTPUTS:
         if (path / name).is_dir():
             shutil.rmtree(path / name)
         else:

@@ -3,6 +3,7 @@
 import argparse
 import json
 from collections.abc import Callable
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -139,6 +140,10 @@ def build_parser() -> argparse.ArgumentParser:
     shared.add_argument(
         "--artifacts", dest="--paths-artifacts", metavar="DIR", help="default: as in tasks.cfg"
     )
+    shared.add_argument(
+        "--sources", dest="--PairingDataset-sources", metavar="LIST", help="likewise"
+    )
+    shared.add_argument("--module", help="a module of your own that declares more stages")
     for family, _, name, setting in Register.get_all_params():
         if isinstance(setting, Setting):
             flag = f"--{family}-{name}".replace("_", "-")
@@ -180,6 +185,14 @@ def _with_settings(args: argparse.Namespace) -> None:
 
 
 def main(argv: list[str] | None = None) -> int:
+    # A user's module may declare settings, and so flags: import it before reading them.
+    early = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
+    early.add_argument("--module")
+    if module := early.parse_known_args(argv)[0].module:
+        try:
+            import_module(module)
+        except ImportError as error:
+            early.exit(1, f"ERROR: --module {module}: {error}\n")
     args = build_parser().parse_args(argv)
     args.action = _with_settings
     return run_command(args)

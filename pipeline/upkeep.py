@@ -6,9 +6,14 @@ from typing import Any
 import luigi
 
 from model.core.errors import InputError
-from model.core.files import file_sha256
 from model.core.versions import Version, tags, version_ids
-from pipeline.store.outputs import RECORD, discard, is_abandoned, is_built, stored_records
+from pipeline.store.outputs import (
+    discard,
+    is_abandoned,
+    is_built,
+    read_record,
+    stored_records,
+)
 from pipeline.tasks.dataset import PairingDataset
 from pipeline.tasks.stage import Stage
 
@@ -27,7 +32,7 @@ def rebuild(stage: Stage) -> list[Path]:
     if needed and not luigi.build(needed, local_scheduler=True):
         raise InputError(f"{stage.task_family}: a task that it needs failed; nothing was replaced")
     stage.store(replace=True)
-    if _hashes(stage.folder) == before:
+    if before in (None, _hashes(stage.folder)):
         return []
     outdated = _built_from(stage.folder, stored_records(stage.artifacts))
     for folder in outdated:
@@ -69,8 +74,12 @@ def _shards(folder: Path) -> list[Path]:
     return list(folder.parent.glob(f"{folder.name}.shard-*"))
 
 
-def _hashes(folder: Path) -> dict[str, str]:
-    return {path.name: file_sha256(path) for path in folder.glob("*") if path.name != RECORD}
+def _hashes(folder: Path) -> dict[str, Any] | None:
+    """As recorded when the output was built, whatever has happened to it since."""
+    try:
+        return read_record(folder).get("files")
+    except InputError:
+        return None
 
 
 def _built_from(folder: Path, records: dict[Path, dict[str, Any]]) -> list[Path]:

@@ -48,6 +48,7 @@ def test_a_source_from_outside_the_package(project):
     )
     command = ("-m", "luigi", "--module", "mine", "PairingDataset", "--sources", "mine")
     run(BIN / "python", *command, cwd=project.path)
+    assert not any(row["would_run"] for row in project.json("status", *command[2:4], *command[5:]))
     assert project.json("show")["counts"]["pairs"] == {"mine": 1}
 
 

@@ -49,6 +49,11 @@ def test_bad_settings_get_one_line_before_any_work(empty_project, config, messag
         ("--FoundCandidates-spacy en_missing", "pipeline 'en_missing' is not installed"),
         ("--paths-train absent.json", "absent.json: No such file"),
         ("--paths-train data/squad/dev-v1.1.json", "dev-v1.1.json: not in DROP's layout"),
+        (
+            "--sources file --FilePairs-path tasks.cfg",
+            "tasks.cfg: line 1, column 2: not valid JSON",
+        ),
+        ("--FoundCandidates-device cuda:99", "device 'cuda:99': not usable"),
         ("--sources file", "[FilePairs] path: not set"),
     ],
 )
@@ -106,8 +111,10 @@ def test_deleted_and_cut_files_are_built_again(project):
     version = project.version()
     (project.stage("FoundPairs") / "pairs.parquet").unlink()
     (project.stage("Splits") / "questions.parquet").write_bytes(b"PAR1")
+    with (project.stage("TemplatePairs") / "pairs.parquet").open("r+b") as file:
+        file.write(b"X")
     (version.path / "questions.parquet").unlink()
-    assert built(project.build()) == {"FoundPairs", "Splits"}
+    assert built(project.build()) == {"FoundPairs", "Splits", "TemplatePairs"}
     assert project.json("verify", version.id)["ok"]
 
 

@@ -6,6 +6,7 @@ from plain_executor import PlainExecutor
 from test_language import random_program
 from transformers import AutoModel
 
+from model.core.errors import InputError
 from model.core.language import MODULES, ROOT_TYPES, Type, parse
 from model.core.tables import Answer, AnswerDate, Pair, Question
 from model.evaluation.predict import Predictor
@@ -187,3 +188,19 @@ def test_pretraining_teaches_the_span_gru(make_network):
     accuracies = pretrain(network, examples, quiet=True)
     assert accuracies.keys() == {"count", "spans"}
     assert accuracies["spans"] > 0.8
+
+
+@torch.no_grad()
+def test_a_certain_tie_does_not_depend_on_the_batch(make_network):
+    network = make_network().eval()
+    items = items_of(
+        network, {"one": "The king had 40 men. His army fled.", "many": PASSAGES["game"]}
+    )
+    program = parse("spans(project(num-compare-gt(find, find)))")
+    alone, together = (run_all(network, items[:n], [program] * n)[0][-1][0] for n in (1, 2))
+    torch.testing.assert_close(together[: len(alone)], alone, atol=1e-3, rtol=0)
+
+
+def test_a_passage_of_numbers_alone_is_refused(make_network):
+    with pytest.raises(InputError, match="passage p: 3,000 numbers"):
+        make_network().featurize.passage("1 " * 3000, "p")

@@ -141,6 +141,8 @@ def test_file_pairs_set_bad_lines_aside(tmp_path):
     questions = [
         Question("a", "p", "?", program="count(find[goals])"),
         Question("b", "p", "?", program="time-diff(find[x], find[y])"),
+        Question("twice", "p", "?", program="count(find[goals])"),
+        Question("twice+", "o", "?", program="count(find[goals])"),
         Question("held", "v", "?", "validation", program="count(find[goals])"),
     ]
     partner = {"partner_question": "Which goals?", "partner_program": "spans(find[goals])"}
@@ -151,6 +153,7 @@ def test_file_pairs_set_bad_lines_aside(tmp_path):
         {"question_id": "held", **partner},
         {"question_id": "nobody", **partner},
         {"question_id": "a", **partner, "partner_program": "count("},
+        {"question_id": "twice", **partner},
     ]
     path = tmp_path / "pairs.jsonl"
     path.write_text("\r\n\r\n".join(map(json.dumps, lines)), encoding="utf-8-sig")
@@ -164,4 +167,5 @@ def test_file_pairs_set_bad_lines_aside(tmp_path):
         ("line 7", "not_training"),
         ("line 9", "unknown_question"),
         ("line 11", "bad_program"),
+        ("line 13", "ambiguous_id"),
     ]

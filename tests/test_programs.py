@@ -166,3 +166,9 @@ def test_splits_go_by_passage_text_whatever_the_order():
     assert len({(passages[q.passage_id], q.split) for q in split}) == 20
     assert sum(q.split == "validation" for q in split) == 20
     assert [replace(q, split="train") for q in split] == questions
+
+
+def test_a_program_given_with_a_repeat_reaches_the_copy_that_is_trained_on():
+    repeat = Question("b", "p", "Why?", program="spans(find[x])", repeat_of="a")
+    first, _ = assign_programs({"p": PASSAGE}, [Question("a", "p", "Why?"), repeat], {})
+    assert (first.program, first.program_rule) == ("spans(find[x])", "given")

@@ -11,6 +11,7 @@ from helpers import BIN, ROOT, built, drop_file, run
 from luigi.task_register import Register
 
 import pipeline
+from pipeline.store.outputs import read_record, write_record
 from pipeline.tasks.parameters import Setting
 
 HIGH = ("--FoundPairs-threshold", "0.99")
@@ -124,10 +125,15 @@ def test_gc_shows_first_and_spares_what_is_in_use(project):
 
 
 def test_rebuild_forces_one_stage_and_outdates_others_only_if_it_changed(project):
+    (project.stage("Splits") / "questions.parquet").unlink()
     same = project.tool("rebuild", "Splits", "--json")
     assert built(same) == {"Splits"} and json.loads(same.stdout)["outdated"] == []
-    with (project.stage("Programs") / "questions.parquet").open("r+b") as file:
-        file.write(b"X")
+    # As if other code had built it: a whole output with other rows.
+    folder = project.stage("Programs")
+    record = read_record(folder)
+    (folder / "stage.json").unlink()
+    shutil.copy(project.stage("Splits") / "questions.parquet", folder)
+    write_record(folder, record)
     outdated = project.json("rebuild", "Programs")["outdated"]
     assert [path.split("/")[2] for path in outdated] == [
         "FoundCandidates",

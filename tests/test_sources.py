@@ -65,6 +65,8 @@ def test_break_saved_by_a_spreadsheet(tmp_path, delimiter):
         ),
         (b'question_id,decomposition\nDROP_dev_a,"x, cut', "not a readable CSV"),
         (b"", "not a readable CSV"),
+        (b"question_id,decomposition\nDROP_dev_a,x,y\n", "Expected 2 fields in line 2"),
+        (b"question_id,decomposition,split\nDROP_dev_a,return x", "row 2: has 2 of 3 cells"),
     ],
 )
 def test_bad_break_files(tmp_path, content, message):
@@ -86,8 +88,9 @@ def test_bad_break_files(tmp_path, content, message):
         ),
         (json.dumps({"p": {"passage": "x", "qa_pairs": [QA] * 1001}}).encode(), "1,001 questions"),
         (b'{"p": {"passage": "x", "qa_pairs": [{}]}}', "no 'question'; no usable question"),
+        (b'{"p": {"passage": "x"}, "p": {"passage": "y"}}', "the key 'p' is repeated"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_bad_drop_files(tmp_path, content, message):
     (tmp_path / "d.json").write_bytes(content)

@@ -7,11 +7,12 @@ import socket
 
 import pytest
 import torch
-from helpers import BIN, MODEL, built, finish, run, start, wait_for
+from helpers import BIN, MODEL, built, drop_file, finish, run, start, wait_for
 from safetensors.torch import load_file
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from model.cli import main
+from model.core.files import claim
 from model.training import checkpoints
 
 STEPS = 30
@@ -254,3 +255,31 @@ def test_two_processes_match_one_at_the_same_global_batch(train, tmp_path, batch
     assert two[-1]["validation_f1"] == one[-1]["validation_f1"]
     one, two = (load_file(tmp_path / name / "model.safetensors") for name in ("one", "two"))
     torch.testing.assert_close(two, one, atol=2e-4, rtol=0)
+
+
+def test_only_a_runs_own_files_are_ever_replaced(train, tmp_path, refused):
+    (tmp_path / "encoder").mkdir()
+    assert "is not a run's" in refused(*train(tmp_path, "--overwrite"))
+    assert "holds no run to resume" in refused("train", "--out", tmp_path / "typo", "--resume")
+
+
+def test_a_live_run_cannot_be_resumed(train, stopped_mid_save, refused):
+    with claim(stopped_mid_save):
+        assert "another process" in refused(*train(stopped_mid_save, "--resume"))
+
+
+def test_a_kill_between_saving_and_logging_loses_no_line(train, stopped_mid_save):
+    path = stopped_mid_save / "metrics.jsonl"
+    path.write_text("".join(path.read_text().splitlines(keepends=True)[:7]) + '{"step": 8, "ep')
+    assert main(train(stopped_mid_save, "--resume")) == 0
+    assert [line["step"] for line in metrics(stopped_mid_save)] == list(range(1, STEPS + 1))
+
+
+def test_predictions_ignore_answers_and_programs(unbroken, tmp_path, capsys):
+    extras = [{}, {"answer": "3"}, {"program": "count("}, {"program": "find-date(find)"}]
+    qas = [{"question": "How many?", **extra} for extra in extras]
+    path = drop_file(tmp_path / "q.json", {"p": ("[SEP] Two kites flew in 1990.", qas)})
+    capsys.readouterr()
+    assert main(["predict", str(unbroken), str(path)]) == 0
+    predictions = json.loads(capsys.readouterr().out)
+    assert list(predictions.values()) == [predictions["p-1"]] * 4

@@ -2,13 +2,16 @@
 
 import math
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
 from model.core import language
 from model.core.errors import InputError
-from model.core.files import read_json
-from model.core.limits import MAX_PASSAGE_CHARS, MAX_QUESTION_CHARS, MAX_QUESTIONS_PER_PASSAGE
+from model.core.limits import (
+    MAX_PASSAGE_CHARS,
+    MAX_QUESTION_CHARS,
+    MAX_QUESTIONS_PER_PASSAGE,
+    check_limit,
+)
 from model.core.mentions import format_number
 from model.core.tables import Answer, AnswerDate, Question
 
@@ -39,12 +42,11 @@ class Corpus:
     set_aside: list[SetAside] = field(default_factory=list)
 
 
-def read_drop(path: Path) -> Corpus:
-    return parse_drop(read_json(path), str(path))
+def parse_drop(document: Any, name: str, ignored: tuple[str, ...] = ()) -> Corpus:
+    """Check a decoded DROP file. Bad records are set aside; a wrong file is refused.
 
-
-def parse_drop(document: Any, name: str) -> Corpus:
-    """Check a decoded DROP file. Bad records are set aside; a wrong file is refused."""
+    The `ignored` keys of a question are read as absent.
+    """
     if not isinstance(document, dict) or not any(map(_is_passage, document.values())):
         raise InputError(
             f"{name}: not in DROP's layout: expected passage ids that map to "
@@ -60,17 +62,21 @@ def parse_drop(document: Any, name: str) -> Corpus:
         except BadRecord as bad:
             corpus.set_aside.append(SetAside(name, place, *bad.args))
             continue
-        _limit(f"{name}: {place}", len(passage), MAX_PASSAGE_CHARS, "characters")
-        _limit(f"{name}: {place}", len(entry["qa_pairs"]), MAX_QUESTIONS_PER_PASSAGE, "questions")
+        check_limit(f"{name}: {place}", len(passage), MAX_PASSAGE_CHARS, "characters")
+        check_limit(
+            f"{name}: {place}", len(entry["qa_pairs"]), MAX_QUESTIONS_PER_PASSAGE, "questions"
+        )
         corpus.passages[passage_id] = passage
         for number, record in enumerate(entry["qa_pairs"], start=1):
             where = f"{place}, question {number}"
             try:
-                question = _question(record, passage_id, number)
+                question = _question(record, passage_id, number, ignored)
             except BadRecord as bad:
                 corpus.set_aside.append(SetAside(name, where, *bad.args))
                 continue
-            _limit(f"{name}: {where}", len(question.question), MAX_QUESTION_CHARS, "characters")
+            check_limit(
+                f"{name}: {where}", len(question.question), MAX_QUESTION_CHARS, "characters"
+            )
             corpus.questions.append(question)
     if not corpus.questions:
         cause = corpus.set_aside[0] if corpus.set_aside else f"{name}: every 'qa_pairs' is empty"
@@ -109,13 +115,9 @@ def _is_passage(entry: Any) -> bool:
     return isinstance(entry, dict) and "passage" in entry and type(entry.get("qa_pairs")) is list
 
 
-def _limit(place: str, size: int, limit: int, unit: str) -> None:
-    if size > limit:
-        raise InputError(f"{place}: {size:,} {unit} is past the limit of {limit:,}")
-
-
-def _question(record: Any, passage_id: str, number: int) -> Question:
+def _question(record: Any, passage_id: str, number: int, ignored: tuple[str, ...]) -> Question:
     text = required_text(record, "question")
+    record = record | dict.fromkeys(ignored)
     program = as_text(record.get("program"), "program").strip()
     validated = record.get("validated_answers") or []
     if not isinstance(validated, list):

@@ -1,20 +1,22 @@
 """Reading users' files with errors that name them, and writing our own atomically."""
 
+import fcntl
 import hashlib
 import json
+import os
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from model.core.errors import InputError
-from model.core.limits import MAX_FILE_BYTES
+from model.core.limits import MAX_FILE_BYTES, check_limit
 
 
 def check_size(name: object, size: int) -> None:
-    if size > MAX_FILE_BYTES:
-        raise InputError(f"{name}: {size:,} bytes is past the limit of {MAX_FILE_BYTES:,}")
+    check_limit(name, size, MAX_FILE_BYTES, "bytes")
 
 
 def read_bytes(path: Path) -> bytes:
@@ -26,8 +28,15 @@ def read_bytes(path: Path) -> bytes:
 
 
 def parse_json(content: bytes | str, name: object, first_line_number: int = 1) -> Any:
+    def unambiguous(items: list[tuple[str, Any]]) -> dict[str, Any]:
+        merged = dict(items)  # which would silently keep the last of a repeated key
+        for key, value in items if len(merged) < len(items) else ():
+            if merged[key] != value:
+                raise InputError(f"{name}: the key '{key}' is repeated with another value")
+        return merged
+
     try:
-        return json.loads(content)
+        return json.loads(content, object_pairs_hook=unambiguous)
     except json.JSONDecodeError as error:
         place = f"line {first_line_number + error.lineno - 1}, column {error.colno}"
         raise InputError(f"{name}: {place}: not valid JSON ({error.msg})") from error
@@ -45,6 +54,16 @@ def read_json(path: Path) -> Any:
 def file_sha256(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def cached_sha256(path: Path) -> str:
+    stat = path.stat()
+    return _sha256(path, stat.st_ino, stat.st_size, stat.st_ctime_ns)
+
+
+@cache
+def _sha256(path: Path, *state: int) -> str:
+    return file_sha256(path)
 
 
 def digest(value: object) -> str:
@@ -66,6 +85,20 @@ def atomic_file(path: Path) -> Iterator[Path]:
         temporary.replace(path)
     finally:
         temporary.unlink(missing_ok=True)
+
+
+@contextmanager
+def claim(folder: Path) -> Iterator[bool]:
+    """Lock a folder until the block or the process ends. Yields False if another holds it."""
+    handle, held = os.open(folder, os.O_RDONLY), False
+    try:
+        try:
+            fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except OSError as error:  # anything else: a network file system without locks
+            held = isinstance(error, BlockingIOError)
+        yield not held
+    finally:
+        os.close(handle)
 
 
 def write_text(path: Path, text: str) -> None:

@@ -1,8 +1,18 @@
 """Sizes past which input is refused. Each is well above anything in real DROP."""
 
+from model.core.errors import InputError
+
 MAX_FILE_BYTES = 1 << 30
 MAX_PASSAGE_CHARS = 30_000
 MAX_QUESTION_CHARS = 2_000
 MAX_QUESTIONS_PER_PASSAGE = 1_000
 MAX_PROGRAM_DEPTH = 12
 MAX_PROGRAM_NODES = 64
+# The modules' memory grows with the square of these.
+MAX_PASSAGE_WORDPIECES = 8_000
+MAX_PASSAGE_MENTIONS = 2_000  # wordpieces of numbers, or of dates
+
+
+def check_limit(place: object, size: int, limit: int, unit: str) -> None:
+    if size > limit:
+        raise InputError(f"{place}: {size:,} {unit} is past the limit of {limit:,}")

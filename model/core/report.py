@@ -1,5 +1,6 @@
 """Plain-text tables for the terminal."""
 
+import sys
 from collections.abc import Iterable, Sequence
 
 
@@ -21,6 +22,10 @@ def format_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str
 def printable(text: object) -> str:
     """Users' text on one line, without the control characters that a terminal would obey."""
     return "".join(char if char.isprintable() else " " for char in str(text))
+
+
+def warn(message: object) -> None:
+    print(f"WARNING: {printable(message)}", file=sys.stderr)
 
 
 def _cell(value: object) -> str:

@@ -5,23 +5,20 @@ import sys
 from collections.abc import Mapping
 from pathlib import Path
 
-from model.core.drop import BadRecord, Corpus, as_text, read_drop
+from model.core.drop import BadRecord, Corpus, as_text, parse_drop
 from model.core.errors import InputError
 from model.core.files import read_json, write_text
 from model.core.metric import Score, Strings, score
-from model.core.report import printable
+from model.core.report import warn
 
 
-def read_questions(path: Path, distinct_ids: bool = False) -> Corpus:
-    """Read a DROP file, with a warning for each record that will get no answer of its own."""
-    corpus = read_drop(path)
-    for record in corpus.set_aside:
-        _warn(record)
+def read_to_predict(path: Path) -> Corpus:
+    corpus = _read(path, ignored=("program", "answer", "validated_answers"))
     texts: dict[str, tuple[str, str]] = {}
-    for question in corpus.questions if distinct_ids else ():
+    for question in corpus.questions:
         asked = question.passage_id, question.question
         if texts.setdefault(question.question_id, asked) != asked:
-            _warn(f"{path}: query_id {question.question_id} is reused; the last question keeps it")
+            warn(f"{path}: query_id {question.question_id} is reused; the last question keeps it")
     return corpus
 
 
@@ -48,13 +45,16 @@ def read_predictions(path: Path) -> dict[str, Strings]:
 
 
 def score_files(gold: Path, predictions: Path) -> Score:
-    questions, answers = read_questions(gold).questions, read_predictions(predictions)
+    questions, answers = _read(gold, ignored=("program",)).questions, read_predictions(predictions)
     if not any(question.golds for question in questions):
         raise InputError(f"{gold}: no question has an answer to score against")
     if missing := sum(question.question_id not in answers for question in questions):
-        _warn(f"{predictions}: {missing:,} of {len(questions):,} questions are missing and score 0")
+        warn(f"{predictions}: {missing:,} of {len(questions):,} questions are missing and score 0")
     return score(questions, answers)
 
 
-def _warn(message: object) -> None:
-    print(f"WARNING: {printable(message)}", file=sys.stderr)
+def _read(path: Path, ignored: tuple[str, ...]) -> Corpus:
+    corpus = parse_drop(read_json(path), str(path), ignored)
+    for record in corpus.set_aside:
+        warn(record)
+    return corpus

@@ -19,7 +19,7 @@ class Predictor:
 
     def __init__(self, network: Network, passages: Mapping[str, str]) -> None:
         self.network = network
-        self._passage = cache(lambda passage_id: network.featurize.passage(passages[passage_id]))
+        self._passage = cache(lambda key: network.featurize.passage(passages[key], key))
         self._question = cache(network.featurize.question)
 
     def predict(

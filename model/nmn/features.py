@@ -5,6 +5,7 @@ from bisect import bisect_left, bisect_right
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from model.core.limits import MAX_PASSAGE_MENTIONS, MAX_PASSAGE_WORDPIECES, check_limit
 from model.core.mentions import UNKNOWN, Date, find_dates, find_numbers
 from model.core.text import STOP_WORDS, Span, plain, sentences, stem, tokenize
 from model.settings import Settings
@@ -69,7 +70,7 @@ class Featurizer:
     def question(self, text: str) -> Pieces:
         return self._pieces(text, self.question_limit)
 
-    def passage(self, text: str) -> PassagePieces:
+    def passage(self, text: str, passage_id: str = "") -> PassagePieces:
         pieces = self._pieces(text, self.passage_limit)
         starts = [start for start, _ in sentences(text)]
         numbers = [
@@ -83,6 +84,11 @@ class Featurizer:
             for date in find_dates(text)
             for position in pieces.covering((date.start, date.end))
         ]
+        for size, limit, unit in (
+            (len(pieces), MAX_PASSAGE_WORDPIECES, "wordpieces"),
+            (max(len(numbers), len(dates)), MAX_PASSAGE_MENTIONS, "numbers or date wordpieces"),
+        ):
+            check_limit(f"passage {passage_id}", size, limit, unit)
         return PassagePieces(
             **vars(pieces),
             sentences=[bisect_right(starts, end - 1) - 1 for _, end in pieces.offsets],

@@ -1,6 +1,5 @@
 """The terms of the objective, each for a batch of rows."""
 
-import math
 from collections.abc import Sequence
 
 import torch
@@ -8,10 +7,8 @@ from torch import Tensor
 from torch.nn.functional import pad, softplus
 
 from model.nmn.packing import padded
-from model.nmn.symbolic import NEVER, Outcomes, masked, normalised
+from model.nmn.symbolic import LOG_FLOOR, NEVER, Outcomes, masked, normalised
 from model.nmn.targets import Taggings
-
-LOG_FLOOR = math.log(1e-20)
 
 
 def paired_loss(first: Tensor, second: Tensor, mask: Tensor) -> Tensor:

@@ -19,7 +19,7 @@ from model.nmn.encoder import Encoded
 from model.nmn.features import NO_STEM, number_code
 from model.nmn.packing import Batch, Columns
 from model.nmn.readouts import GruCounter, GruTagger, PeakTagger, SumCounter, neighbours
-from model.nmn.symbolic import Outcomes, masked, normalised, transport
+from model.nmn.symbolic import NEVER, Outcomes, masked, normalised, transport
 from model.settings import Settings
 
 OVERLAP_REACH = 8
@@ -142,22 +142,27 @@ class Modules(nn.Module):
         return masked(kept, calls.mask) if self.memberships else normalised(kept, calls.mask)
 
     def project(self, calls: Calls, attention: Tensor) -> Tensor:
-        # T x T is the costliest thing here, so score only the passages that are asked about.
-        batch, bilinear = calls.scene.batch, self.bilinears["main"]
+        # T x T is the costliest thing here, so each passage is done alone, at its own length.
+        scene, bilinear = calls.scene, self.bilinears["main"]
         needed, rows = calls.rows.unique(return_inverse=True)
-        length = int(calls.mask.sum(-1).max())
-        passages = calls.scene.encoded.passages.index_select(0, needed)[:, :length]
-        positions = torch.arange(length, device=rows.device)[None]
-        scores = bilinear.passage_part(passages, passages)  # [needed, T, T]
-        if "pieces" in self.priors:
-            sentences = batch.sentences[needed, :length]
-            scores = scores + self.priors["pieces"](sentences, positions.expand_as(sentences))
-        mask = calls.mask[:, :length]
-        by_query = masked(bilinear.query_part(calls.query, passages, rows), mask)
-        alignment = (scores.index_select(0, rows) + by_query[:, None]).log_softmax(-1)
-        self._supervise(calls, alignment, mask, Columns(positions, positions, mask), False)
-        moved = transport(attention[:, :length], alignment)
-        return masked(nn.functional.pad(moved, (0, attention.shape[1] - length)), calls.mask)
+        moved = torch.full_like(attention, NEVER)
+        passages = scene.encoded.passages.index_select(0, needed).split(1)
+        for at, (row, passage) in enumerate(zip(needed.tolist(), passages, strict=True)):
+            chosen = (rows == at).nonzero().squeeze(1)
+            part = Calls(scene, calls.questions[chosen], calls.argument.index_select(0, chosen))
+            length = int(scene.batch.passage_mask[row].sum())
+            passage, mask = passage[:, :length], part.mask[:, :length]  # [1, T, H] and [n, T]
+            positions = torch.arange(length, device=rows.device)[None]
+            scores = bilinear.passage_part(passage, passage)  # [1, T, T]
+            if "pieces" in self.priors:
+                scores += self.priors["pieces"](
+                    scene.batch.sentences[row, None, :length], positions
+                )
+            by_query = bilinear.query_part(part.query, passage, torch.zeros_like(chosen))
+            alignment = (scores + by_query[:, None]).log_softmax(-1)
+            self._supervise(part, alignment, mask, Columns(positions, positions, mask), False)
+            moved[chosen, :length] = transport(attention[chosen, :length], alignment)
+        return moved
 
     def extreme(self, calls: Calls, attention: Tensor, largest: bool) -> Tensor:
         alignment, _ = self._align(calls, "numbers")

@@ -4,6 +4,7 @@ Nothing here is learned. An impossible outcome has log-probability `NEVER`, whic
 that no gradient is ever NaN.
 """
 
+import math
 from typing import NamedTuple
 
 import torch
@@ -12,6 +13,7 @@ from torch import Tensor
 from model.nmn.features import SCALE
 
 NEVER = -1e4
+LOG_FLOOR = math.log(1e-20)
 DRAWS = 10  # a soft maximum is the largest of this many draws
 
 
@@ -59,7 +61,9 @@ def extreme(attention: Tensor, alignment: Tensor, largest: bool) -> Tensor:
 def log_less(x: Outcomes, y: Outcomes) -> Tensor:
     """log Pr(x < y) for independent x and y: [n]."""
     gap = combine(x, y, sign=-1)
-    return masked(gap.log_p, gap.codes < 0).logsumexp(-1)
+    total = masked(gap.log_p, gap.codes < 0).logsumexp(-1)
+    # Where no outcome is less, the sum is only padding, which must not decide an answer.
+    return torch.where(total > NEVER / 2, total, LOG_FLOOR)
 
 
 def choose(first: Tensor, second: Tensor, x: Outcomes, y: Outcomes, smaller: bool) -> Tensor:

@@ -54,6 +54,8 @@ class World:
 @contextmanager
 def join_world(device_name: str) -> Iterator[World]:
     device, size = pick_device(device_name), int(os.environ.get("WORLD_SIZE", "1"))
+    if device.type == "mps" and size > 1:
+        device = pick_device("cpu")  # MPS has no collective operations
     if device.type == "cpu":
         torch.use_deterministic_algorithms(True)
         torch.utils.deterministic.fill_uninitialized_memory = False  # type: ignore[attr-defined]

@@ -34,7 +34,7 @@ def build_examples(
     """The examples, and counts of what was used and what was lost."""
     settings = network.settings
     by_id = {question.question_id: question for question in questions}
-    passage = cache(lambda passage_id: network.featurize.passage(passages[passage_id]))
+    passage = cache(lambda key: network.featurize.passage(passages[key], key))
 
     @cache
     def supervised(question_id: str) -> Supervised:

@@ -1,6 +1,7 @@
 """Starting or resuming a run: the steps around the loop."""
 
 import json
+from contextlib import ExitStack
 from dataclasses import asdict
 from importlib import metadata
 
@@ -8,25 +9,34 @@ import torch
 
 from model.core import metric
 from model.core.errors import InputError
+from model.core.files import claim
 from model.core.pretrained import model_revision
 from model.core.tables import VALIDATION
 from model.core.versions import Version
 from model.evaluation.predict import Predictor
 from model.evaluation.scores import asked_questions, headline_questions
 from model.nmn.network import Network
-from model.runs import CHECKPOINT, ENCODER, Run, clear_run
+from model.runs import CHECKPOINT, ENCODER, Run, clear_outputs
 from model.training.distributed import World, join_world
 from model.training.examples import build_examples
 from model.training.metrics import MetricsLog
 from model.training.pretraining import pretrain
-from model.training.request import Request, chosen_sources
+from model.training.request import Request, check_free, chosen_sources
 from model.training.trainer import Trainer
 
 
 def train(request: Request, device: str = "auto") -> bool:
     """Train to the end. Returns whether this process is the one that wrote the run."""
-    with join_world(device) as world:
-        _train(request.run, request.version, request.resumed, world)
+    run = request.run
+    with join_world(device) as world, ExitStack() as held:
+        world.gather(None)  # every process has checked the folder before the leader writes to it
+        if world.leads:
+            run.path.mkdir(parents=True, exist_ok=True)
+            if not held.enter_context(claim(run.path)):
+                raise InputError(f"{run.path}: another process is training there")
+            if not request.resumed:
+                check_free(run.path, request.overwrite)
+        _train(run, request.version, request.resumed, world)
         return world.leads
 
 
@@ -53,9 +63,8 @@ def _train(run: Run, version: Version, resumed: bool, world: World) -> None:
 
     accuracies = {} if restoring else pretrain(network, examples, quiet=not world.leads)
     trainer = Trainer(network, examples, world)
-    if restoring:
-        trainer.restore(run)
-    elif accuracies and world.leads:
+    saved_line = trainer.restore(run) if restoring else None
+    if accuracies and world.leads:
         run.save(pretraining_accuracy=accuracies)
         trainer.save(run)
 
@@ -66,7 +75,7 @@ def _train(run: Run, version: Version, resumed: bool, world: World) -> None:
         parts = world.gather(predictor.answers(world.share(held_out)))
         return metric.score(held_out, {key: text for part in parts for key, text in part.items()})
 
-    log = MetricsLog(run.path, trainer.progress.step, resumed) if world.leads else None
+    log = MetricsLog(run.path, saved_line, resumed) if world.leads else None
     try:
         trainer.fit(run, validate, log)
     finally:
@@ -79,11 +88,10 @@ def _train(run: Run, version: Version, resumed: bool, world: World) -> None:
 
 def _prepare_folder(run: Run, network: Network, restoring: bool) -> None:
     """Called only once all input has been read, so that a typo never costs an earlier run."""
-    run.path.mkdir(parents=True, exist_ok=True)
     for leftover in run.path.glob(".tmp-*"):
         leftover.unlink()
     if not restoring:
-        clear_run(run.path)
+        clear_outputs(run.path)
         libraries = {name: metadata.version(name) for name in ("torch", "transformers")}
         run.save(encoder_revision=model_revision(run.settings.encoder), libraries=libraries)
         network.encoder.save(run.path / ENCODER)

@@ -10,12 +10,15 @@ from model.runs import METRICS, TENSORBOARD
 
 
 class MetricsLog:
-    def __init__(self, folder: Path, done: int, resumed: bool) -> None:
-        """Continue after update `done`, forgetting any later ones that a killed run logged."""
+    def __init__(self, folder: Path, saved_line: dict[str, Any] | None, resumed: bool) -> None:
+        """Continue after a checkpoint's line, forgetting later ones that a killed run logged."""
         self.path, self.resumed = folder / METRICS, resumed
+        done = saved_line["step"] if saved_line else 0
         text = self.path.read_text(encoding="utf-8") if self.path.exists() else ""
-        whole_lines = [line for line in text.splitlines(keepends=True) if line.endswith("}\n")]
-        write_text(self.path, "".join(whole_lines[:done]))
+        kept = [line for line in text.splitlines(keepends=True) if line.endswith("}\n")][:done]
+        if len(kept) < done:
+            kept.append(json.dumps(saved_line) + "\n")
+        write_text(self.path, "".join(kept))
         self.board = None
         if find_spec("tensorboard"):
             from torch.utils.tensorboard import SummaryWriter

@@ -8,7 +8,7 @@ from typing import Any
 
 from model.core.errors import InputError, suggest
 from model.core.versions import LATEST, Version
-from model.runs import RECORD, Run, holds_a_run
+from model.runs import RECORD, Run, foreign_files
 from model.settings import PRESETS
 
 
@@ -17,6 +17,7 @@ class Request:
     run: Run
     version: Version
     resumed: bool
+    overwrite: bool = False
 
 
 def make_request(
@@ -36,16 +37,26 @@ def make_request(
         version = Version.open(artifact, artifacts) if artifact else run.version(artifacts)
         _check_unchanged(run, version, preset, changes)
         return Request(run, version, resumed=True)
-    if holds_a_run(out) and not overwrite:
-        raise InputError(
-            f"{out}: already holds a run; continue it with --resume, replace it with --overwrite, "
-            "or choose another --out"
-        )
+    if resume and not (artifact or preset or changes):
+        raise InputError(f"{out}: holds no run to resume")
+    check_free(out, overwrite)
     version, preset = Version.open(artifact or LATEST, artifacts), preset or "quick"
     has_pairs = any(version.manifest["counts"]["pairs"].values())
     settings = PRESETS[preset].updated({"pairs": "all" if has_pairs else "none", **changes})
     chosen_sources(settings.pairs, version)
-    return Request(Run.plan(out, preset, settings, version), version, resumed=False)
+    return Request(Run.plan(out, preset, settings, version), version, False, overwrite)
+
+
+def check_free(out: Path, overwrite: bool) -> None:
+    if taken := foreign_files(out):
+        raise InputError(
+            f"{out / taken[0]}: is not a run's, and is in the way; choose another --out"
+        )
+    if (out / RECORD).exists() and not overwrite:
+        raise InputError(
+            f"{out}: already holds a run; continue it with --resume, replace it with --overwrite, "
+            "or choose another --out"
+        )
 
 
 def chosen_sources(pairs: str, version: Version) -> list[str]:

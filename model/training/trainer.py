@@ -53,13 +53,16 @@ class Trainer:
         self.total_steps = min(planned, settings.max_steps or planned)
         self.progress = Progress()
 
-    def restore(self, run: Run) -> None:
+    def restore(self, run: Run) -> dict[str, Any] | None:
+        """Returns the saved update's log line, which a kill may have kept from the log."""
         saved = load_checkpoint(self.network, self.optimizer, run.path / CHECKPOINT)
+        line = saved.pop("line")
         self.progress = Progress(**saved)
+        return line
 
-    def save(self, run: Run) -> None:
+    def save(self, run: Run, line: dict[str, Any] | None = None) -> None:
         if self.world.leads:
-            progress = asdict(self.progress)
+            progress = asdict(self.progress) | {"line": line}
             save_checkpoint(self.network, self.optimizer, progress, run.path / CHECKPOINT)
 
     def fit(self, run: Run, validate: Callable[[], Score], log: MetricsLog | None) -> None:
@@ -84,8 +87,8 @@ class Trainer:
                         line |= self._validate(run, validate)
                     progress.seconds += time.perf_counter() - started
                     if last or progress.step % self.settings.checkpoint_every == 0:
-                        self.save(run)
                         line["checkpoint"] = True
+                        self.save(run, line)
                     if log:
                         log.write(line)
                     shown = {k: v for k, v in line.items() if k in ("loss", "validation_f1")}
@@ -103,7 +106,7 @@ class Trainer:
         terms = self.objective(mine or batch[:1], Totals.of(batch))
         losses = torch.stack(list(terms.values())) * bool(mine)
         (losses.sum() * world.size).backward()  # DistributedDataParallel averages; we want the sum
-        norm = torch.nn.utils.clip_grad_norm_(self.weights, self.settings.clip, foreach=True)
+        norm = torch.nn.utils.clip_grad_norm_(self.weights, self.settings.clip)
         values = dict(zip(terms, world.total(losses.detach()).tolist(), strict=True))
         report = {f"{name}_loss": value for name, value in values.items()}
         report |= {"loss": sum(values.values()), "gradient_norm": norm.item()}

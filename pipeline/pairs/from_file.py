@@ -3,21 +3,30 @@
 from typing import Any
 
 from model.core.drop import BadRecord, SetAside, as_text, checked_program, required_text
+from model.core.errors import InputError
 from model.core.language import Node, Type, parse
 from model.core.limits import MAX_QUESTION_CHARS
 from model.core.tables import TRAIN, Pair, Question
 from model.core.text import tidy
 from pipeline.pairs.partners import Pairing, new_partner
 from pipeline.sources.datafile import DataFile
+from pipeline.sources.questions import RENAMED
 from pipeline.sources.records import read_records
 
 SOURCE = "file"
 
 
+def read_lines(file: DataFile) -> list[tuple[str, dict[str, Any]]]:
+    lines = list(read_records(file, ("question_id",)))
+    if not lines:
+        raise InputError(f"{file}: holds no pairs")
+    return lines
+
+
 def read_file_pairs(file: DataFile, questions: list[Question]) -> Pairing:
     by_id = {question.question_id: question for question in questions}
     pairing = Pairing()
-    for place, record in read_records(file, ("question_id",)):
+    for place, record in read_lines(file):
         try:
             question = _known(by_id, required_text(record, "question_id"))
             partner = _partner(record, question, by_id)
@@ -41,6 +50,8 @@ def _known(by_id: dict[str, Question], question_id: str) -> Question:
     question = by_id.get(question_id.strip())
     if question is None:
         raise BadRecord("unknown_question", f"no question has the id '{question_id}'")
+    if question.question_id + RENAMED in by_id:
+        raise BadRecord("ambiguous_id", f"several questions have the id '{question_id}'")
     question = by_id[question.repeat_of or question.question_id]
     if question.split != TRAIN:
         raise BadRecord("not_training", f"'{question_id}' is in the {question.split} split")

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from model.core.drop import GIVEN
 from model.core.language import Node
 from model.core.tables import TRAIN, Question
 from model.core.text import tidy
@@ -18,6 +19,14 @@ def assign_programs(
     for question in questions:
         if decomposition := decompositions.get(f"{question.passage_id}_{question.question_id}"):
             by_original.setdefault(question.repeat_of or question.question_id, decomposition)
+    # Only the first copy is trained on, so it takes a program that was given with a later one.
+    given = {q.repeat_of: q.program for q in questions if q.repeat_of and q.program}
+    questions = [
+        replace(q, program=given[q.question_id], program_rule=GIVEN)
+        if q.question_id in given and not q.program
+        else q
+        for q in questions
+    ]
     return [
         _assign(q, passages[q.passage_id], by_original.get(q.repeat_of or q.question_id))
         for q in questions

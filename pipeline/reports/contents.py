@@ -71,6 +71,11 @@ def format_show(result: dict[str, Any]) -> str:
     for title, key in (("program type", "program_types"), ("reject reason", "reject_reasons")):
         rows = [[name, *counts.values()] for name, counts in result[key].items()]
         parts += [format_table([title, *SPLITS], rows)] if rows else []
+    settings = [
+        [stage, ", ".join(f"{key}={value}" for key, value in values.items())]
+        for stage, values in result["settings"].items()
+    ]
+    parts.append(format_table(["stage", "settings"], settings))
     parts += [format_pairs(result["examples"])] if result["examples"] else []
     return "\n\n".join(parts)
 

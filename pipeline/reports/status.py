@@ -38,6 +38,8 @@ def _reasons(stage: Stage, records: list[dict[str, Any]]) -> list[str]:
     """The differences from the most similar stored output, the newest among equals."""
     if stage.folder.exists():
         return ["its output is damaged"]
+    if absent := {str(f.path) for fs in stage.files().values() for f in fs if not f.path.exists()}:
+        return [f"missing, to be downloaded: {path}" for path in sorted(absent)]
     earlier = [record["recipe"] for record in records if record["stage"] == stage.task_family]
     return min((_changes(stage, recipe) for recipe in earlier), key=len, default=["never built"])
 

@@ -1,5 +1,6 @@
 """A version's headline counts and a few of its pairs."""
 
+from textwrap import shorten
 from typing import Any
 
 from model.core.report import format_table
@@ -37,8 +38,8 @@ def example_pairs(version: Version, per_source: int) -> list[dict[str, Any]]:
 def format_pairs(pairs: list[dict[str, Any]]) -> str:
     rows = []
     for pair in pairs:
-        rows.append([pair["source"], pair["score"], pair["question"], pair["argument"]])
-        rows.append(["", None, pair["partner"], pair["partner_argument"]])
+        rows.append([pair["source"], pair["score"], *_cut(pair["question"], pair["argument"])])
+        rows.append(["", None, *_cut(pair["partner"], pair["partner_argument"])])
     return format_table(["source", "score", "question, then partner", "tied argument"], rows)
 
 
@@ -60,3 +61,7 @@ def format_counts(version_id: str, counts: dict[str, Any]) -> str:
 def summary(version: Version) -> str:
     counts, pairs = format_counts(version.id, version.manifest["counts"]), example_pairs(version, 2)
     return f"{counts}\n\n{format_pairs(pairs)}" if pairs else counts
+
+
+def _cut(question: str, argument: str) -> list[str]:
+    return [shorten(question, 72, placeholder=" ..."), shorten(argument, 40, placeholder=" ...")]

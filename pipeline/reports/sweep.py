@@ -47,8 +47,8 @@ def sweep(scores: Scores, thresholds: list[float]) -> dict[str, list[dict[str, A
         result[source] = [_cut(list(map(asdict, pairs)), threshold) for threshold in thresholds]
     if not result:
         raise InputError(
-            "no stored scores for these settings; name a version, or build them with: "
-            "luigi --module pipeline FoundCandidates"
+            "no stored scores: build with the source found or generated, and give sweep the same "
+            "settings or that version"
         )
     return result
 

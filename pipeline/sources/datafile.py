@@ -3,11 +3,10 @@
 import zipfile
 import zlib
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path, PurePosixPath
 
 from model.core.errors import InputError, first_line
-from model.core.files import check_size, file_sha256, read_bytes
+from model.core.files import cached_sha256, check_size, read_bytes
 
 
 @dataclass(frozen=True)
@@ -46,16 +45,6 @@ class DataFile:
         if self.download and not self.path.exists():
             _fetch(self.download, self.path)
         return _read_member(self.path, self.member) if self.member else read_bytes(self.path)
-
-
-def cached_sha256(path: Path) -> str:
-    stat = path.stat()
-    return _sha256(path, stat.st_size, stat.st_ctime_ns)
-
-
-@cache
-def _sha256(path: Path, size: int, changed: int) -> str:
-    return file_sha256(path)
 
 
 def _fetch(download: Download, path: Path) -> None:

@@ -11,6 +11,8 @@ from model.core.text import tidy
 from pipeline.sources.datafile import DataFile
 from pipeline.sources.records import HUB_SUFFIXES, read_records
 
+RENAMED = "+"  # added to an id that is already taken
+
 
 def read_corpus(train: list[DataFile], test: list[DataFile]) -> Corpus:
     """One corpus with unique ids, repeats marked, and no test passage among the training ones."""
@@ -33,7 +35,7 @@ def read_corpus(train: list[DataFile], test: list[DataFile]) -> Corpus:
                 continue
             passage_id = question.passage_id
             while corpus.passages.setdefault(passage_id, passage) != passage:
-                passage_id += "+"
+                passage_id += RENAMED
             question = replace(question, passage_id=passage_id, split=split)
             if _is_copy(question, by_id.get(question.question_id)):
                 why = "it repeats an earlier record"
@@ -42,7 +44,7 @@ def read_corpus(train: list[DataFile], test: list[DataFile]) -> Corpus:
             # Official files reuse an id, so a clash cannot be an error.
             question_id = question.question_id
             while question_id in by_id:
-                question_id += "+"
+                question_id += RENAMED
             first_id = first_ids.setdefault((text, tidy(question.question).lower()), question_id)
             repeat_of = first_id if first_id != question_id else None
             by_id[question_id] = replace(question, question_id=question_id, repeat_of=repeat_of)

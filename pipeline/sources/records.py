@@ -36,6 +36,7 @@ def _csv(file: DataFile) -> Records:
         frame = pd.read_csv(
             io.BytesIO(file.read()),
             sep=None,
+            header=None,  # or a row with a cell too many would shift every column
             engine="python",
             encoding="utf-8-sig",
             dtype=str,
@@ -45,8 +46,14 @@ def _csv(file: DataFile) -> Records:
         raise InputError(f"{file}: not UTF-8 text; save it as 'CSV UTF-8'") from error
     except (ValueError, csv.Error) as error:
         raise InputError(f"{file}: not a readable CSV file ({first_line(error)})") from error
-    for number, record in enumerate(frame.fillna("").to_dict("records"), start=2):
-        yield f"row {number}", {str(key).strip().lower(): cell for key, cell in record.items()}
+    header, *rows = [[cell for cell in row if isinstance(cell, str)] for row in frame.to_numpy()]
+    names = [name.strip().lower() for name in header]
+    for number, row in enumerate(rows, start=2):
+        if any(row) and len(row) < len(names):
+            raise InputError(
+                f"{file}: row {number}: has {len(row)} of {len(names)} cells; is the file cut short?"
+            )
+        yield f"row {number}", dict(zip(names, row, strict=False))
 
 
 def _parquet(file: DataFile) -> Records:

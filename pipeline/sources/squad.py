@@ -39,8 +39,8 @@ def _flat(file: DataFile) -> Records:
             for p, paragraph in enumerate(article["paragraphs"], start=1):
                 place = f"article {a}, paragraph {p}"
                 for q, record in enumerate(paragraph["qas"], start=1):
-                    yield f"{place}, question {q}", {**record, "context": paragraph["context"]}
-    except (KeyError, TypeError) as error:
+                    yield f"{place}, question {q}", {**record, "context": paragraph.get("context")}
+    except (AttributeError, KeyError, TypeError) as error:
         raise InputError(f"{file}: {place}: not in SQuAD's layout ({error!r})") from error
 
 
@@ -50,7 +50,7 @@ def _question(record: dict[str, Any]) -> SquadQuestion:
         answers = record["answers"]
         first = {k: v[0] for k, v in answers.items()} if isinstance(answers, dict) else answers[0]
         start, text = int(first["answer_start"]), plain(required_text(first, "text"))
-    except (LookupError, TypeError, ValueError) as error:
+    except (LookupError, OverflowError, TypeError, ValueError) as error:
         raise BadRecord("no_answer", "it has no answer with 'text' and 'answer_start'") from error
     if start < 0 or not context.startswith(text, start):
         raise BadRecord("bad_answer", "its answer is not at 'answer_start'")

@@ -1,7 +1,6 @@
 """Folders that appear whole or not at all."""
 
 import errno
-import fcntl
 import os
 import shutil
 from collections.abc import Callable, Iterator
@@ -10,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from model.core.errors import InputError
-from model.core.files import read_json, temporary_sibling, write_json
+from model.core.files import cached_sha256, claim, read_json, temporary_sibling, write_json
 
 RECORD = "stage.json"
 
@@ -23,35 +22,25 @@ def new_folder(destination: Path, is_whole: Callable[[Path], bool]) -> Iterator[
     """
     scratch = temporary_sibling(destination)
     scratch.mkdir(parents=True)
-    handle = os.open(scratch, os.O_RDONLY)
     try:
-        with suppress(OSError):  # some network file systems have no locks
-            fcntl.flock(handle, fcntl.LOCK_SH)
-        yield scratch
-        _flush(scratch)
-        if destination.exists() and not is_whole(destination):
-            discard(destination)
-        try:
-            scratch.rename(destination)
-        except OSError as error:
-            if error.errno not in (errno.ENOTEMPTY, errno.EEXIST):
-                raise
+        with claim(scratch):  # which tells gc that it is in use
+            yield scratch
+            _flush(scratch)
+            if destination.exists() and not is_whole(destination):
+                discard(destination)
+            try:
+                scratch.rename(destination)
+            except OSError as error:
+                if error.errno not in (errno.ENOTEMPTY, errno.EEXIST):
+                    raise
     finally:
-        os.close(handle)
         shutil.rmtree(scratch, ignore_errors=True)
 
 
 def is_abandoned(scratch: Path) -> bool:
     """Whether the run that made a scratch folder has died, which released its lock."""
-    try:
-        handle = os.open(scratch, os.O_RDONLY)
-        try:
-            fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        finally:
-            os.close(handle)
-    except OSError:
-        return False
-    return True
+    with claim(scratch) as free:
+        return free
 
 
 def discard(folder: Path) -> None:
@@ -63,8 +52,11 @@ def discard(folder: Path) -> None:
 
 
 def write_record(folder: Path, record: dict[str, Any]) -> None:
-    sizes = {path.name: path.stat().st_size for path in sorted(folder.iterdir())}
-    write_json(folder / RECORD, record | {"files": sizes})
+    files = {
+        path.name: {"bytes": path.stat().st_size, "sha256": cached_sha256(path)}
+        for path in sorted(folder.iterdir())
+    }
+    write_json(folder / RECORD, record | {"files": files})
 
 
 def read_record(folder: Path) -> dict[str, Any]:
@@ -72,10 +64,13 @@ def read_record(folder: Path) -> dict[str, Any]:
 
 
 def is_built(folder: Path) -> bool:
-    """Whether a stage's output has every file that its record lists, at full size."""
+    """Whether a stage's files match its record. Weights, slow to hash, go by their size."""
     try:
-        sizes = read_record(folder)["files"]
-        return all((folder / name).stat().st_size == size for name, size in sizes.items())
+        return all(
+            (folder / name).stat().st_size == file["bytes"]
+            and (name.endswith(".safetensors") or cached_sha256(folder / name) == file["sha256"])
+            for name, file in read_record(folder)["files"].items()
+        )
     except (InputError, OSError, KeyError, TypeError):
         return False
 

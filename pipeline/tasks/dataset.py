@@ -1,5 +1,6 @@
 """The root task, which gathers the stages' tables into a version."""
 
+import json
 import shlex
 import uuid
 from pathlib import Path
@@ -58,6 +59,8 @@ class PairingDataset(Command):
         set_tag(self.artifacts, LATEST, version.id)
         self.has_run = True
         print(summary(version))
+        if version.manifest["settings"] != json.loads(json.dumps(provenance["settings"])):
+            print("\nOther settings gave the same tables before; the manifest records those.")
         for stage in self.ancestors():
             counts = provenance["stages"][stage.task_family]["counts"]
             if lost := sum(n for key, n in counts.items() if key.startswith("set_aside.")):

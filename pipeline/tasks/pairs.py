@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 
 from model.core.errors import InputError
 from model.core.tables import Pair, Probe, Question, read_table, to_rows
-from pipeline.pairs.from_file import read_file_pairs
+from pipeline.pairs.from_file import read_file_pairs, read_lines
 from pipeline.pairs.matching import RULES, Candidate, best_matches
 from pipeline.pairs.partners import Pairing
 from pipeline.pairs.templates import template_pairs
@@ -156,6 +156,9 @@ class FilePairs(PairSource):
         if not self.path:
             raise InputError("[FilePairs] path: not set, but the source 'file' needs it")
         return {"pairs": [DataFile(Path(self.path))]}
+
+    def check(self) -> None:
+        read_lines(DataFile(Path(self.path)))
 
     def pairing(self) -> Pairing:
         return read_file_pairs(DataFile(Path(self.path)), self.parent(Programs).questions())

@@ -6,6 +6,7 @@ from functools import cache
 from pathlib import Path
 
 from model.core.drop import Corpus
+from model.core.report import warn
 from model.core.tables import Annotation, Passage, Question
 from pipeline.programs.assign import assign_programs
 from pipeline.sources import catalog
@@ -13,7 +14,7 @@ from pipeline.sources.annotations import read_annotations
 from pipeline.sources.catalog import BREAK, DROP
 from pipeline.sources.datafile import DataFile
 from pipeline.sources.qdmr import read_decompositions
-from pipeline.sources.questions import read_corpus, read_questions
+from pipeline.sources.questions import RENAMED, read_corpus, read_questions
 from pipeline.splits import split_by_passage
 from pipeline.tasks.parameters import number, paths
 from pipeline.tasks.stage import Counts, Stage, write, write_set_aside
@@ -52,7 +53,15 @@ class Questions(QuestionStage):
         corpus = self.corpus()
         write(folder, "passages", Passage, (Passage(*item) for item in corpus.passages.items()))
         write(folder, "questions", Question, corpus.questions)
+        doubtful = {
+            "unanswered": [q for q in corpus.questions if not q.golds],
+            "renamed": [q for q in corpus.questions if q.question_id.endswith(RENAMED)],
+        }
+        for name, cause in (("unanswered", "no 'answer'"), ("renamed", "another one's query_id")):
+            if found := doubtful[name]:
+                warn(f"{len(found):,} questions have {cause}, such as {found[0].question_id}")
         return {
+            **{name: len(found) for name, found in doubtful.items()},
             "passages": len(corpus.passages),
             "questions": len(corpus.questions),
             "repeats": sum(bool(question.repeat_of) for question in corpus.questions),

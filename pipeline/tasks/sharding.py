@@ -73,8 +73,9 @@ class Shard(luigi.Task):
         passages = stage.parent(Questions).passages()
         by_passage = sorted(pairable(stage.parent(Programs).questions()).items())
         label = f"{stage.task_family} {self.index + 1}/{stage.shards}"
-        mine = tqdm(by_passage[self.index :: stage.shards], label, unit="passage", mininterval=1)
-        rows = [row for key, questions in mine for row in stage.process(passages[key], questions)]
+        share = by_passage[self.index :: stage.shards]
+        with tqdm(share, label, unit="passage", mininterval=1) as bar:
+            rows = [row for key, asked in bar for row in stage.process(passages[key], asked)]
         with new_folder(self.folder, is_built) as folder:
             write(folder, stage.table, stage.row_type, rows)
             write_record(folder, {})

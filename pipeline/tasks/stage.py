@@ -5,6 +5,7 @@ import sys
 import uuid
 from collections import Counter
 from collections.abc import Iterable
+from concurrent.futures import ProcessPoolExecutor
 from functools import cached_property
 from importlib import metadata
 from pathlib import Path
@@ -14,14 +15,15 @@ import luigi
 from luigi.cmdline_parser import CmdlineParser
 from luigi.task_register import Register
 
+from model.core.devices import pick_device
 from model.core.drop import SetAside
 from model.core.errors import InputError
-from model.core.files import digest
+from model.core.files import cached_sha256, digest
 from model.core.pretrained import model_revision
-from model.core.report import format_table, printable
+from model.core.report import format_table, printable, warn
 from model.core.tables import read_table, to_rows, to_table, write_table
 from pipeline import config
-from pipeline.sources.datafile import DataFile, cached_sha256
+from pipeline.sources.datafile import DataFile
 from pipeline.store.outputs import is_built, new_folder, read_record, write_record
 from pipeline.tasks.parameters import Setting, paths
 
@@ -112,6 +114,10 @@ class Stage(Command):
         """Raise InputError if `build` is bound to fail. Must be quick."""
         for name in self.models():
             model_revision(name)
+        if getattr(self, "device", "auto") not in ("auto", "cpu"):
+            # In another process: workers forked from this one could not use CUDA afterwards.
+            with ProcessPoolExecutor(1) as pool:
+                pool.submit(pick_device, self.device).result()
 
     def build(self, folder: Path) -> Counts:
         raise NotImplementedError
@@ -201,7 +207,7 @@ def write_set_aside(folder: Path, records: list[SetAside]) -> Counts:
     """Keep the records that a stage could not use, show the first few, and count them."""
     write(folder, "set_aside", SetAside, records)
     for record in records[:SHOWN_SET_ASIDE]:
-        print(f"WARNING: {printable(record)}", file=sys.stderr)
+        warn(record)
     if len(records) > SHOWN_SET_ASIDE:
-        print(f"WARNING: {len(records) - SHOWN_SET_ASIDE:,} more were set aside", file=sys.stderr)
+        warn(f"{len(records) - SHOWN_SET_ASIDE:,} more were set aside")
     return dict(Counter(f"set_aside.{record.reason}" for record in records))
