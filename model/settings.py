@@ -38,7 +38,9 @@ class Settings:
     )
     pack_tokens: int = _setting(512, "question wordpieces per copy of a passage", 1)
     train_embeddings: bool = _setting(False, "train the encoder's embeddings")
-    frozen_layers: int = _setting(0, "lowest encoder layers that are not trained")
+    frozen_share: float = _setting(
+        0.5, "share of the encoder's layers, lowest first, not trained", 0, 1
+    )
     encoder_dropout: float = _setting(0.0, "dropout throughout the encoder", 0, 0.9)
     precision: str = _setting(
         "auto", "the encoder's arithmetic; auto is bf16 where native", choices=PRECISIONS
@@ -62,8 +64,8 @@ class Settings:
     span_pretraining_epochs: int = _setting(0, "most synthetic epochs of the spans GRU")
 
     # Objective
-    program_weight: float = _setting(1.0, "weight of the parser's loss")
-    argument_weight: float = _setting(1.0, "weight of the question-attention loss")
+    program_weight: float = _setting(3.0, "weight of the parser's loss")
+    argument_weight: float = _setting(8.0, "weight of the question-attention loss")
     argument_loss: str = _setting(
         "spread",
         "attention must spread over an argument, or only have its mass there",
@@ -79,8 +81,8 @@ class Settings:
     max_steps: int = _setting(0, "limit on updates, and on each pre-training; 0 is none")
     patience: int = _setting(4, "epochs without a better validation F1 before stopping", 1)
     batch_questions: int = _setting(16, "questions per update, over all processes", 1)
-    learning_rate: float = _setting(1e-4, "the encoder's rate")
-    head_learning_rate: float = _setting(1e-3, "the rate of the parser and modules")
+    learning_rate: float = _setting(3e-4, "the encoder's rate")
+    head_learning_rate: float = _setting(2e-3, "the rate of the parser and modules")
     schedule: str = _setting(
         "linear", "warm up and decay, or hold the rate", choices=("linear", "constant")
     )
@@ -134,7 +136,7 @@ PRESETS = {
         readout="gru",
         count_spread=0.08,
         zero_years=True,
-        frozen_layers=0,
+        frozen_share=0.0,
         argument_weight=1.0,
         count_pretraining_steps=35_000,
         span_pretraining_epochs=50,

@@ -107,7 +107,7 @@ class Encoder(nn.Module):
         self.token_types: int = getattr(config, "type_vocab_size", 0)
         self.transformer.embeddings.requires_grad_(settings.train_embeddings)
         layers = next(m for m in self.transformer.modules() if isinstance(m, nn.ModuleList))
-        layers[: settings.frozen_layers].requires_grad_(False)
+        layers[: int(settings.frozen_share * len(layers))].requires_grad_(False)
 
     def save(self, folder: Path) -> None:
         """Write everything but the weights."""

@@ -20,12 +20,18 @@ class GruTagger(nn.Module):
         super().__init__()
         self.gru = nn.GRU(4, 20, layers, batch_first=True, bidirectional=True, dropout=dropout)
         self.logit = nn.Linear(40, 1)
+        # Attention's heights are about 0.01, to which the usual small weights are nearly blind.
+        for name, weight in self.gru.named_parameters():
+            if name.startswith("weight_ih_l0"):
+                nn.init.normal_(weight, std=4.0)
 
     def forward(self, attention: Tensor, mask: Tensor) -> Tensor:
         features = attention.exp()[..., None] * attention.new_tensor([1, 2, 5, 10])  # [n, T, 4]
-        lengths = mask.sum(-1).cpu()
-        states, _ = self.gru(pack_padded_sequence(features, lengths, True, enforce_sorted=False))
-        states, _ = pad_packed_sequence(states, batch_first=True, total_length=mask.shape[1])
+        if mask.all():  # as in pre-training, where packing would double the time
+            states, _ = self.gru(features)
+        else:
+            packed = pack_padded_sequence(features, mask.sum(-1).cpu(), True, enforce_sorted=False)
+            states, _ = pad_packed_sequence(self.gru(packed)[0], True, total_length=mask.shape[1])
         return masked(self.logit(states).squeeze(-1), mask)
 
 

@@ -51,7 +51,7 @@ def _csv(file: DataFile) -> Records:
     for number, row in enumerate(rows, start=2):
         if any(row) and len(row) < len(names):
             raise InputError(
-                f"{file}: row {number}: has {len(row)} of {len(names)} cells; is the file cut short?"
+                f"{file}: row {number}: has {len(row)} of {len(names)} cells; is the file cut?"
             )
         yield f"row {number}", dict(zip(names, row, strict=False))
 
