@@ -22,6 +22,7 @@ from typing import Any
 from unittest.mock import patch
 
 import torch
+from tqdm import trange
 
 from benchmarks.hardware import describe_hardware, gibibytes
 from model.core.commands import run_command
@@ -151,14 +152,15 @@ def seconds(job: Job, device: torch.device) -> float:
     return time.perf_counter() - started
 
 
-def take_turns(jobs: dict[str, Job], rounds: int, device: torch.device) -> dict[str, float]:
-    """Each job's median seconds. The first round warms up, and is not counted."""
+def take_turns(jobs: list[tuple[str, Job]], rounds: int, device: torch.device) -> dict[str, float]:
+    """Each job's median seconds, after one turn to warm up."""
+    for job in dict(jobs).values():
+        job()
     times = defaultdict(list)
-    for turn in range(rounds + 1):
-        for name, job in jobs.items():
+    for _ in trange(rounds, desc="Rounds"):
+        for name, job in jobs:
             times[name].append(seconds(job, device))
-            print(f"round {turn}, {name}: {times[name][-1]:.2f} s", file=sys.stderr)
-    return {name: median(values[1:]) for name, values in times.items()}
+    return {name: median(values) for name, values in times.items()}
 
 
 def measure(data: Data, settings: Settings, rounds: int, world: World) -> dict[str, Any]:
@@ -172,23 +174,25 @@ def measure(data: Data, settings: Settings, rounds: int, world: World) -> dict[s
     readers = [Network(chosen).to(world.device) for chosen in (settings, slow)]
     for reader in readers:
         reader.load_state_dict(ours.network.state_dict())
-    times = take_turns(
-        {
-            "train (a)": the_papers_way(lambda: epoch(theirs)),
-            "train (b)": lambda: epoch(ours),
-            "train (c)": bare_encoder(ours),
-            "predict (a)": the_papers_way(prediction(readers[1], data, 2)),
-            "predict (b)": prediction(readers[0], data, len(data.asked)),
-        },
-        rounds,
-        world.device,
-    )
 
-    def from_tables(times: int) -> float:
-        more = data.repeated(times)
-        return seconds(lambda: epoch(make_trainer(ours.network, more, world)), world.device)
+    def from_tables(copies: int) -> Job:
+        more = data.repeated(copies)
+        return lambda: epoch(make_trainer(ours.network, more, world))
 
-    small, large = median(from_tables(1) for _ in range(3)), from_tables(10)
+    short: list[tuple[str, Job]] = [
+        ("train (b)", lambda: epoch(ours)),
+        ("train (c)", bare_encoder(ours)),
+        ("predict (b)", prediction(readers[0], data, len(data.asked))),
+        ("small", from_tables(1)),
+    ]
+    long = [
+        ("train (a)", the_papers_way(lambda: epoch(theirs))),
+        ("predict (a)", the_papers_way(prediction(readers[1], data, 2))),
+        ("large", from_tables(10)),
+    ]
+    # The short jobs are the noisier, so they run before each long one.
+    times = take_turns([turn for job in long for turn in (*short, job)], rounds, world.device)
+    small, large = times.pop("small"), times.pop("large")
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     return {
         "hardware": describe_hardware(),
@@ -199,7 +203,7 @@ def measure(data: Data, settings: Settings, rounds: int, world: World) -> dict[s
         "questions": count,
         "questions_per_second": {
             name: (count if name.startswith("train") else len(data.asked)) / time_taken
-            for name, time_taken in times.items()
+            for name, time_taken in sorted(times.items())
         },
         "ratios": {
             "training speed, (b) over (a)": times["train (a)"] / times["train (b)"],

@@ -8,10 +8,15 @@ from torch import Tensor, nn
 from model.nmn.encoder import Encoded
 from model.nmn.grammar import START, Grammar
 from model.nmn.packing import padded
-from model.nmn.symbolic import normalised
+from model.nmn.symbolic import NEVER, normalised
 from model.settings import Settings
 
 ACTION_SIZE = 100
+
+
+class _Question(NamedTuple):
+    vectors: Tensor  # [N, Q, size]
+    padding: Tensor  # [N, Q] added to scores
 
 
 class _State(NamedTuple):
@@ -54,10 +59,10 @@ class Parser(nn.Module):
         previous = self.action_in(
             nn.functional.pad(actions[:, :-1], (1, 0), value=self.first_action)
         )
-        question, state = self._start(encoded)
+        question, state = self._start(encoded, mask)
         states, attentions = [], []
         for embedded in previous.unbind(1):
-            state, attention = self._step(state, embedded, question, mask)
+            state, attention = self._step(state, embedded, question)
             states.append(state)
             attentions.append(attention)
         hidden = torch.stack([state.hidden for state in states], dim=1)  # [N, S, size]
@@ -71,11 +76,11 @@ class Parser(nn.Module):
         grammar = self.grammar
         pending: list[list[str]] = [[START] for _ in mask]
         derivations: list[list[int]] = [[] for _ in mask]
-        question, state = self._start(encoded)
+        question, state = self._start(encoded, mask)
         actions = torch.full((len(mask),), self.first_action, device=mask.device)
         attentions: list[Tensor] = []
         while any(pending) and len(attentions) < self.max_actions:
-            state, attention = self._step(state, self.action_in(actions), question, mask)
+            state, attention = self._step(state, self.action_in(actions), question)
             attentions.append(attention)
             symbols = [grammar.symbols.index(stack[-1] if stack else START) for stack in pending]
             scores = self._scores(state.hidden, state.context)
@@ -89,19 +94,19 @@ class Parser(nn.Module):
         finished = [None if stack else d for stack, d in zip(pending, derivations, strict=True)]
         return finished, torch.stack(attentions, dim=1)
 
-    def _start(self, encoded: Encoded) -> tuple[Tensor, _State]:
+    def _start(self, encoded: Encoded, mask: Tensor) -> tuple[_Question, _State]:
         hidden = self.narrow(encoded.summaries)
         zeros = torch.zeros_like(hidden)
-        return self.dropout(self.narrow(encoded.questions)), _State(hidden, zeros, zeros)
+        vectors = self.dropout(self.narrow(encoded.questions))
+        return _Question(vectors, NEVER * ~mask), _State(hidden, zeros, zeros)
 
-    def _step(
-        self, state: _State, action: Tensor, question: Tensor, mask: Tensor
-    ) -> tuple[_State, Tensor]:
+    def _step(self, state: _State, action: Tensor, question: _Question) -> tuple[_State, Tensor]:
         step_input = self.step_in(torch.cat([state.context, action], dim=-1)).tanh()
         hidden, cell = self.lstm(step_input, (state.hidden, state.cell))
         hidden = self.dropout(hidden)
-        attention = normalised((question * hidden[:, None]).sum(-1), mask)  # [N, Q]
-        context = (attention.exp()[..., None] * question).sum(1)
+        scores = (question.vectors * hidden[:, None]).sum(-1) + question.padding
+        attention = scores.log_softmax(-1)  # [N, Q]
+        context = (attention.exp()[..., None] * question.vectors).sum(1)
         return _State(hidden, cell, context), attention
 
     def _scores(self, hidden: Tensor, context: Tensor) -> Tensor:
