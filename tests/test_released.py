@@ -1,0 +1,39 @@
+"""What earlier releases stored must keep opening. Add a folder for each new format; edit none.
+
+Each holds a version of four sample passages, and an unfinished run of a tiny random encoder.
+"""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from model.cli import main
+from model.core.versions import Version
+from model.runs import Run
+from pipeline.reports.contents import verify
+
+
+@pytest.fixture(params=sorted((Path(__file__).parent / "released").iterdir()), ids=lambda p: p.name)
+def stored(request, tmp_path, monkeypatch):
+    shutil.copytree(request.param, tmp_path, dirs_exist_ok=True)
+    monkeypatch.chdir(tmp_path)
+
+
+def test_the_version_opens_whole(stored):
+    version = Version.open("version")
+    counts = version.manifest["counts"]
+    assert verify(version)["ok"]
+    assert len(version.passages()) == counts["passages"]
+    assert len(version.pairs()) == sum(counts["pairs"].values())
+    assert sum(q.origin == "drop" for q in version.questions()) == sum(counts["questions"].values())
+
+
+def test_the_run_scores_as_it_did_and_resumes(stored, capsys):
+    log = map(json.loads, Path("run/metrics.jsonl").read_text().splitlines())
+    best = max(line.get("validation_f1", 0) for line in log)
+    assert main(["evaluate", "run", "--json"]) == 0
+    assert json.loads(capsys.readouterr().out)["f1"] == best > 0
+    assert main(["train", "--out", "run", "--resume"]) == 0
+    assert Run.open("run").finished
