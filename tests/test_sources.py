@@ -98,6 +98,12 @@ def test_bad_drop_files(tmp_path, content, message):
         corpus_of(tmp_path / "d.json")
 
 
+def test_a_break_file_without_rows_is_reported(tmp_path):
+    (tmp_path / "b.csv").write_text("question_id,decomposition\n")
+    _, [record] = read_decompositions([DataFile(tmp_path / "b.csv")])
+    assert record.reason == "empty_file"
+
+
 def test_a_huge_file_is_refused_unread(tmp_path):
     with (tmp_path / "d.json").open("wb") as file:
         file.truncate(files.MAX_FILE_BYTES + 1)

@@ -4,6 +4,7 @@ import json
 import shutil
 import signal
 import socket
+from functools import partial
 
 import pytest
 import torch
@@ -134,7 +135,9 @@ def test_the_log_has_every_term_and_reaches_tensorboard(unbroken):
 
 def test_resuming_after_ctrl_c_and_kill_gives_the_unbroken_weights(train, unbroken, tmp_path):
     for stop, after in ((signal.SIGINT, 6), (signal.SIGKILL, 18)):
-        process = start(*MODEL, *train(tmp_path, "--resume"))
+        # A background job would inherit an ignored SIGINT.
+        listen = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+        process = start(*MODEL, *train(tmp_path, "--resume"), preexec_fn=listen)
         wait_for(lambda after=after: len(metrics(tmp_path)) >= after, process)
         process.send_signal(stop)
         finish(process, ok=False)

@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
+from model.core.drop import GIVEN
 from model.core.language import parse
 from model.core.tables import Question
 
@@ -14,7 +15,7 @@ def family(question: Question) -> str:
     """The rule that gave its program. QDMR and given programs are grouped by their shape."""
     if not question.program:
         return _NO_FAMILY
-    if question.program_rule in ("qdmr", "given"):
+    if question.program_rule in ("qdmr", GIVEN):
         return parse(question.program).shape
     return question.program_rule or _NO_FAMILY
 

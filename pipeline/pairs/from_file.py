@@ -11,13 +11,13 @@ from model.core.text import tidy
 from pipeline.pairs.partners import Pairing, new_partner
 from pipeline.sources.datafile import DataFile
 from pipeline.sources.questions import RENAMED
-from pipeline.sources.records import read_records
+from pipeline.sources.records import Record, read_records
 
 SOURCE = "file"
 
 
-def read_lines(file: DataFile) -> list[tuple[str, dict[str, Any]]]:
-    lines = list(read_records(file, ("question_id",)))
+def read_lines(file: DataFile) -> list[Record]:
+    lines = read_records(file, ("question_id",))
     if not lines:
         raise InputError(f"{file}: holds no pairs")
     return lines

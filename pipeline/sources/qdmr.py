@@ -15,7 +15,10 @@ def read_decompositions(files: list[DataFile]) -> tuple[dict[str, str], list[Set
     decompositions: dict[str, str] = {}
     set_aside = []
     for file in files:
-        for place, record in read_records(file, ("question_id", "decomposition")):
+        records = read_records(file, ("question_id", "decomposition"))
+        if not records:
+            set_aside.append(SetAside(str(file), "row 2", "empty_file", "the file has no rows"))
+        for place, record in records:
             try:
                 question_id = tidy(as_text(record.get("question_id"), "question_id"))
                 decomposition = tidy(as_text(record.get("decomposition"), "decomposition"))

@@ -14,10 +14,11 @@ from pipeline.sources.datafile import DataFile
 
 HUB_SUFFIXES = (".parquet", ".jsonl")
 
-Records = Iterator[tuple[str, dict[str, Any]]]  # each with its place in the file
+Record = tuple[str, dict[str, Any]]  # with its place in the file
+Records = Iterator[Record]
 
 
-def read_records(file: DataFile, columns: tuple[str, ...]) -> Records:
+def read_records(file: DataFile, columns: tuple[str, ...]) -> list[Record]:
     """The file's non-empty records. It is refused if none of them has one of `columns`."""
     reader = {".csv": _csv, ".parquet": _parquet}.get(file.suffix, _json_lines)
     records = [(place, record) for place, record in reader(file) if any(record.values())]
@@ -26,7 +27,7 @@ def read_records(file: DataFile, columns: tuple[str, ...]) -> Records:
             raise InputError(
                 f"{file}: {records[0][0]}: no '{column}'; expected {', '.join(columns)}"
             )
-    return iter(records)
+    return records
 
 
 def _csv(file: DataFile) -> Records:
