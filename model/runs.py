@@ -71,8 +71,10 @@ class Run:
     def version(self, artifacts: str | Path = "artifacts") -> Version:
         """The version it was trained on: where it then lay, or else by id in `artifacts`."""
         stored = self.record["version"]
-        if Path(stored["path"]).is_dir() and Version.open(stored["path"]).id == stored["id"]:
-            return Version.open(stored["path"])
+        if Path(stored["path"]).is_dir():
+            version = Version.open(stored["path"])
+            if version.id == stored["id"]:
+                return version
         try:
             return Version.open(stored["id"], artifacts)
         except InputError as error:

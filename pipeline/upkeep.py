@@ -12,6 +12,7 @@ from pipeline.store.outputs import (
     is_abandoned,
     is_built,
     read_record,
+    stage_folder,
     stored_records,
 )
 from pipeline.tasks.dataset import PairingDataset
@@ -46,7 +47,7 @@ def garbage(root: PairingDataset, with_versions: bool) -> list[dict[str, Any]]:
     artifacts = root.artifacts
     tagged = set(tags(artifacts).values()).intersection(version_ids(artifacts))
     needed = {stage.folder for stage in root.ancestors()} | {
-        artifacts / "stages" / family / stage["fingerprint"]
+        stage_folder(artifacts, family, stage["fingerprint"])
         for version_id in tagged
         for family, stage in Version.open(version_id, artifacts).manifest["stages"].items()
     }

@@ -6,7 +6,7 @@ import signal
 import socket
 
 import pytest
-from helpers import BIN, LUIGI, built, finish, start, wait_for
+from helpers import BIN, LUIGI, built, finish, free_port, start, wait_for
 
 
 @pytest.mark.parametrize(
@@ -137,9 +137,7 @@ def test_runs_at_once_agree_whatever_their_hash_seed_shards_and_workers(
 
 def test_two_workers_share_the_stages_under_the_central_scheduler(empty_project, built_project):
     project = empty_project
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
+    port = free_port()
     with (project.path / "luigid.log").open("w") as log:
         address = ("--address", "127.0.0.1", "--port", port, "--state-path", project.path / "state")
         scheduler = start(BIN / "luigid", *address, cwd=project.path, stdout=log, stderr=log)

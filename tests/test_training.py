@@ -3,12 +3,11 @@
 import json
 import shutil
 import signal
-import socket
 from functools import partial
 
 import pytest
 import torch
-from helpers import BIN, MODEL, built, drop_file, finish, run, start, wait_for
+from helpers import BIN, MODEL, built, drop_file, finish, free_port, run, start, wait_for
 from safetensors.torch import load_file
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
@@ -240,9 +239,7 @@ def test_two_processes_match_one_at_the_same_global_batch(train, tmp_path, batch
     exact = ("parser_dropout=0", "encoder_dropout=0", "precision=fp32", "window_weight=1")
     settings = (*exact, f"batch_questions={batch}", "--max-steps", "10")
     assert main(train(tmp_path / "one", *settings)) == 0
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
+    port = free_port()
     launcher = (
         BIN / "torchrun",
         "--nproc-per-node=2",

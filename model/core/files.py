@@ -71,6 +71,12 @@ def digest(value: object) -> str:
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
 
 
+def sync(path: Path) -> None:
+    """Contents must reach the disk before a rename does, or a power cut leaves empty files."""
+    with path.open("rb+") as file:
+        os.fsync(file.fileno())
+
+
 def temporary_sibling(path: Path) -> Path:
     """A unique name on the same file system, so that renaming it to `path` is atomic."""
     return path.with_name(f".tmp-{path.name}-{uuid.uuid4().hex[:8]}")

@@ -13,6 +13,8 @@ from typing import NamedTuple
 from model.core.errors import InputError, suggest
 from model.core.limits import MAX_PROGRAM_DEPTH, MAX_PROGRAM_NODES
 
+REFERENCE = "#REF"  # stands, in an argument, for the module's input
+
 
 class Type(StrEnum):
     ATTENTION = "Attention"

@@ -167,12 +167,14 @@ def to_rows(row_type: type[Row], table: pa.Table) -> list[Row]:
     return [build(row) for row in table.to_pylist()]
 
 
-def read_table(path: Path) -> pa.Table:
+def read_table(source: Path | pa.NativeFile, name: object = None) -> pa.Table:
     # Without threads: Luigi forks its workers, and a thread pool does not survive that.
     try:
-        return pq.ParquetFile(path, pre_buffer=False).read(use_threads=False)
+        return pq.ParquetFile(source, pre_buffer=False).read(use_threads=False)
     except (OSError, pa.ArrowException) as error:
-        raise InputError(f"{path}: not a readable Parquet file ({first_line(error)})") from error
+        raise InputError(
+            f"{name or source}: not a readable Parquet file ({first_line(error)})"
+        ) from error
 
 
 def write_table(path: Path, table: pa.Table) -> None:

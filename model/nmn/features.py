@@ -13,6 +13,7 @@ from model.settings import Settings
 # Numbers are whole multiples of 1e-5, so that sums and equality are exact on every device.
 SCALE = 10**5
 LARGEST_NUMBER = 4e13  # a sum of two still fits in 64 bits
+YEAR_UNIT = 10_000  # one year, in a date's code
 NO_STEM = 0
 
 
@@ -22,11 +23,11 @@ def number_code(value: float) -> int:
 
 def date_code(date: Date) -> int:
     """An integer that orders as dates do."""
-    return (date.year - UNKNOWN) * 10_000 + (date.month - UNKNOWN) * 100 + date.day - UNKNOWN
+    return (date.year - UNKNOWN) * YEAR_UNIT + (date.month - UNKNOWN) * 100 + date.day - UNKNOWN
 
 
 def code_date(code: int) -> Date:
-    return Date(code // 10_000 + UNKNOWN, code // 100 % 100 + UNKNOWN, code % 100 + UNKNOWN)
+    return Date(code // YEAR_UNIT + UNKNOWN, code // 100 % 100 + UNKNOWN, code % 100 + UNKNOWN)
 
 
 class Mention(NamedTuple):

@@ -15,8 +15,6 @@ from model.nmn.modules import ALIGNING, Scene
 from model.nmn.network import Network
 from model.nmn.targets import Supervised
 
-TERMS = ("program", "answer", "argument", "window", "overflow", "paired")
-
 
 class Tie(NamedTuple):
     node: int
@@ -96,7 +94,7 @@ class Objective(nn.Module):
             "overflow": _side_loss(scene, "overflow", len(examples)) / totals.questions,
             "paired": _disagreement(trace, scene, ties) * (settings.pair_weight / totals.questions),
         }
-        return {name: torch.as_tensor(terms[name], device=network.device) for name in TERMS}
+        return {name: torch.as_tensor(term, device=network.device) for name, term in terms.items()}
 
 
 def _answers(

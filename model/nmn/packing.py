@@ -44,7 +44,6 @@ class Columns(NamedTuple):
 
 @dataclass
 class Batch:
-    items: Sequence[Item]
     packs: list[list[Block]]
     token_ids: Tensor  # [L]
     positions: Tensor  # [L]
@@ -112,7 +111,6 @@ class Packer:
         passage_stems = padded([passage.stems for passage in passages], device, fill=-1)
         sequence = padded([ids, positions, types], device)
         return Batch(
-            items,
             packs,
             token_ids=sequence[0],
             positions=sequence[1],

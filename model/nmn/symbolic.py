@@ -10,7 +10,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from model.nmn.features import SCALE
+from model.nmn.features import SCALE, YEAR_UNIT
 
 NEVER = -1e4
 LOG_FLOOR = math.log(1e-20)
@@ -84,7 +84,7 @@ def year_difference(later: Outcomes, earlier: Outcomes) -> Outcomes:
     """Unknown years and negative differences lose their mass."""
 
     def years(dates: Outcomes) -> Outcomes:
-        shifted = dates.codes // 10_000  # 0 where the year is unknown
+        shifted = dates.codes // YEAR_UNIT  # 0 where the year is unknown
         return Outcomes(masked(dates.log_p, shifted > 0), shifted * SCALE)
 
     gap = combine(years(later), years(earlier), sign=-1)

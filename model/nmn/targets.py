@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import lru_cache
 
-from model.core.language import Node, Type
+from model.core.language import REFERENCE, Node, Type
 from model.core.mentions import find_dates
 from model.core.tables import Answer
 from model.core.text import Token, content_stems, occurrences, stem, words
@@ -50,7 +50,7 @@ def supervise(item: Item, program: Node, answer: Answer, grammar: Grammar) -> Su
 
 def argument_pieces(argument: str, question: Pieces) -> list[int]:
     """Where the question has the argument word for word, or else has its content words."""
-    question_words, stems = words(question.text), content_stems(argument.replace("#REF", ""))
+    question_words, stems = words(question.text), content_stems(argument.replace(REFERENCE, ""))
     spans = occurrences(argument, question_words)[-1:] or [
         (word.start, word.end) for word in question_words if stem(word.text) in stems
     ]

@@ -1,7 +1,6 @@
 """Weights and optimiser state as safetensors, each in one file that is replaced atomically."""
 
 import json
-import os
 import zlib
 from collections import defaultdict
 from pathlib import Path
@@ -13,7 +12,7 @@ from safetensors.torch import save_file
 from torch import Tensor, nn
 
 from model.core.errors import InputError, first_line
-from model.core.files import atomic_file
+from model.core.files import atomic_file, sync
 
 
 def save_weights(network: nn.Module, path: Path) -> None:
@@ -65,8 +64,7 @@ def _write(path: Path, tensors: dict[str, Tensor], progress: dict[str, Any]) -> 
             save_file(tensors, temporary, {"paired-nmn": note})
         except SafetensorError as error:
             raise InputError(f"{path}: cannot be written ({first_line(error)})") from error
-        with temporary.open("rb+") as file:
-            os.fsync(file.fileno())
+        sync(temporary)
 
 
 def _read(path: Path) -> tuple[dict[str, Tensor], dict[str, Any]]:

@@ -10,7 +10,7 @@ from model.core.tables import TRAIN, Pair, Probe, Question
 from model.core.text import tidy
 from pipeline.pairs.partners import Pairing, new_partner
 
-SOURCE, ORIGIN = "template", "template"
+SOURCE = "template"
 
 # The paper's eight families. Minimum and "earlier" variants belong to the same family.
 FAMILIES = {
@@ -90,7 +90,7 @@ def template_pairs(questions: list[Question]) -> Pairing:
                     Probe(question.question_id, kind, node, text, str(partner_program), 0)
                 )
                 continue
-            partner = new_partner(question.passage_id, text, partner_program, ORIGIN)
+            partner = new_partner(question.passage_id, text, partner_program, SOURCE)
             partner_argument = next(partner_program.post_order()).argument
             pairing.partners.append(partner)
             pairing.pairs.append(

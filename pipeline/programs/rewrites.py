@@ -4,11 +4,11 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 
-from model.core.language import MODULES, Node, ProgramError, Type, call, find, parse
+from model.core.language import MODULES, REFERENCE, Node, ProgramError, Type, call, find, parse
 from model.core.tables import Answer
 from model.core.text import tidy
 from pipeline.programs.context import PERIOD, SUPERLATIVE_MODULES, Context, Rejected, has
-from pipeline.programs.steps import REFERENCE, draft, split_steps
+from pipeline.programs.steps import draft, split_steps
 
 Rewrite = Callable[[Node, Context], Node]
 
@@ -16,7 +16,7 @@ EVENT = "(?:touchdown|td|touch|field|interception|score|scoring|rushing|catch|re
 FOOTBALL = "touchdowns?|field goals?|interceptions|passes|tds?"
 SIMPLE_DIFFERENCE = "num-diff(find-num(find), find-num(find))"
 
-# Checked on the question and on each step.
+# Checked on each step and, numeric conditions apart, on the question.
 _OUT_OF_SCOPE = {
     "numeric_condition": r"(?:over|under|at least|at most|between) \$? ?[0-9]+",
     "months_or_days": "how many (?:months|days)",

@@ -9,7 +9,7 @@ from model.core.report import format_table
 from model.core.tables import read_table, to_rows
 from model.core.versions import Version
 from pipeline.pairs.matching import Candidate, best_matches
-from pipeline.store.outputs import is_built
+from pipeline.store.outputs import is_built, stage_folder
 from pipeline.tasks.dataset import SOURCES, PairingDataset
 from pipeline.tasks.pairs import CandidateStage, MatchedPairs
 
@@ -31,7 +31,7 @@ def scores_of_version(version: Version, artifacts: Path) -> Scores:
     for source in manifest["sources"]:
         if (task := SOURCES.get(source)) and issubclass(task, MatchedPairs):
             family = task.candidates.get_task_family()
-            folder = artifacts / "stages" / family / manifest["stages"][family]["fingerprint"]
+            folder = stage_folder(artifacts, family, manifest["stages"][family]["fingerprint"])
             found[source] = folder, manifest["settings"][task.get_task_family()]["rule"]
     return found
 
@@ -44,7 +44,8 @@ def sweep(scores: Scores, thresholds: list[float]) -> dict[str, list[dict[str, A
         candidates = to_rows(Candidate, read_table(folder / "candidates.parquet"))
         # A node's best match is the same at every threshold that keeps it.
         pairs = sorted(best_matches(candidates, source, -1, rule), key=lambda p: -(p.score or 0))
-        result[source] = [_cut(list(map(asdict, pairs)), threshold) for threshold in thresholds]
+        best_first = list(map(asdict, pairs))
+        result[source] = [_cut(best_first, threshold) for threshold in thresholds]
     if not result:
         raise InputError(
             "no stored scores: build with the source found or generated, and give sweep the same "

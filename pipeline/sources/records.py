@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from typing import Any
 
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from model.core.errors import InputError, first_line
 from model.core.files import parse_json
+from model.core.tables import read_table
 from pipeline.sources.datafile import DataFile
 
 HUB_SUFFIXES = (".parquet", ".jsonl")
@@ -58,10 +58,7 @@ def _csv(file: DataFile) -> Records:
 
 
 def _parquet(file: DataFile) -> Records:
-    try:
-        table = pq.ParquetFile(pa.BufferReader(file.read())).read(use_threads=False)
-    except (OSError, pa.ArrowException) as error:
-        raise InputError(f"{file}: not a readable Parquet file ({first_line(error)})") from error
+    table = read_table(pa.BufferReader(file.read()), file)
     for number, record in enumerate(table.to_pylist(), start=1):
         yield f"row {number}", record
 

@@ -1,7 +1,6 @@
 """Folders that appear whole or not at all."""
 
 import errno
-import os
 import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -9,9 +8,13 @@ from pathlib import Path
 from typing import Any
 
 from model.core.errors import InputError
-from model.core.files import cached_sha256, claim, read_json, temporary_sibling, write_json
+from model.core.files import cached_sha256, claim, read_json, sync, temporary_sibling, write_json
 
 RECORD = "stage.json"
+
+
+def stage_folder(artifacts: Path, family: str, fingerprint: str) -> Path:
+    return artifacts / "stages" / family / fingerprint
 
 
 @contextmanager
@@ -25,7 +28,8 @@ def new_folder(destination: Path, is_whole: Callable[[Path], bool]) -> Iterator[
     try:
         with claim(scratch):  # which tells gc that it is in use
             yield scratch
-            _flush(scratch)
+            for path in scratch.iterdir():
+                sync(path)
             if destination.exists() and not is_whole(destination):
                 discard(destination)
             try:
@@ -80,10 +84,3 @@ def stored_records(artifacts: Path) -> dict[Path, dict[str, Any]]:
     folders = [f for f in artifacts.glob("stages/*/[!.]*") if not f.suffix and is_built(f)]
     folders.sort(key=lambda folder: (folder / RECORD).stat().st_mtime_ns, reverse=True)
     return {folder: read_record(folder) for folder in folders}
-
-
-def _flush(folder: Path) -> None:
-    """Contents must reach the disk before the rename does, or a power cut leaves empty files."""
-    for path in folder.iterdir():
-        with path.open("rb+") as file:
-            os.fsync(file.fileno())

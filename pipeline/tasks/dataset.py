@@ -8,7 +8,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from model.core.tables import TABLES, read_table, schema
+from model.core.tables import TABLES, read_table, to_table
 from model.core.versions import LATEST
 from pipeline.reports.summary import summary
 from pipeline.sources.catalog import annotation_files
@@ -83,7 +83,7 @@ class PairingDataset(Command):
         return {
             name: pa.concat_tables(
                 [read_table(stage.folder / f"{name}.parquet") for stage in stages]
-                or [pa.Table.from_batches([], schema(TABLES[name]))]
+                or [to_table(TABLES[name], [])]
             )
             for name, stages in writers.items()
         }

@@ -24,7 +24,7 @@ from model.core.report import format_table, printable, warn
 from model.core.tables import read_table, to_rows, to_table, write_table
 from pipeline import config
 from pipeline.sources.datafile import DataFile
-from pipeline.store.outputs import is_built, new_folder, read_record, write_record
+from pipeline.store.outputs import is_built, new_folder, read_record, stage_folder, write_record
 from pipeline.tasks.parameters import Setting, paths
 
 Row = TypeVar("Row")
@@ -89,7 +89,7 @@ class Stage(Command):
         super().__init__(*args, **kwargs)
         self.recipe = self._recipe()
         self.fingerprint = digest([self.task_family, self.recipe])[:16]
-        self.folder = self.artifacts / "stages" / self.task_family / self.fingerprint
+        self.folder = stage_folder(self.artifacts, self.task_family, self.fingerprint)
         command_line = CmdlineParser.get_instance()
         self.asked_for = bool(
             command_line and command_line.known_args.root_task == self.task_family
