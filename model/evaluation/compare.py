@@ -1,0 +1,233 @@
+"""Compare runs: mean and spread over seeds, and a paired bootstrap over passages."""
+
+import argparse
+import json
+import statistics
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from model.core.errors import InputError
+from model.core.report import format_table
+from model.core.tables import Question
+from model.core.versions import Version
+from model.runs import Run
+from model.settings import PRESETS
+
+RESAMPLES = 10_000
+CONFIDENCE = 95
+METRICS = {"f1": "F1", "em": "EM"}
+
+# One run's score, by passage id: the sum over the passage's questions, and their number.
+Sums = Mapping[str, Sequence[float]]
+
+
+@dataclass(frozen=True)
+class Difference:
+    mean: float
+    low: float
+    high: float
+    p_value: float  # two-sided
+
+    def __str__(self) -> str:
+        return f"{self.mean:+.1f} [{self.low:+.1f}, {self.high:+.1f}]"
+
+
+def passage_sums(scores: Iterable[tuple[str, float]]) -> Sums:
+    """Add up questions' scores, each given with its passage id."""
+    by_passage = defaultdict(list)
+    for passage_id, value in scores:
+        by_passage[passage_id].append(value)
+    return {key: (round(sum(values), 4), len(values)) for key, values in sorted(by_passage.items())}
+
+
+def answer_sums(
+    questions: Sequence[Question], answers: Mapping[str, Sequence[str]]
+) -> dict[str, Sums]:
+    from model.core.metric import score
+
+    scores = [(question.passage_id, asdict(score([question], answers))) for question in questions]
+    return {name: passage_sums((key, one[name]) for key, one in scores) for name in METRICS}
+
+
+def mean_score(sums: Sums) -> float:
+    return sum(total for total, _ in sums.values()) / sum(count for _, count in sums.values())
+
+
+def paired_bootstrap(reference: Sequence[Sums], other: Sequence[Sums]) -> Difference:
+    """How far `other` is above `reference`, each being the mean of its runs.
+
+    Whole passages are drawn, the same for both sides, since a passage's questions succeed and
+    fail together. The runs are held fixed, so the interval leaves out the spread over seeds.
+    """
+    counts = {key: count for key, (_, count) in sorted(reference[0].items())}
+    if any({key: n for key, (_, n) in run.items()} != counts for run in (*reference, *other)):
+        raise InputError("the runs were scored on different questions")
+    before, after = (
+        np.mean([[run[key][0] for key in counts] for run in runs], axis=0)  # [passages]
+        for runs in (reference, other)
+    )
+    gains, sizes = after - before, np.array(list(counts.values()))
+    drawn = np.random.default_rng(0).integers(len(sizes), size=(RESAMPLES, len(sizes)))
+    means = gains[drawn].sum(-1) / sizes[drawn].sum(-1)  # [RESAMPLES]
+    low, high = np.percentile(means, [(100 - CONFIDENCE) / 2, (100 + CONFIDENCE) / 2])
+    rarer_side = (min((means <= 0).sum(), (means >= 0).sum()) + 1) / (RESAMPLES + 1)
+    return Difference(*map(float, (gains.sum() / sizes.sum(), low, high, min(2 * rarer_side, 1))))
+
+
+def seed_groups(runs: Sequence[Run]) -> dict[str, list[Run]]:
+    """Runs that differ only in seed, named by what sets them apart from the other groups."""
+    recipes = [
+        {"version": run.record["version"]["id"], **asdict(run.settings), "seed": None}
+        for run in runs
+    ]
+    differing = [key for key, value in recipes[0].items() if any(r[key] != value for r in recipes)]
+    if len({run.record["preset"] for run in runs}) > 1:
+        differing = ["preset", *_beyond_presets(runs, differing)]
+    groups: dict[str, list[Run]] = defaultdict(list)
+    for run, recipe in zip(runs, recipes, strict=True):
+        facts = recipe | {"preset": run.record["preset"]}
+        group = groups[" ".join(f"{key}={facts[key]}" for key in differing or ["preset"])]
+        if twins := [other for other in group if other.settings.seed == run.settings.seed]:
+            raise InputError(
+                f"{run.path}: has the settings and seed of {twins[0].path}; name each run once"
+            )
+        group.append(run)
+    return dict(groups)
+
+
+def _beyond_presets(runs: Sequence[Run], keys: list[str]) -> list[str]:
+    """The keys whose values the runs' presets do not explain."""
+    return [
+        key
+        for key in keys
+        if key == "version"
+        or any(
+            getattr(run.settings, key) != getattr(PRESETS.get(run.record["preset"]), key, None)
+            for run in runs
+        )
+    ]
+
+
+def compare_runs(
+    runs: Sequence[Run],
+    split: str = "validation",
+    programs: str = "predicted",
+    artifact: str | None = None,
+    artifacts: str | Path = "artifacts",
+    device: str = "auto",
+) -> dict[str, Any]:
+    """Score every run, and set each group against the first."""
+    groups = seed_groups(runs)
+    questions, passages = _common_questions(runs, split, artifact, artifacts)
+    from model.evaluation.predict import Predictor
+
+    def scored(run: Run) -> dict[str, Sums]:
+        predictor = Predictor(run.network(device), passages)
+        answers = predictor.answers(questions, programs == "gold", progress=True)
+        return answer_sums(questions, answers)
+
+    sums = {name: [scored(run) for run in group] for name, group in groups.items()}
+    first = next(iter(groups))
+
+    def summary(name: str, metric: str) -> dict[str, Any]:
+        reference, ours = ([run[metric] for run in sums[group]] for group in (first, name))
+        scores = [mean_score(run) for run in ours]
+        return {
+            "runs": scores,
+            "mean": statistics.mean(scores),
+            "spread": statistics.stdev(scores) if len(scores) > 1 else None,
+            "difference": None if name == first else asdict(paired_bootstrap(reference, ours)),
+        }
+
+    return {
+        "split": split,
+        "programs": programs,
+        "questions": len(questions),
+        "passages": len({question.passage_id for question in questions}),
+        "groups": [
+            {"name": name, "runs": [str(run.path) for run in group]}
+            | {metric: summary(name, metric) for metric in METRICS}
+            for name, group in groups.items()
+        ],
+    }
+
+
+def _common_questions(
+    runs: Sequence[Run], split: str, artifact: str | None, artifacts: str | Path
+) -> tuple[list[Question], dict[str, str]]:
+    """The questions that every run is scored on, and their passages."""
+    from model.evaluation.scores import asked_questions, headline_questions
+
+    expected = None
+    for run in runs:
+        version = Version.open(artifact, artifacts) if artifact else run.version(artifacts)
+        passages = version.passages()
+        questions = headline_questions(asked_questions(version.questions(), split))
+        if not questions:
+            raise InputError(f"{version.path}: has no {split} questions")
+        asked = {q.question_id: (passages[q.passage_id], q.question, q.golds) for q in questions}
+        expected = expected or asked
+        if asked != expected:
+            shared = sum(expected.get(key) == value for key, value in asked.items())
+            raise InputError(
+                f"{run.path}: is scored on other {split} questions than {runs[0].path} "
+                f"({len(asked):,} against {len(expected):,}, with {shared:,} in common); "
+                "name one version for all runs with --artifact"
+            )
+    return questions, passages
+
+
+def format_comparison(result: dict[str, Any]) -> str:
+    parts = [
+        f"{result['questions']:,} {result['split']} questions on {result['passages']:,} passages, "
+        f"{result['programs']} programs"
+    ]
+    for metric, title in METRICS.items():
+        rows = []
+        for group in result["groups"]:
+            scores = group[metric]
+            gain = scores["difference"] and Difference(**scores["difference"])
+            against = [gain, f"{gain.p_value:.4f}"] if gain else [None, None]
+            rows.append(
+                [group["name"], len(group["runs"]), scores["mean"], scores["spread"], *against]
+            )
+        header = ["group", "seeds", title, "spread", f"difference [{CONFIDENCE}%]", "p"]
+        parts.append(format_table(header, rows))
+    parts.append(
+        "Spread is the standard deviation over seeds. Differences are from the first group;\n"
+        "their intervals resample passages, not seeds."
+    )
+    return "\n\n".join(parts)
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "runs", type=Path, nargs="+", metavar="RUN", help="the first one's group is the reference"
+    )
+    parser.add_argument(
+        "--split", choices=("validation", "test"), default="validation", help="default: validation"
+    )
+    parser.add_argument(
+        "--programs",
+        choices=("predicted", "gold"),
+        default="predicted",
+        help="gold: run the version's program where a question has one",
+    )
+    parser.add_argument("--artifact", help="a version's id, tag or path (default: each run's own)")
+    parser.add_argument("--artifacts", default="artifacts", help="where ids and tags are found")
+    parser.add_argument("--device", default="auto", help="cpu, cuda or mps (default: the best)")
+    parser.add_argument("--json", action="store_true", help="print JSON alone")
+
+
+def compare(args: argparse.Namespace) -> None:
+    """Compare runs, grouping those that differ only in seed."""
+    runs = [Run.open(path) for path in args.runs]
+    result = compare_runs(
+        runs, args.split, args.programs, args.artifact, args.artifacts, args.device
+    )
+    print(json.dumps(result, indent=2) if args.json else format_comparison(result))
