@@ -15,7 +15,9 @@ from model.settings import Settings
 if TYPE_CHECKING:
     from model.nmn.network import Network
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+# What format 1 did, in the settings that it did not have.
+FORMAT_1_SETTINGS = {"model": "nmn", "practice": 0}
 RECORD = "run.json"
 WEIGHTS = "model.safetensors"
 CHECKPOINT = "checkpoint.safetensors"
@@ -56,7 +58,7 @@ class Run:
     @property
     def settings(self) -> Settings:
         try:
-            return Settings().updated(self.record["settings"])
+            return Settings().updated(FORMAT_1_SETTINGS | self.record["settings"])
         except InputError as error:
             raise InputError(f"{self.path / RECORD}: {error}") from error
 
@@ -102,9 +104,9 @@ class Run:
         for name in ("config.json", "tokenizer.json"):
             if not (self.path / ENCODER / name).is_file():
                 raise InputError(f"{self.path / ENCODER}: damaged: it has no {name}")
-        from model.nmn.network import Network
+        from model.networks import build_network
 
-        return Network(self.settings, self.path / ENCODER, self.record["modules"])
+        return build_network(self.settings, self.path / ENCODER, self.record["modules"])
 
 
 def foreign_files(path: Path) -> list[str]:

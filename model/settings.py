@@ -20,10 +20,15 @@ def _setting(
 class Settings:
     """The defaults are the `quick` preset."""
 
+    model: str = _setting(
+        "nmn", "the module network, or the black-box baseline", choices=("nmn", "mtmsn")
+    )
+
     # Data
     pairs: str = _setting("all", "pair sources: none, all, or a comma-separated list")
     max_partners: int = _setting(4, "partners kept per question", 1)
     paper_set_only: bool = _setting(False, "train only on questions of the paper set")
+    practice: int = _setting(0, "practice questions drawn from each passage, each epoch")
 
     # Encoder
     encoder: str = _setting("sentence-transformers/all-MiniLM-L6-v2", "hub name or folder")

@@ -36,27 +36,48 @@ class Signature(NamedTuple):
 
 _ONE = (Type.ATTENTION,)
 _TWO = (Type.ATTENTION, Type.ATTENTION)
+_BOUNDED = (Type.ATTENTION, Type.NUMBER)
+_NUMBERS = (Type.NUMBER, Type.NUMBER)
 
 # The grammar, the parser's actions, the type checker and the executor all follow from this.
 # The executor tries modules in this order, so list inner ones first.
 MODULES = {
     "find": Signature((), Type.ATTENTION),
     "filter": Signature(_ONE, Type.ATTENTION),
+    "question-num": Signature((), Type.NUMBER),
+    "filter-num-gt": Signature(_BOUNDED, Type.ATTENTION),
+    "filter-num-ge": Signature(_BOUNDED, Type.ATTENTION),
+    "filter-num-lt": Signature(_BOUNDED, Type.ATTENTION),
+    "filter-num-le": Signature(_BOUNDED, Type.ATTENTION),
     "find-max-num": Signature(_ONE, Type.ATTENTION),
     "find-min-num": Signature(_ONE, Type.ATTENTION),
+    "find-second-max-num": Signature(_ONE, Type.ATTENTION),
+    "find-second-min-num": Signature(_ONE, Type.ATTENTION),
+    "find-first": Signature(_ONE, Type.ATTENTION),
+    "find-second": Signature(_ONE, Type.ATTENTION),
+    "find-last": Signature(_ONE, Type.ATTENTION),
     "project": Signature(_ONE, Type.ATTENTION),
     "num-compare-lt": Signature(_TWO, Type.ATTENTION),
     "num-compare-gt": Signature(_TWO, Type.ATTENTION),
     "date-compare-lt": Signature(_TWO, Type.ATTENTION),
     "date-compare-gt": Signature(_TWO, Type.ATTENTION),
+    "count-compare-lt": Signature(_TWO, Type.ATTENTION),
+    "count-compare-gt": Signature(_TWO, Type.ATTENTION),
     "find-num": Signature(_ONE, Type.NUMBER),
     "implicit-num": Signature((), Type.NUMBER),
     "find-date": Signature(_ONE, Type.DATE),
     "time-diff": Signature(_TWO, Type.YEARS),
     "time-diff-single": Signature(_ONE, Type.YEARS),
-    "num-add": Signature((Type.NUMBER, Type.NUMBER), Type.COMPOSED),
-    "num-diff": Signature((Type.NUMBER, Type.NUMBER), Type.COMPOSED),
+    "month-diff": Signature(_TWO, Type.COMPOSED),
+    "month-diff-single": Signature(_ONE, Type.COMPOSED),
+    "day-diff": Signature(_TWO, Type.COMPOSED),
+    "day-diff-single": Signature(_ONE, Type.COMPOSED),
     "count": Signature(_ONE, Type.COUNT),
+    "count-num": Signature((Type.COUNT,), Type.NUMBER),
+    "sum-num": Signature(_ONE, Type.COMPOSED),
+    "num-sum": Signature(_NUMBERS, Type.NUMBER),
+    "num-add": Signature(_NUMBERS, Type.COMPOSED),
+    "num-diff": Signature(_NUMBERS, Type.COMPOSED),
     "spans": Signature(_ONE, Type.SPANS),
 }
 ROOT_TYPES = tuple(kind for kind in Type if kind is not Type.ATTENTION)

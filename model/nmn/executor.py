@@ -9,8 +9,10 @@ from torch import Tensor
 from torch.nn.functional import pad
 
 from model.core.language import MODULES, Node
+from model.nmn import extensions  # noqa: F401  # registers its modules
+from model.nmn.calls import Calls, Scene
 from model.nmn.grammar import Derivation
-from model.nmn.modules import Calls, Modules, Scene
+from model.nmn.modules import Modules
 from model.nmn.symbolic import NEVER, Outcomes
 
 Value = Tensor | Outcomes  # an attention, tag logits, or a distribution
@@ -41,6 +43,7 @@ class Trace:
     def __init__(self) -> None:
         self._outputs: list[Value] = []  # one entry a module call
         self._places: dict[Key, tuple[int, int]] = {}
+        self.notes: dict[tuple[str, int], Trace] = defaultdict(Trace)  # as in `Calls.note`
 
     def __contains__(self, key: Key) -> bool:
         return key in self._places
@@ -97,6 +100,8 @@ def execute(
             ]
             calls = Calls(scene, questions, arguments.index_select(0, places))
             trace.add(ready, modules.implementation(module)(calls, *inputs))
+            for name, values in calls.notes.items():
+                trace.notes[name].add(ready, values)
             waiting[module] = [key for key in waiting[module] if key not in trace]
     return trace
 

@@ -56,6 +56,11 @@ class Pieces:
 
 
 @dataclass(frozen=True, eq=False)
+class QuestionPieces(Pieces):
+    numbers: list[Mention]
+
+
+@dataclass(frozen=True, eq=False)
 class PassagePieces(Pieces):
     sentences: list[int]  # the sentence that the piece is in
     numbers: list[Mention]  # in order of value, then of position
@@ -68,18 +73,14 @@ class Featurizer:
         self.question_limit = settings.question_tokens
         self.passage_limit = window if settings.long_passages == "truncate" else None
 
-    def question(self, text: str) -> Pieces:
-        return self._pieces(text, self.question_limit)
+    def question(self, text: str) -> QuestionPieces:
+        pieces = self._pieces(text, self.question_limit)
+        return QuestionPieces(**vars(pieces), numbers=_numbers(pieces))
 
     def passage(self, text: str, passage_id: str = "") -> PassagePieces:
         pieces = self._pieces(text, self.passage_limit)
         starts = [start for start, _ in sentences(text)]
-        numbers = [
-            Mention(number_code(number.value), position)
-            for number in find_numbers(text)
-            for position in pieces.covering((number.start, number.end))[:1]
-            if number.value <= LARGEST_NUMBER
-        ]
+        numbers = _numbers(pieces)
         dates = [
             Mention(date_code(date.value), position)
             for date in find_dates(text)
@@ -93,8 +94,7 @@ class Featurizer:
         return PassagePieces(
             **vars(pieces),
             sentences=[bisect_right(starts, end - 1) - 1 for _, end in pieces.offsets],
-            # A dummy mention keeps every alignment defined.
-            numbers=sorted(numbers) or [Mention(0, 0)],
+            numbers=numbers,
             dates=sorted(dates) or [Mention(date_code(Date()), 0)],
         )
 
@@ -119,6 +119,16 @@ class Featurizer:
             [_stem_code(token.text) for token in owners],
             len(every_id) - len(offsets),
         )
+
+
+def _numbers(pieces: Pieces) -> list[Mention]:
+    numbers = sorted(
+        Mention(number_code(number.value), position)
+        for number in find_numbers(pieces.text)
+        for position in pieces.covering((number.start, number.end))[:1]
+        if number.value <= LARGEST_NUMBER
+    )
+    return numbers or [Mention(0, 0)]  # a dummy mention keeps every alignment defined
 
 
 def _stem_code(word: str) -> int:

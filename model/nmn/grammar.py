@@ -7,7 +7,7 @@ inputs; a module without inputs takes one step.
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from model.core.language import MODULES, ROOT_TYPES, Node
+from model.core.language import MODULES, ROOT_TYPES, Node, ProgramError
 
 START = "Program"
 
@@ -34,6 +34,8 @@ class Grammar:
         self._ids = {action: at for at, action in enumerate(self.actions)}
 
     def derive(self, program: Node) -> Derivation:
+        if unknown := [n.module for n in program.post_order() if n.module not in self.modules]:
+            raise ProgramError(f"this run was trained before the module '{unknown[0]}' existed")
         actions, steps = [self._ids[Action(START, (program.type,))]], []
 
         def visit(node: Node) -> None:

@@ -1,12 +1,11 @@
-"""The modules. Each runs all its calls in a batch at once.
+"""The paper's modules. Each runs all its calls in a batch at once.
 
 An attention is [n, T] log weights. With the `gru` readout they sum to one, as in the paper.
 With `direct`, they are each wordpiece's chance of belonging to the set, so they keep its size.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import partial
 from typing import Any
 
 import torch
@@ -15,57 +14,17 @@ from torch.nn.functional import logsigmoid
 
 from model.nmn import symbolic
 from model.nmn.alignment import Bilinear, DistancePrior, dot_by_row, window_loss
-from model.nmn.encoder import Encoded
+from model.nmn.calls import ALIGNING as ALIGNING
+from model.nmn.calls import GROUNDED, IMPLEMENTATIONS, WINNER, Calls, implements
+from model.nmn.calls import Scene as Scene
 from model.nmn.features import NO_STEM, number_code
-from model.nmn.packing import Batch, Columns
+from model.nmn.packing import Columns
 from model.nmn.readouts import GruCounter, GruTagger, PeakTagger, SumCounter, neighbours
 from model.nmn.symbolic import NEVER, Outcomes, masked, normalised, transport
 from model.settings import Settings
 
 OVERLAP_REACH = 8
 IMPLICIT_NUMBERS = (0, 100)
-# Modules that align, and so have a window loss.
-ALIGNING = frozenset(
-    "project find-max-num find-min-num num-compare-lt num-compare-gt date-compare-lt "
-    "date-compare-gt find-num find-date time-diff time-diff-single".split()
-)
-
-
-@dataclass
-class Scene:
-    """What all modules share while a batch's programs run."""
-
-    batch: Batch
-    encoded: Encoded
-    passage_parts: dict[str, tuple[Tensor, Tensor]] = field(default_factory=dict)
-    # Side losses by name, each as (questions [n], losses [n]).
-    losses: dict[str, list[tuple[Tensor, Tensor]]] = field(default_factory=dict)
-
-
-@dataclass
-class Calls:
-    """The calls of one module."""
-
-    scene: Scene
-    questions: Tensor  # [n]
-    argument: Tensor  # [n, Q] the parser's attention at the step that emitted the call
-
-    @cached_property
-    def rows(self) -> Tensor:
-        return self.scene.batch.rows[self.questions]
-
-    @cached_property
-    def mask(self) -> Tensor:
-        return self.scene.batch.passage_mask[self.rows]  # [n, T]
-
-    @cached_property
-    def query(self) -> Tensor:
-        """The string argument as a vector: [n, H]."""
-        words = self.scene.encoded.questions.index_select(0, self.questions)  # [n, Q, H]
-        return (self.argument[:, None] @ words).squeeze(1)
-
-    def add_loss(self, name: str, losses: Tensor) -> None:
-        self.scene.losses.setdefault(name, []).append((self.questions, losses))
 
 
 class Modules(nn.Module):
@@ -96,28 +55,9 @@ class Modules(nn.Module):
             self.find_bias = nn.Parameter(torch.tensor(-7.0))  # a set starts with a few members
 
     def implementation(self, module: str) -> Callable[..., Any]:
-        table: dict[str, Callable[..., Any]] = {
-            "find": self.find,
-            "filter": self.filter,
-            "find-max-num": partial(self.extreme, largest=True),
-            "find-min-num": partial(self.extreme, largest=False),
-            "project": self.project,
-            "num-compare-lt": partial(self.compare, kind="numbers", smaller=True),
-            "num-compare-gt": partial(self.compare, kind="numbers", smaller=False),
-            "date-compare-lt": partial(self.compare, kind="dates", smaller=True),
-            "date-compare-gt": partial(self.compare, kind="dates", smaller=False),
-            "find-num": partial(self.read, kind="numbers"),
-            "implicit-num": self.implicit_number,
-            "find-date": partial(self.read, kind="dates"),
-            "time-diff": self.time_diff,
-            "time-diff-single": self.time_diff_single,
-            "num-add": lambda calls, x, y: symbolic.combine(x, y, sign=1),
-            "num-diff": lambda calls, x, y: symbolic.combine(x, y, sign=-1),
-            "count": self.count,
-            "spans": lambda calls, attention: self.tagger(attention, calls.mask),
-        }
-        return table[module]
+        return partial(IMPLEMENTATIONS[module], self)
 
+    @implements("find")
     def find(self, calls: Calls) -> Tensor:
         query = self.find_query(calls.query) * self.settings.score_scale
         scores = dot_by_row(query, calls.scene.encoded.passages, calls.rows)  # [n, T]
@@ -128,6 +68,7 @@ class Modules(nn.Module):
             return masked(logsigmoid(scores + self.find_bias), calls.mask)
         return normalised(scores, calls.mask)
 
+    @implements("filter")
     def filter(self, calls: Calls, attention: Tensor) -> Tensor:
         # w . [q; s; q * s] is linear in s, the sum of a sentence's first and last vectors.
         on_query, on_sentence, on_product = self.gate.weight.view(3, -1)
@@ -141,6 +82,7 @@ class Modules(nn.Module):
         kept = attention + gate
         return masked(kept, calls.mask) if self.memberships else normalised(kept, calls.mask)
 
+    @implements("project", aligns=True)
     def project(self, calls: Calls, attention: Tensor) -> Tensor:
         # T x T is the costliest thing here, so each passage is done alone, at its own length.
         scene, bilinear = calls.scene, self.bilinears["main"]
@@ -164,48 +106,82 @@ class Modules(nn.Module):
             moved[chosen, :length] = transport(attention[chosen, :length], alignment)
         return moved
 
+    @implements("find-max-num", aligns=True, largest=True)
+    @implements("find-min-num", aligns=True, largest=False)
     def extreme(self, calls: Calls, attention: Tensor, largest: bool) -> Tensor:
-        alignment, _ = self._align(calls, "numbers")
+        alignment, _ = self.align(calls, "numbers", attention)
         return symbolic.extreme(normalised(attention, calls.mask), alignment, largest)
 
+    @implements("num-compare-lt", aligns=True, kind="numbers", smaller=True)
+    @implements("num-compare-gt", aligns=True, kind="numbers", smaller=False)
+    @implements("date-compare-lt", aligns=True, kind="dates", smaller=True)
+    @implements("date-compare-gt", aligns=True, kind="dates", smaller=False)
     def compare(
         self, calls: Calls, first: Tensor, second: Tensor, kind: str, smaller: bool
     ) -> Tensor:
-        x, y = self._values(calls, kind, first, second)
-        first, second = normalised(first, calls.mask), normalised(second, calls.mask)
-        return symbolic.choose(first, second, x, y, smaller)
+        x, y = self.values(calls, kind, first, second)
+        return self.choose(calls, first, second, x, y, smaller)
 
+    @implements("find-num", aligns=True, kind="numbers")
+    @implements("find-date", aligns=True, kind="dates")
     def read(self, calls: Calls, attention: Tensor, kind: str) -> Outcomes:
-        return self._values(calls, kind, attention)[0]
+        return self.values(calls, kind, attention)[0]
 
+    @implements("implicit-num")
     def implicit_number(self, calls: Calls) -> Outcomes:
         log_p = self.implicit(calls.query).log_softmax(-1)  # [n, 2]
         codes = calls.rows.new_tensor([number_code(value) for value in IMPLICIT_NUMBERS])
         return Outcomes(log_p, codes.expand_as(log_p))
 
+    @implements("time-diff", aligns=True)
     def time_diff(self, calls: Calls, later: Tensor, earlier: Tensor) -> Outcomes:
-        return symbolic.year_difference(*self._values(calls, "dates", later, earlier))
+        return symbolic.year_difference(*self.values(calls, "dates", later, earlier))
 
+    @implements("time-diff-single", aligns=True)
     def time_diff_single(self, calls: Calls, attention: Tensor) -> Outcomes:
         end, start = (self.read(calls, attention, kind) for kind in ("end", "start"))
         return symbolic.year_difference(end, start)
 
+    @implements("num-add", sign=1)
+    @implements("num-diff", sign=-1)
+    def arithmetic(self, calls: Calls, x: Outcomes, y: Outcomes, sign: int) -> Outcomes:
+        return symbolic.combine(x, y, sign)
+
+    @implements("count")
     def count(self, calls: Calls, attention: Tensor) -> Outcomes:
         mean = self.counter(attention, calls.mask)  # [n]
         too_many = mean > 10
         calls.add_loss("overflow", too_many * (mean - 9) ** 2)
         return symbolic.count_outcomes(mean.masked_fill(too_many, 9), self.settings.count_spread)
 
-    def _values(self, calls: Calls, kind: str, *attentions: Tensor) -> list[Outcomes]:
+    @implements("spans")
+    def spans(self, calls: Calls, attention: Tensor) -> Tensor:
+        return self.tagger(attention, calls.mask)
+
+    def members(self, attention: Tensor) -> Tensor:
+        """Each wordpiece's log chance of being in the set. A softmax's peak counts as certain."""
+        return attention if self.memberships else attention - attention.amax(-1, keepdim=True)
+
+    def choose(
+        self, calls: Calls, first: Tensor, second: Tensor, x: Outcomes, y: Outcomes, smaller: bool
+    ) -> Tensor:
+        winners = symbolic.winners(x, y, smaller)
+        calls.note(WINNER, winners)
+        return symbolic.mix(normalised(first, calls.mask), normalised(second, calls.mask), winners)
+
+    def values(self, calls: Calls, kind: str, *attentions: Tensor) -> list[Outcomes]:
         """The number or date that each attention points at."""
-        alignment, columns = self._align(calls, kind)
+        alignment, columns = self.align(calls, kind, *attentions)
         return [
             Outcomes(transport(normalised(attention, calls.mask), alignment), columns.codes)
             for attention in attentions
         ]
 
-    def _align(self, calls: Calls, kind: str) -> tuple[Tensor, Columns]:
-        """log A [n, T, K] over the numbers, or over the dates for any other kind."""
+    def align(self, calls: Calls, kind: str, *attentions: Tensor) -> tuple[Tensor, Columns]:
+        """log A [n, T, K] over the numbers, or over the dates for any other kind.
+
+        Where `attentions` land under it is noted for explanations.
+        """
         scene, batch = calls.scene, calls.scene.batch
         columns = batch.numbers if kind == "numbers" else batch.dates
         bilinear = self.bilinears[kind if kind in self.bilinears else "main"]
@@ -223,6 +199,10 @@ class Modules(nn.Module):
         by_query = masked(bilinear.query_part(calls.query, targets, calls.rows), columns.mask)
         alignment = (scores.index_select(0, calls.rows) + by_query[:, None]).log_softmax(-1)
         self._supervise(calls, alignment, calls.mask, columns, True)
+        for attention in attentions if scene.inspected else ():
+            mass = masked(transport(normalised(attention, calls.mask), alignment), columns.mask)
+            nowhere = torch.full_like(attention, NEVER)
+            calls.note(GROUNDED, nowhere.scatter_reduce(1, columns.positions, mass, "amax"))
         return alignment, columns
 
     def _supervise(

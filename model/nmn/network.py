@@ -1,9 +1,9 @@
 """The whole network: encoder, parser and modules."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -11,22 +11,30 @@ from torch import Tensor, nn
 from model.core.errors import InputError
 from model.core.language import MODULES, Node, Type
 from model.nmn.answers import attended_words, best_spans, best_value
+from model.nmn.calls import Scene
 from model.nmn.encoder import Encoder
-from model.nmn.executor import Step, compile_program, execute
+from model.nmn.executor import Step, Trace, compile_program, execute
 from model.nmn.features import Featurizer, Pieces
 from model.nmn.grammar import Grammar
-from model.nmn.modules import Modules, Scene
+from model.nmn.inspection import Execution, attend_as_typed, step_outputs
+from model.nmn.modules import Modules
 from model.nmn.packing import Item, Packer
 from model.nmn.parser import Parser
 from model.settings import Settings
 
-_SHOWS_ARGUMENT = ("find", "filter", "project")
+_SHOWS_ARGUMENT = ("find", "filter", "project", "question-num")
 
 
 @dataclass(frozen=True)
 class Prediction:
     answer: tuple[str, ...]
     program: Node | None  # None where the parser did not finish
+
+
+class _Ran(NamedTuple):
+    predictions: list[Prediction]
+    trace: Trace
+    arguments: list[Tensor]  # for each question, its nodes' log attention [nodes, Q]
 
 
 class Network(nn.Module):
@@ -63,7 +71,32 @@ class Network(nn.Module):
         self, items: Sequence[Item], given: Sequence[Node | None] | None = None
     ) -> list[Prediction]:
         """Answer by the parser's programs, or by the `given` ones where there are any."""
-        scene = self.encode(items)
+        return self._run(self.encode(items), items, given, typed=False).predictions
+
+    @torch.inference_mode()
+    def inspect(
+        self, items: Sequence[Item], given: Sequence[Node | None] | None = None, typed: bool = False
+    ) -> list[Execution]:
+        """`predict`, with every step's output.
+
+        With `typed`, a given program's own arguments say where in the question each step looks.
+        """
+        scene = replace(self.encode(items), inspected=True)
+        predictions, trace, arguments = self._run(scene, items, given, typed)
+        return [
+            Execution(
+                item,
+                prediction.answer,
+                program,
+                step_outputs(trace, at, item, program, arguments[at]) if program else (),
+            )
+            for at, (item, prediction) in enumerate(zip(items, predictions, strict=True))
+            for program in [prediction.program]
+        ]
+
+    def _run(
+        self, scene: Scene, items: Sequence[Item], given: Sequence[Node | None] | None, typed: bool
+    ) -> _Ran:
         mask = scene.batch.question_mask
         decoded, attention = self.parser.decode(scene.encoded, mask)
         programs = [self.grammar.build(actions) if actions else None for actions in decoded]
@@ -72,17 +105,23 @@ class Network(nn.Module):
             actions = [self.grammar.derive(p).actions if p else [0] for p in programs]
             _, attention = self.parser(scene.encoded, mask, actions)
         steps = [compile_program(p, self.grammar.derive(p)) if p else [] for p in programs]
+        for at, program in enumerate(given or () if typed else ()):
+            if program:
+                attend_as_typed(attention[at], program, steps[at], items[at])
         roots = [(at, len(program) - 1) for at, program in enumerate(steps) if program]
         trace = execute(self.neural_modules, scene, steps, attention, roots)
-        return [
+        attention = attention.cpu()
+        arguments = [attention[at, [s.emitted_at for s in own]] for at, own in enumerate(steps)]
+        predictions = [
             Prediction(
                 self._answer(trace.gather([(at, len(steps[at]) - 1)]), program.type, item.passage),
-                _with_arguments(steps[at], attention[at], item.question),
+                _with_arguments(steps[at], arguments[at], item.question),
             )
             if program
             else Prediction(("",), None)
             for at, (item, program) in enumerate(zip(items, programs, strict=True))
         ]
+        return _Ran(predictions, trace, arguments)
 
     def _answer(self, output: Any, root: Type, passage: Pieces) -> tuple[str, ...]:
         if root is Type.SPANS:
@@ -91,9 +130,9 @@ class Network(nn.Module):
         return (best_value(output.log_p[0], output.codes[0], root, zero),)
 
 
-def _with_arguments(steps: list[Step], attention: Tensor, question: Pieces) -> Node:
+def _with_arguments(steps: list[Step], arguments: Tensor, question: Pieces) -> Node:
     nodes: list[Node] = []
-    for module, inputs, emitted_at in steps:
-        shown = attended_words(attention[emitted_at], question) if module in _SHOWS_ARGUMENT else ""
+    for (module, inputs, _), attention in zip(steps, arguments, strict=True):
+        shown = attended_words(attention, question) if module in _SHOWS_ARGUMENT else ""
         nodes.append(Node(module, tuple(nodes[at] for at in inputs), shown))
     return nodes[-1]

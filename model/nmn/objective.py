@@ -9,9 +9,9 @@ import torch
 from torch import Tensor, nn
 
 from model.core.language import Type
+from model.nmn.calls import ALIGNING, Scene
 from model.nmn.executor import Key, Trace, execute
 from model.nmn.losses import argument_loss, paired_loss, tagging_loss, value_loss
-from model.nmn.modules import ALIGNING, Scene
 from model.nmn.network import Network
 from model.nmn.targets import Supervised
 

@@ -14,7 +14,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from model.nmn.features import Mention, PassagePieces, Pieces
+from model.nmn.features import Mention, PassagePieces, QuestionPieces
 from model.settings import Settings
 
 # The CPU's bf16 kernels are compiled, and kept, for each shape that they meet.
@@ -23,7 +23,7 @@ LENGTH_STEP = 64
 
 class Item(NamedTuple):
     passage: PassagePieces
-    question: Pieces
+    question: QuestionPieces
 
 
 class Block(NamedTuple):
@@ -58,6 +58,7 @@ class Batch:
     sentences: Tensor  # [B, T]
     numbers: Columns
     dates: Columns
+    question_numbers: Columns  # a row for each question
 
 
 def padded(rows: Sequence[Sequence[int]], device: torch.device, fill: int = 0) -> Tensor:
@@ -125,6 +126,7 @@ class Packer:
             sentences=padded([passage.sentences for passage in passages], device, fill=-1),
             numbers=_columns([passage.numbers for passage in passages], device),
             dates=_columns([passage.dates for passage in passages], device),
+            question_numbers=_columns([item.question.numbers for item in items], device),
         )
 
     def _groups(self, items: Sequence[Item]) -> list[list[int]]:

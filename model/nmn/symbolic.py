@@ -15,6 +15,7 @@ from model.nmn.features import SCALE, YEAR_UNIT
 NEVER = -1e4
 LOG_FLOOR = math.log(1e-20)
 DRAWS = 10  # a soft maximum is the largest of this many draws
+MOST_OUTCOMES = 64  # kept of a sum that other arithmetic will multiply again
 
 
 class Outcomes(NamedTuple):
@@ -66,10 +67,25 @@ def log_less(x: Outcomes, y: Outcomes) -> Tensor:
     return torch.where(total > NEVER / 2, total, LOG_FLOOR)
 
 
-def choose(first: Tensor, second: Tensor, x: Outcomes, y: Outcomes, smaller: bool) -> Tensor:
-    """Mix two attentions [n, T] by the chance that each one's value wins. Ties lose their mass."""
+def winners(x: Outcomes, y: Outcomes, smaller: bool) -> Tensor:
+    """The log chance that x wins, and that y does: [n, 2]. Ties lose their mass."""
     x, y = (x, y) if smaller else (y, x)
-    return torch.logaddexp(log_less(x, y)[:, None] + first, log_less(y, x)[:, None] + second)
+    return torch.stack([log_less(x, y), log_less(y, x)], dim=-1)
+
+
+def mix(first: Tensor, second: Tensor, weights: Tensor) -> Tensor:
+    """Two attentions [n, T], by log weights [n, 2]."""
+    return torch.logaddexp(weights[:, :1] + first, weights[:, 1:] + second)
+
+
+def choose(first: Tensor, second: Tensor, x: Outcomes, y: Outcomes, smaller: bool) -> Tensor:
+    """Mix two attentions [n, T] by the chance that each one's value wins."""
+    return mix(first, second, winners(x, y, smaller))
+
+
+def likeliest(outcomes: Outcomes) -> Outcomes:
+    log_p, kept = outcomes.log_p.topk(min(MOST_OUTCOMES, outcomes.log_p.shape[1]))
+    return Outcomes(log_p, outcomes.codes.gather(1, kept))
 
 
 def combine(x: Outcomes, y: Outcomes, sign: int) -> Outcomes:

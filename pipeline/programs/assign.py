@@ -10,6 +10,8 @@ from pipeline.programs.context import Context, Rejected
 from pipeline.programs.families import triggered
 from pipeline.programs.rewrites import convert
 
+RULE_SETS = ("extended", "paper")
+
 
 def assign_programs(
     passages: dict[str, str], questions: list[Question], decompositions: dict[str, str]

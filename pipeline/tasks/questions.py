@@ -8,7 +8,7 @@ from pathlib import Path
 from model.core.drop import Corpus
 from model.core.report import warn
 from model.core.tables import Annotation, Passage, Question
-from pipeline.programs.assign import assign_programs
+from pipeline.programs.assign import RULE_SETS, assign_programs
 from pipeline.sources import catalog
 from pipeline.sources.annotations import read_annotations
 from pipeline.sources.catalog import BREAK, DROP
@@ -16,7 +16,7 @@ from pipeline.sources.datafile import DataFile
 from pipeline.sources.qdmr import read_decompositions
 from pipeline.sources.questions import RENAMED, read_corpus, read_questions
 from pipeline.splits import split_by_passage
-from pipeline.tasks.parameters import number, paths
+from pipeline.tasks.parameters import choice, number, paths
 from pipeline.tasks.stage import Counts, Stage, write, write_set_aside
 
 
@@ -94,6 +94,11 @@ class Programs(QuestionStage):
     """Give programs by the question families and by converting BREAK's QDMR."""
 
     libraries = ("pandas",)
+    rules = choice(
+        "extended",
+        RULE_SETS,
+        "extended: our table of question kinds, then the paper's rules. paper: those alone.",
+    )
 
     def upstream(self) -> list[Stage]:
         return [Questions(), Splits()]

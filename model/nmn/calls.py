@@ -1,0 +1,78 @@
+"""What a module is given when it runs, and how it is tied to its declaration."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+from typing import Any, TypeVar
+
+from torch import Tensor
+
+from model.nmn.encoder import Encoded
+from model.nmn.packing import Batch
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+IMPLEMENTATIONS: dict[str, Callable[..., Any]] = {}
+ALIGNING: set[str] = set()  # modules that align, and so have a window loss
+
+# What a module may note beside its output.
+WINNER = "winner"  # [n, 2] the log chance that each input of a comparison wins
+GROUNDED = "grounded"  # [n, T] for each reading, the log mass on number or date wordpieces
+
+
+def implements(module: str, aligns: bool = False, **options: Any) -> Callable[[Function], Function]:
+    """Run `module` as `function(modules, calls, *inputs, **options)`."""
+
+    def register(function: Function) -> Function:
+        IMPLEMENTATIONS[module] = partial(function, **options)
+        if aligns:
+            ALIGNING.add(module)
+        return function
+
+    return register
+
+
+@dataclass
+class Scene:
+    """What all modules share while a batch's programs run."""
+
+    batch: Batch
+    encoded: Encoded
+    passage_parts: dict[str, tuple[Tensor, Tensor]] = field(default_factory=dict)
+    # Side losses by name, each as (questions [n], losses [n]).
+    losses: dict[str, list[tuple[Tensor, Tensor]]] = field(default_factory=dict)
+    inspected: bool = False  # whether to note what only explanations need
+
+
+@dataclass
+class Calls:
+    """The calls of one module."""
+
+    scene: Scene
+    questions: Tensor  # [n]
+    argument: Tensor  # [n, Q] the parser's attention at the step that emitted the call
+    notes: dict[tuple[str, int], Tensor] = field(default_factory=dict)
+
+    @cached_property
+    def rows(self) -> Tensor:
+        return self.scene.batch.rows[self.questions]
+
+    @cached_property
+    def mask(self) -> Tensor:
+        return self.scene.batch.passage_mask[self.rows]  # [n, T]
+
+    @cached_property
+    def words(self) -> Tensor:
+        return self.scene.encoded.questions.index_select(0, self.questions)  # [n, Q, H]
+
+    @cached_property
+    def query(self) -> Tensor:
+        """The string argument as a vector: [n, H]."""
+        return (self.argument[:, None] @ self.words).squeeze(1)
+
+    def add_loss(self, name: str, losses: Tensor) -> None:
+        self.scene.losses.setdefault(name, []).append((self.questions, losses))
+
+    def note(self, name: str, values: Tensor) -> None:
+        """Keep a row for each call in the trace. Notes of one name are numbered from 0."""
+        self.notes[name, sum(name == other for other, _ in self.notes)] = values

@@ -1,0 +1,51 @@
+"""Exact operations on a random set, whose elements are present independently.
+
+`present` [n, K] is each element's log chance of being in the set.
+"""
+
+import math
+from collections.abc import Callable
+
+import torch
+from torch import Tensor
+from torch.nn.functional import pad
+
+from model.nmn.symbolic import NEVER, Outcomes, masked
+
+Relation = Callable[[Tensor, Tensor], Tensor]
+
+SUREST = math.log(0.999)  # so that a wrong member can still be unlearned
+MOST_ADDENDS = 8
+
+
+def log_rank(present: Tensor, rank: int, from_end: bool) -> Tensor:
+    """The log chance that exactly `rank` - 1 elements come before each one, for rank 1 or 2."""
+    if from_end:
+        return log_rank(present.flip(-1), rank, False).flip(-1)
+    present, absent = _both_ways(present)
+    none_before = pad(absent[:, :-1], (1, 0)).cumsum(-1)
+    if rank == 1:
+        return none_before
+    odds = pad((present - absent)[:, :-1], (1, 0), value=NEVER)
+    return none_before + odds.logcumsumexp(-1)
+
+
+def total(present: Tensor, codes: Tensor) -> Outcomes:
+    """The sum of the set's values [n, K], over every subset of its likeliest elements."""
+    present, kept = present.topk(min(MOST_ADDENDS, present.shape[1]))  # [n, k]
+    present, absent = _both_ways(present)
+    bits = torch.arange(kept.shape[1], device=kept.device)
+    taken = (torch.arange(2 ** len(bits), device=kept.device)[:, None] >> bits) & 1  # [2^k, k]
+    log_p = torch.where(taken > 0, present[:, None], absent[:, None]).sum(-1)
+    return Outcomes(log_p, (taken * codes.gather(1, kept)[:, None]).sum(-1))
+
+
+def log_holds(codes: Tensor, relation: Relation, bound: Outcomes) -> Tensor:
+    """log Pr(relation(value, bound)) for each of the values [n, K]."""
+    holds = relation(codes[:, :, None], bound.codes[:, None])  # [n, K, bounds]
+    return masked(bound.log_p[:, None], holds).logsumexp(-1)
+
+
+def _both_ways(present: Tensor) -> tuple[Tensor, Tensor]:
+    present = present.clamp(max=SUREST)
+    return present, (-present.exp()).log1p()

@@ -1,0 +1,46 @@
+"""Differences between distributions of dates, in months or days."""
+
+import torch
+from torch import Tensor
+
+from model.nmn.features import SCALE, YEAR_UNIT
+from model.nmn.symbolic import Outcomes, masked
+
+COMMON_YEAR = 2001
+
+
+def difference(later: Outcomes, earlier: Outcomes, unit: str) -> Outcomes:
+    """`later` - `earlier`, in "months" or "days": [n, K * K].
+
+    Passages often leave the year out: two dates are then less than a year apart. A date that is
+    too vague for the unit, and a negative difference, lose their mass.
+    """
+    (end_year, *end), (start_year, *start) = (
+        _fields(codes) for codes in (later.codes[:, :, None], earlier.codes[:, None])
+    )
+    number = _day_number if unit == "days" else _month_number
+    gap = number(end_year, *end) - number(start_year, *start)  # [n, K, K]
+    common = torch.full_like(end_year, COMMON_YEAR)
+    within_a_year = (number(common, *end) - number(common.mT, *start)) % (
+        365 if unit == "days" else 12
+    )
+    gap = torch.where((end_year >= 0) & (start_year >= 0), gap, within_a_year)
+    finest = 1 if unit == "days" else 0
+    known = (end[finest] > 0) & (start[finest] > 0) & (gap >= 0)
+    log_p = masked(later.log_p[:, :, None] + earlier.log_p[:, None], known)
+    return Outcomes(log_p.flatten(1), gap.flatten(1) * SCALE)
+
+
+def _fields(codes: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    """Year, month and day, each -1 where unknown."""
+    return codes // YEAR_UNIT - 1, codes // 100 % 100 - 1, codes % 100 - 1
+
+
+def _month_number(year: Tensor, month: Tensor, day: Tensor) -> Tensor:
+    return 12 * year + month
+
+
+def _day_number(year: Tensor, month: Tensor, day: Tensor) -> Tensor:
+    """Gregorian. Years start in March here, so that a leap day comes last."""
+    year, month = year - (month < 3).long(), (month + 9) % 12
+    return 365 * year + year // 4 - year // 100 + year // 400 + (153 * month + 2) // 5 + day
