@@ -8,13 +8,17 @@ from model.core.tables import TRAIN, Question
 from model.core.text import tidy
 from pipeline.programs.context import Context, Rejected
 from pipeline.programs.families import triggered
+from pipeline.programs.kinds import by_kind
 from pipeline.programs.rewrites import convert
 
 RULE_SETS = ("extended", "paper")
 
 
 def assign_programs(
-    passages: dict[str, str], questions: list[Question], decompositions: dict[str, str]
+    passages: dict[str, str],
+    questions: list[Question],
+    decompositions: dict[str, str],
+    rules: str = "paper",
 ) -> list[Question]:
     # BREAK may have decomposed a question under the id of its word-for-word repeat.
     by_original: dict[str, str] = {}
@@ -29,10 +33,22 @@ def assign_programs(
         else q
         for q in questions
     ]
-    return [
+    questions = [
         _assign(q, passages[q.passage_id], by_original.get(q.repeat_of or q.question_id))
         for q in questions
     ]
+    return list(map(_extend, questions)) if rules == "extended" else questions
+
+
+def _extend(question: Question) -> Question:
+    """Our program replaces the paper's, which stays where we have none."""
+    if question.program_rule == GIVEN:
+        return question
+    try:
+        rule, program = by_kind(tidy(question.question))
+    except Rejected as rejected:
+        return question if question.program else replace(question, reject_reason=str(rejected))
+    return replace(question, program=str(program), program_rule=rule, reject_reason=None)
 
 
 def _assign(question: Question, passage: str, decomposition: str | None) -> Question:

@@ -9,6 +9,7 @@ from model.core.drop import Corpus
 from model.core.report import warn
 from model.core.tables import Annotation, Passage, Question
 from pipeline.programs.assign import RULE_SETS, assign_programs
+from pipeline.programs.support import answerable_shares
 from pipeline.sources import catalog
 from pipeline.sources.annotations import read_annotations
 from pipeline.sources.catalog import BREAK, DROP
@@ -91,8 +92,9 @@ class Splits(QuestionStage):
 
 
 class Programs(QuestionStage):
-    """Give programs by the question families and by converting BREAK's QDMR."""
+    """Give programs by a question's wording and by converting BREAK's QDMR."""
 
+    code_version = 2
     libraries = ("pandas",)
     rules = choice(
         "extended",
@@ -115,15 +117,20 @@ class Programs(QuestionStage):
 
     def build(self, folder: Path) -> Counts:
         decompositions, set_aside = read_decompositions(self.files()["break"])
+        passages = self.parent(Questions).passages()
         questions = assign_programs(
-            self.parent(Questions).passages(), self.parent(Splits).questions(), decompositions
+            passages, self.parent(Splits).questions(), decompositions, self.rules
         )
         write(folder, "questions", Question, questions)
         outcomes = Counter(
             f"rule.{q.program_rule}" if q.program else f"rejected.{q.reject_reason}"
             for q in questions
         )
-        return dict(outcomes.most_common()) | write_set_aside(folder, set_aside)
+        return {
+            **dict(outcomes.most_common()),
+            **{f"answerable.{k}": v for k, v in answerable_shares(passages, questions).items()},
+            **write_set_aside(folder, set_aside),
+        }
 
     def _asks_drop(self) -> bool:
         """BREAK decomposes DROP's questions only, so nobody else's justify downloading it."""

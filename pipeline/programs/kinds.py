@@ -1,0 +1,358 @@
+"""Our rules: a table of question kinds. The first whose wording matches decides.
+
+They read the question alone, and never its answer or passage.
+"""
+
+import re
+from collections.abc import Callable
+from typing import NamedTuple
+
+from model.core.language import Node, call
+from pipeline.programs.context import Rejected, has
+from pipeline.programs.options import EARLIER, LATER, OR, compare
+from pipeline.programs.phrases import (
+    LEAST,
+    LESS,
+    MORE,
+    MOST,
+    NUMBER,
+    PLAY,
+    amount,
+    amounts,
+    as_root,
+    events,
+    listed,
+    mention,
+)
+
+Match = re.Match[str]
+
+
+class Kind(NamedTuple):
+    name: str
+    wording: str  # searched for in any letter case; its named groups are the builder's arguments
+    build: Callable[[Match], Node] | None  # None: a kind that no program answers
+
+
+def _time_between(match: Match) -> Node:
+    module = _TIME_MODULES[match["unit"].lower()]
+    return call(module, mention(match["later"]), mention(match["earlier"]))
+
+
+def _duration(match: Match) -> Node:
+    return call(f"{_TIME_MODULES[match['unit'].lower()]}-single", mention(match["a"]))
+
+
+def _difference(first: Node, second: Node, question: str) -> Node:
+    """ "How many fewer A than B" is B - A."""
+    cue = re.search(rf"\b(?:({LESS})|{MORE})\b", question, re.IGNORECASE)
+    return call("num-diff", *((second, first) if cue and cue[1] else (first, second)))
+
+
+def _play_difference(match: Match, measure: Callable[[Node], Node]) -> Node:
+    first = events(match["a"] if has(PLAY, match["a"]) else _with_play(match["a"], match["b"]))
+    return _difference(measure(first), measure(events(match["b"], first)), match.string)
+
+
+def _with_play(text: str, other: str) -> str:
+    play = re.search(PLAY, other, re.IGNORECASE)
+    return f"{text} {play[0]}" if play else text
+
+
+def _yards(plays: Node) -> Node:
+    return call("find-num", plays)
+
+
+def _tally(plays: Node) -> Node:
+    return call("count-num", call("count", plays))
+
+
+def _amount_difference(match: Match) -> Node:
+    def operand(text: str, sibling: Node | None = None) -> Node:
+        summed = has("combined|together|both", text) and len(listed(text)) > 1
+        return amounts(listed(text)) if summed else amount(text, sibling)
+
+    first = operand(match["a"])
+    return _difference(first, operand(match["b"], first), match.string)
+
+
+def _change(match: Match) -> Node:
+    old, new = (amount(f"{match['a']} {match[end]}") for end in ("start", "end"))
+    return call("num-diff", *((old, new) if has(_FALL, match.string) else (new, old)))
+
+
+def _complement(match: Match) -> Node:
+    return call("num-diff", call("implicit-num"), amounts(listed(match["a"]) or [""]))
+
+
+def _sum(match: Match) -> Node:
+    if len(items := listed(match["a"])) < 2:
+        raise Rejected("total_of_unnamed_parts")
+    return as_root(amounts(items))
+
+
+def _name(events: Node, match: Match) -> Node:
+    return call("spans", call("project", events, argument=match["wh"]))
+
+
+def _name_in_group(match: Match) -> Node:
+    """In "Which age group is the largest?", the noun is also what `find` looks for."""
+    return _name(events(f"{match['noun']} {match['a']}", plays=False), match)
+
+
+_TIME_MODULES = {"year": "time-diff", "month": "month-diff", "day": "day-diff"}
+_HOW_MANY = r"\bhow many"
+_TIME = rf"{_HOW_MANY} (?:total |full )?(?P<unit>year|month|day)s?\b"
+# Where a second clause starts: at "did", or else at the last "was", as the first may be passive.
+_NEXT_CLAUSE = r"(?:did|does|do|would|until|(?:was|were|had|is)(?!.* (?:did|was|were) ))"
+_THAN = (
+    "(?:(?:rather |when |as |in )?(?:than|compared? (?:to|with)|comparison to|opposed to)"
+    r"|versus|vs\.?|(?<!and )over(?! \d| the age)(?!.* than ))"
+)
+_BOUND = rf"(?:(?:{MORE}|{LESS}) than|over|under|at least|above|below|between) {NUMBER}"
+_PERCENT = r"(?:percent\w*|per cent|%)"
+_NOT = r"(?:not|\w+n'?t(?<=n't)|(?:were|was|are|is|did|do|does)nt)"
+_FALL = r"(?:decreas|drop|declin|f[ae]ll|reduc|shr[iau]nk|go down)\w*"
+_RISE = r"(?:increas|gr[oe]w|r[io]se|chang|improv|go up)\w*"
+_ON_PLAYS = rf"^(?=.*\b(?:{PLAY})\b).*?"
+_NOT_A_QUANTITY = r"^(?!.*\bhow (?:many|much)\b)"
+_YARDS = rf"(?:{_HOW_MANY}(?: total)? yards?(?: long)?|\bhow (?:long|far))"
+_WH = r"(?:(?:in|on|at|to|from|by|during|for|with) )?(?:which|what|whom?|whose|where)"
+_ROLES = "player|team|kicker|quarterback|qb|receiver|wr|te|running ?back|rb|quarter|half"
+_WHO = rf"(?P<wh>\b{_WH}(?: (?:two )?(?:{_ROLES})s?)?)"
+_WHICH = rf"(?P<wh>\b{_WH} (?P<noun>.+?))(?= (?:is|are|was|were|ha[dsv]e?|ma[dk]es?|did|\w+ed)\b)"
+# Things that a passage names one by one, where it would give a figure for people or money.
+_NAMED_THINGS = (
+    "different|times|countries|nations|cities|towns|states|provinces|regions|places|locations|areas"
+    "|islands|territories|empires|groups|races|ethnicities|ancestries|nationalities|languages"
+    "|religions|parties|teams|players|quarterbacks|kickers|receivers|leaders|kings|battles|wars"
+    "|treaties|events|types|kinds|categories|sons|brothers|of (?:the|these)"
+)
+_FIGURES = (
+    "men|soldiers|troops|casualties|ships|planes|guns|dollars|millions?|thousands?|miles|kilometers"
+    "|passes|carries|catches|receptions"
+)
+
+KINDS = (
+    # Choices
+    Kind(
+        "compare_dates",
+        rf"{_NOT_A_QUANTITY}(?!.* (?:quarters?|half)$)"
+        rf"(?!.*?\b(?:{MORE}|{LESS}|{MOST}|{LEAST})\b(?! recent)[^,:]*[,:])"
+        rf".*\b(?:{EARLIER}|{LATER})\b(?! (?:half|quarter)).*{OR}",
+        lambda m: compare(m.string, "date"),
+    ),
+    Kind(
+        "compare_counts",
+        rf"{_NOT_A_QUANTITY}.*\b(?:more|most|fewer|fewest|less) (?:{PLAY})\b(?! yard).*{OR}",
+        lambda m: compare(m.string, "count"),
+    ),
+    Kind(
+        "compare_numbers",
+        rf"{_NOT_A_QUANTITY}.*\b(?:{MORE}|{LESS}|{MOST}|{LEAST})\b.*{OR}",
+        lambda m: compare(m.string, "num"),
+    ),
+    Kind("other_choice", rf"{_NOT_A_QUANTITY}.*{OR}", None),
+    # Time
+    Kind("age", rf"{_TIME} old\b|\bhow old\b", None),
+    Kind(
+        "time_after",
+        rf"^(?:\w+ )?{_TIME}(?: \w+){{0,3}}? (?:after|since) (?P<earlier>.+?),? "
+        rf"{_NEXT_CLAUSE}(?: it take(?: for)?)? (?P<later>.+)",
+        _time_between,
+    ),
+    Kind(
+        "time_before",
+        rf"^(?:\w+ )?{_TIME}(?: \w+){{0,2}}? (?:before|prior to) (?P<later>.+?),? "
+        rf"{_NEXT_CLAUSE}(?: it take(?: for)?)? (?P<earlier>.+)",
+        _time_between,
+    ),
+    Kind(
+        "time_between",
+        rf"{_TIME}(?: \w+){{0,3}}? (?:between|from|since|after|separated?) "
+        r"(?P<earlier>.+?) (?:and(?= the| when)|until|till|to(?= the| when)) (?P<later>.+)",
+        _time_between,
+    ),
+    Kind(
+        "time_between",
+        rf"{_TIME}(?: \w+){{0,4}}? (?:between|from|since|separated?) "
+        r"(?P<earlier>.+?) (?:and|to) (?P<later>.+)",
+        _time_between,
+    ),
+    Kind(
+        "time_between",
+        rf"{_TIME} apart (?:was|were|is|are|did) (?P<earlier>.+?) (?:and|from) (?P<later>.+)",
+        _time_between,
+    ),
+    Kind("time_after", rf"{_TIME} (?P<later>.+ .+) after (?P<earlier>.+)", _time_between),
+    Kind("time_after", rf"^(?P<later>.+) {_TIME} after (?P<earlier>.+)", _time_between),
+    Kind("time_before", rf"^(?P<earlier>.+) {_TIME} before (?P<later>.+)", _time_between),
+    Kind("time_after", rf"^after (?P<earlier>.+?),? {_TIME} (?P<later>.+)", _time_between),
+    Kind("time_before", rf"{_TIME} (?P<earlier>.+ .+) before (?P<later>.+)", _time_between),
+    Kind(
+        "duration",
+        rf"{_TIME}(?: long)? (?:did|was|were|had|has|does)(?: it take)?(?!.* than ) "
+        r"(?P<a>.+?)(?: last(?:ed)?(?: for)?)?$",
+        _duration,
+    ),
+    # Football
+    Kind("points_scored", rf"{_HOW_MANY} (?:total |more |fewer )?points\b(?!.*{_PERCENT})", None),
+    Kind(
+        "yards_difference",
+        rf"{_ON_PLAYS}\bdifferen\w+ .*?\b(?:between|in the number of yards of) (?P<a>.+?) "
+        r"(?:and|to) (?:the number of yards of )?(?P<b>.+)",
+        lambda m: _play_difference(m, _yards),
+    ),
+    Kind(
+        "yards_difference",
+        rf"{_ON_PLAYS}(?:yards? (?:{MORE}|{LESS}|difference)|(?:{MORE}|{LESS}) yards|much longer) "
+        rf"(?:was|is|were) (?P<a>.+?),? {_THAN} (?P<b>.+)",
+        lambda m: _play_difference(m, _yards),
+    ),
+    Kind("difference_of_totals", rf"{_ON_PLAYS}\b(?:more|fewer|less)\b.* yards\b.* {_THAN} ", None),
+    Kind(
+        "count_difference",
+        rf"{_ON_PLAYS}{_HOW_MANY} (?:more|fewer|less) (?P<a>.+?),? {_THAN} (?P<b>.+)",
+        lambda m: _play_difference(m, _tally),
+    ),
+    Kind("average", r"\b(?:average|mean) (?:length|yard|distance)|yards.* average", None),
+    Kind(
+        "yards",
+        rf"{_ON_PLAYS}{_YARDS} (?:was|is) (?!.*\b(?:combined|all)\b)(?P<a>.+)",
+        lambda m: _yards(events(m["a"])),
+    ),
+    Kind(
+        "total_yards",
+        rf"{_ON_PLAYS}{_HOW_MANY} (?=.*\b(?:total|combined|all|goals|touchdowns|passes|runs)\b)"
+        rf"(?P<a>(?:total |combined )?(?:(?:{PLAY}) (?:passing |rushing )?)?yards .+)",
+        lambda m: call("sum-num", events(re.sub(r"\byards\b", "", m["a"], count=1))),
+    ),
+    Kind(
+        "yards",
+        rf"{_YARDS} (?:was|did) (?=.*\b(?:{PLAY}|{MOST}|{LEAST})\b)(?P<a>.+)",
+        lambda m: _yards(events(m["a"])),
+    ),
+    Kind(
+        "yards",
+        rf"{_ON_PLAYS}\bwhat (?:was|is) (?:the (?:length|distance|yardage) of )?"
+        rf"(?=.*\b(?:{MOST}|{LEAST})\b)(?!the (?:final )?score)(?P<a>.+)",
+        lambda m: _yards(events(m["a"])),
+    ),
+    Kind(
+        "count_scorers",
+        rf"{_ON_PLAYS}{_HOW_MANY} (?P<wh>(?:different )?(?:{_ROLES})s) (?P<a>.+)",
+        lambda m: call("count", call("project", events(m["a"]), argument=m["wh"])),
+    ),
+    Kind(
+        "count_plays",
+        rf"{_ON_PLAYS}{_HOW_MANY} (?!yards|more|points|minutes|seconds)(?P<a>.+)",
+        lambda m: call("count", events(m["a"])),
+    ),
+    Kind(
+        "most_frequent",
+        rf"{_NOT_A_QUANTITY}.*\b(?:most|more(?! than)|fewer|fewest|least|less(?! than))\b"
+        rf".*\b(?:{PLAY}|points|passes)\b|\b(?:scored?|allowed) (?:the )?(?:most|more|least)",
+        None,
+    ),
+    Kind(
+        "scorer",
+        rf"{_NOT_A_QUANTITY}(?=.*\b(?:{PLAY}|scored?)\b).*?{_WHO} (?P<a>.+)",
+        lambda m: _name(events(m["a"]), m),
+    ),
+    # Stated figures
+    Kind(
+        "percent_not",
+        rf"^(?!.* {_THAN} )(?=.*{_PERCENT}).*\b(?:how many|what)\b.*? {_NOT} (?P<a>.+)",
+        _complement,
+    ),
+    Kind(
+        "remainder",
+        rf"{_HOW_MANY} (?!.* {_THAN} )(?P<a>.+?)(?: (?:were|was|are|is|did|do))? {_NOT} (?P<b>.+)",
+        lambda m: call("num-diff", amount(m["a"]), amounts(listed(m["b"]) or [""])),
+    ),
+    Kind(
+        "difference",
+        r"\bdifference\b.*? between (?P<a>.+?) and (?!\d+ (?:years|and))(?P<b>.+)",
+        _amount_difference,
+    ),
+    Kind(
+        "difference",
+        rf"\bhow (?:many|much) (?:\S+ ){{0,4}}?(?:{MORE}|{LESS})\b(?! than \d)(?P<a>.+?),? {_THAN} "
+        "(?P<b>.+)",
+        _amount_difference,
+    ),
+    Kind(
+        "change",
+        rf"\bhow (?:many|much) (?:\S+ ){{0,3}}?(?:did|has|was) (?P<a>.+?) (?:{_RISE}|{_FALL}).*? "
+        r"(?:from|between) (?P<start>.+?) (?:to|and) (?P<end>.+)",
+        _change,
+    ),
+    Kind(
+        "other_arithmetic",
+        rf"\bhow (?:many|much) (?:(?:\S+ ){{0,2}}(?:{MORE}|{LESS})\b|.*\b(?:{_RISE}|{_FALL}"
+        r"|differen(?:ce|tial)|compared?|average|left|remain\w*)\b)",
+        None,
+    ),
+    Kind(
+        "count_over_bound",
+        rf"{_HOW_MANY} (?=(?:\w+ ){{0,2}}(?:{_NAMED_THINGS}|years)\b)(?P<a>.+\b{_BOUND}.*)",
+        lambda m: call("count", events(m["a"], plays=False)),
+    ),
+    Kind(
+        "count_named",
+        rf"{_HOW_MANY} (?!{_PERCENT})(?=(?:\w+ )?(?:{_NAMED_THINGS})\b(?<!the)(?<!these))(?P<a>.+)",
+        lambda m: call("count", mention(m["a"])),
+    ),
+    Kind("sum", rf"{_HOW_MANY} .*\beither (?P<a>.+)", _sum),
+    Kind(
+        "sum",
+        rf"{_HOW_MANY} (?=.*(?:\b(?:total|combined|together|altogether)\b|{OR}))"
+        rf"(?:(?:in )?{_PERCENT} )?(?P<a>.+)",
+        _sum,
+    ),
+    Kind(
+        "sum",
+        rf"{_HOW_MANY} (?P<a>(?:[\w-]+,? ){{1,4}}and(?: [\w-]+){{1,2}}?) "
+        r"(?:were|are|is|did|do|reside|live)\b",
+        _sum,
+    ),
+    # DROP's writers had to beat a reading model, so a figure that is simply stated is rare.
+    Kind("unstated_percent", rf"(?:{_HOW_MANY}|\bwhat) .*{_PERCENT}", None),
+    Kind("season_record", rf"{_HOW_MANY} (?:\w+ )?(?:games|wins|losses|yards)\b", None),
+    Kind("other_time", _TIME, None),
+    Kind(
+        "number",
+        rf"{_HOW_MANY} (?!of )(?!.* and )(?P<a>(?:\S+ ){{0,2}}(?:{_FIGURES}) (?:did|does|were).+)",
+        lambda m: amount(m["a"]),
+    ),
+    Kind("count_or_figure", _HOW_MANY, None),
+    # Names and dates
+    Kind(
+        "which_over_bound",
+        rf"{_WHICH} (?P<a>.*\b{_BOUND}.*)",
+        _name_in_group,
+    ),
+    Kind("which_extreme", rf"{_WHICH} (?P<a>.*\b(?:{MOST}|{LEAST})\b.*)", _name_in_group),
+    Kind("comparison_without_options", rf"\b(?:{MORE}|{LESS}|{MOST}|{LEAST}|same)\b", None),
+    Kind(
+        "date",
+        r"^(?:when|(?:on )?(?:what|which) (?:exact )?(?:date|day)) (?P<a>.+)",
+        lambda m: call("find-date", mention(m["a"])),
+    ),
+    Kind(
+        "span",
+        rf"(?:^|, )(?P<wh>{_WH}(?:(?<=ch|at) (?!did|was|were|is|are|happened)\w+)?) (?P<a>.+)",
+        lambda m: _name(mention(m["a"]), m),
+    ),
+)
+
+
+def by_kind(question: str) -> tuple[str, Node]:
+    """The kind of a tidied question and its program, or `Rejected`."""
+    text = question.rstrip("?./ ")
+    for name, wording, build in KINDS:
+        if match := re.search(wording, text, re.IGNORECASE):
+            if not build:
+                raise Rejected(name)
+            return name, build(match)
+    raise Rejected("no_known_kind")

@@ -1,0 +1,106 @@
+"""Whether some execution of a program on a passage gives the gold answer."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from datetime import date
+from functools import cache, cached_property
+from itertools import product
+
+from model.core.language import Node, Type, parse
+from model.core.mentions import UNKNOWN, Date, find_dates, find_numbers
+from model.core.tables import TRAIN, Answer, Question
+from model.core.text import occurrences, words
+
+MOST_ADDENDS = 8
+OVERALL = "all"
+
+
+def answerable_shares(passages: dict[str, str], questions: list[Question]) -> dict[str, float]:
+    """For each rule, the percentage of its training questions whose answer it can give."""
+    support = cache(lambda passage_id: Support(passages[passage_id]))
+    outcomes = defaultdict(list)
+    for q in questions:
+        if q.split == TRAIN and q.program and q.answer.strings and not q.repeat_of:
+            holds = support(q.passage_id).holds(parse(q.program), q.answer)
+            for rule in (OVERALL, str(q.program_rule)):
+                outcomes[rule].append(holds)
+    return {rule: round(100 * sum(found) / len(found), 1) for rule, found in outcomes.items()}
+
+
+class Support:
+    """What a passage's programs can give, if attention may fall anywhere."""
+
+    def __init__(self, passage: str) -> None:
+        self.passage = passage
+        self.words = words(passage)
+        self.numbers = [mention.value for mention in find_numbers(passage)]
+
+    @cached_property
+    def dates(self) -> set[Date]:
+        return {mention.value for mention in find_dates(self.passage)}
+
+    def holds(self, program: Node, answer: Answer) -> bool:
+        if program.type is Type.SPANS:
+            places = [self.words]
+            if "-compare-" in program.children[0].module:  # answered in the question's words
+                places += [words(node.argument) for _, node in program.finds()]
+            return all(any(occurrences(s, place) for place in places) for s in answer.strings)
+        if program.type is Type.DATE:
+            wanted = [mention.value for mention in find_dates(" ".join(answer.strings))]
+            return len(wanted) == 1 and wanted[0] in self.dates
+        return answer.value is not None and self._gives(program, answer.value)
+
+    def _gives(self, node: Node, value: float) -> bool:
+        """Works back from the answer where it can, since sums of sums are too many to list."""
+        if node.module == "sum-num":
+            return _is_subset_sum(self.numbers, value)
+        if node.module not in ("num-add", "num-sum", "num-diff"):
+            return round(value, 5) in self._values(node)
+        x, y = node.children
+        if node.module != "num-diff":
+            return any(b <= value and self._gives(x, value - b) for b in self._values(y))
+        if x.module == "num-sum":
+            return any(self._gives(x, value + b) for b in self._values(y))
+        return any(self._gives(y, a - value) for a in self._values(x))
+
+    def _values(self, node: Node) -> set[float]:
+        unit = node.module.partition("-diff")[0]
+        if unit in ("time", "month", "day"):
+            return {gap for pair in product(self.dates, repeat=2) for gap in _gaps(*pair, unit)}
+        if node.module == "num-sum":
+            return {round(a + b, 5) for a, b in product(*map(self._values, node.children))}
+        fixed: dict[str, Iterable[float]] = {
+            "implicit-num": (0, 100),
+            "count": range(10),
+            "count-num": range(10),
+            "question-num": [mention.value for mention in find_numbers(node.argument)],
+        }
+        return set(fixed.get(node.module, self.numbers))
+
+
+def _gaps(later: Date, earlier: Date, unit: str) -> list[int]:
+    """The difference, if the dates are exact enough. Without years, they are within one."""
+    dated = UNKNOWN not in (later.year, earlier.year)
+    if unit == "time":
+        return [later.year - earlier.year] * dated
+    if unit == "month":
+        gap = later.month - earlier.month
+        known = UNKNOWN not in (later.month, earlier.month)
+        return [12 * (later.year - earlier.year) + gap if dated else gap % 12] * known
+    try:
+        end, start = (date(d.year if dated else 2001, d.month, d.day) for d in (later, earlier))
+    except ValueError:
+        return []
+    return [(end - start).days if dated else (end - start).days % 365]
+
+
+def _is_subset_sum(numbers: list[float], value: float) -> bool:
+    fewest = {0.0: 0}  # addends, by sum
+    for number in numbers:
+        for total, addends in list(fewest.items()):
+            reached = round(total + number, 5)
+            if reached <= value and addends < fewest.get(reached, MOST_ADDENDS + 1) - 1:
+                fewest[reached] = addends + 1
+        if value in fewest or len(fewest) > 100_000:
+            break
+    return value in fewest
