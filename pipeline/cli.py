@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import sys
 from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
@@ -12,10 +13,11 @@ from luigi.task_register import Register
 
 from model.core.commands import run_command
 from model.core.errors import InputError, suggest
+from model.core.pages import check_output, write_page
 from model.core.report import format_table
 from model.core.versions import LATEST, Version, tags
-from pipeline import config, upkeep
-from pipeline.reports import contents
+from pipeline import config, starter, upkeep
+from pipeline.reports import browser, charts, contents
 from pipeline.reports import diff as diffs
 from pipeline.reports import status as statuses
 from pipeline.reports import sweep as sweeps
@@ -25,7 +27,16 @@ from pipeline.tasks.dataset import PairingDataset
 from pipeline.tasks.parameters import Setting, paths
 from pipeline.tasks.stage import Stage
 
+PROG = "python -m pipeline"
 _VERSION = "a version's id, tag or path"
+
+
+def init(args: argparse.Namespace) -> None:
+    """Write a starter tasks.cfg here, with every setting. No file is overwritten."""
+    path = Path("tasks.cfg")
+    starter.write_starter(path, _flags(args))
+    text = f"Wrote {path}. Build a version with:\n  luigi --module pipeline PairingDataset"
+    _print(args, {"path": str(path)}, lambda _: text)
 
 
 def status(args: argparse.Namespace) -> None:
@@ -69,8 +80,15 @@ def tag(args: argparse.Namespace) -> None:
 
 
 def show(args: argparse.Namespace) -> None:
-    """Print a version's counts, with example pairs."""
-    _print(args, contents.show(_open(args.version), args.examples), contents.format_show)
+    """Print a version's counts, with example pairs, or write a page to browse it."""
+    version = _open(args.version)
+    if args.html is None:
+        _print(args, contents.show(version, args.examples), contents.format_show)
+        return
+    path = Path(args.html or f"version-{version.id}.html")
+    check_output(path)
+    write_page(path, browser.version_page(version, _artifacts()))
+    _print(args, {"id": version.id, "html": str(path)}, lambda _: f"Wrote {path}")
 
 
 def diff(args: argparse.Namespace) -> None:
@@ -81,12 +99,18 @@ def diff(args: argparse.Namespace) -> None:
 
 def sweep(args: argparse.Namespace) -> None:
     """Count what each threshold would keep, from stored scores. Builds nothing."""
+    if args.plot:
+        charts.check_picture(args.plot)
     scores = (
         sweeps.scores_of_version(_open(args.version), _artifacts())
         if args.version
         else sweeps.scores_of_settings(PairingDataset())
     )
-    _print(args, sweeps.sweep(scores, args.thresholds), sweeps.format_sweep)
+    result = sweeps.sweep(scores, args.thresholds)
+    _print(args, result, sweeps.format_sweep)
+    if args.plot:
+        charts.draw_sweep(result, args.plot)
+        print(f"Wrote {args.plot}", file=sys.stderr)
 
 
 def verify(args: argparse.Namespace) -> None:
@@ -112,6 +136,9 @@ def gc(args: argparse.Namespace) -> None:
     _print(args, {"deleted": args.yes, "folders": found}, lambda _: text)
 
 
+COMMANDS = (init, status, rebuild, versions, tag, show, diff, sweep, verify, gc)
+
+
 def _artifacts() -> Path:
     return Path(paths().artifacts)
 
@@ -134,25 +161,31 @@ def _thresholds(text: str) -> list[float]:
     return values
 
 
-def build_parser() -> argparse.ArgumentParser:
+def build_parser(prog: str = PROG) -> argparse.ArgumentParser:
     shared = argparse.ArgumentParser(add_help=False)
     shared.add_argument("--json", action="store_true", help="print JSON alone")
     shared.add_argument(
-        "--artifacts", dest="--paths-artifacts", metavar="DIR", help="default: as in tasks.cfg"
+        "--artifacts",
+        dest="--paths-artifacts",
+        metavar="DIR",
+        help="the output folder (default: as in tasks.cfg)",
     )
     shared.add_argument(
-        "--sources", dest="--PairingDataset-sources", metavar="LIST", help="likewise"
+        "--sources",
+        dest="--PairingDataset-sources",
+        metavar="LIST",
+        help="the pair sources (default: as in tasks.cfg)",
     )
     shared.add_argument("--module", help="a module of your own that declares more stages")
     for family, _, name, setting in Register.get_all_params():
         if isinstance(setting, Setting):
-            flag = f"--{family}-{name}".replace("_", "-")
+            flag = starter.flag(family, name)
             shared.add_argument(flag, dest=flag, help=argparse.SUPPRESS)
-    parser = argparse.ArgumentParser("python -m pipeline", description=__doc__.partition(": ")[2])
+    parser = argparse.ArgumentParser(prog, description=__doc__.partition(": ")[2])
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     epilog = "Any setting of tasks.cfg can be given as to Luigi: --FoundPairs-threshold 0.7"
     subs = {}
-    for action in (status, rebuild, versions, tag, show, diff, sweep, verify, gc):
+    for action in COMMANDS:
         text = action.__doc__
         subs[action] = commands.add_parser(
             action.__name__, help=text, description=text, parents=[shared], epilog=epilog
@@ -167,6 +200,12 @@ def build_parser() -> argparse.ArgumentParser:
         subs[action].add_argument("version", nargs="?", default=LATEST, help=_VERSION)
     for action in (show, diff):
         subs[action].add_argument("--examples", type=int, default=3, help="rows shown of each kind")
+    subs[show].add_argument(
+        "--html", nargs="?", const="", metavar="FILE", help="the page (default: version-ID.html)"
+    )
+    subs[sweep].add_argument(
+        "--plot", type=Path, metavar="FILE", help="draw the curve, as .png, .svg or .pdf"
+    )
     subs[sweep].add_argument("version", nargs="?", help=f"{_VERSION} (default: current settings)")
     subs[sweep].add_argument(
         "--thresholds", type=_thresholds, default=sweeps.THRESHOLDS, help="such as 0.6,0.7,0.8"
@@ -176,15 +215,19 @@ def build_parser() -> argparse.ArgumentParser:
     return parser
 
 
+def _flags(args: argparse.Namespace) -> dict[str, str]:
+    return {k: v for k, v in vars(args).items() if k.startswith("--") and v is not None}
+
+
 def _with_settings(args: argparse.Namespace) -> None:
     """Run a command with its flags in force, as they would be under Luigi."""
-    flags = [f"{k}={v}" for k, v in vars(args).items() if k.startswith("--") and v is not None]
+    flags = [f"{flag}={value}" for flag, value in _flags(args).items()]
     with CmdlineParser.global_instance(["PairingDataset", *flags]):
         config.check()
         args.command(args)
 
 
-def main(argv: list[str] | None = None) -> int:
+def main(argv: list[str] | None = None, prog: str = PROG) -> int:
     # A user's module may declare settings, and so flags: import it before reading them.
     early = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
     early.add_argument("--module")
@@ -193,6 +236,6 @@ def main(argv: list[str] | None = None) -> int:
             import_module(module)
         except ImportError as error:
             early.exit(1, f"ERROR: --module {module}: {error}\n")
-    args = build_parser().parse_args(argv)
+    args = build_parser(prog).parse_args(argv)
     args.action = _with_settings
     return run_command(args)

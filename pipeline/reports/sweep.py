@@ -36,16 +36,19 @@ def scores_of_version(version: Version, artifacts: Path) -> Scores:
     return found
 
 
+def best_first(source: str, folder: Path, rule: str) -> list[dict[str, Any]]:
+    """Each node's best match, which is the same at every threshold that keeps it."""
+    candidates = to_rows(Candidate, read_table(folder / "candidates.parquet"))
+    pairs = sorted(best_matches(candidates, source, -1, rule), key=lambda p: -(p.score or 0))
+    return list(map(asdict, pairs))
+
+
 def sweep(scores: Scores, thresholds: list[float]) -> dict[str, list[dict[str, Any]]]:
     result = {}
     for source, (folder, rule) in scores.items():
-        if not is_built(folder):
-            continue
-        candidates = to_rows(Candidate, read_table(folder / "candidates.parquet"))
-        # A node's best match is the same at every threshold that keeps it.
-        pairs = sorted(best_matches(candidates, source, -1, rule), key=lambda p: -(p.score or 0))
-        best_first = list(map(asdict, pairs))
-        result[source] = [_cut(best_first, threshold) for threshold in thresholds]
+        if is_built(folder):
+            pairs = best_first(source, folder, rule)
+            result[source] = [_cut(pairs, threshold) for threshold in thresholds]
     if not result:
         raise InputError(
             "no stored scores: build with the source found or generated, and give sweep the same "
@@ -76,12 +79,12 @@ def format_sweep(result: dict[str, list[dict[str, Any]]]) -> str:
     return "\n\n".join(tables)
 
 
-def _cut(best_first: list[dict[str, Any]], threshold: float) -> dict[str, Any]:
-    kept = [pair for pair in best_first if pair["score"] > threshold]
+def _cut(ranked: list[dict[str, Any]], threshold: float) -> dict[str, Any]:
+    kept = [pair for pair in ranked if pair["score"] > threshold]
     return {
         "threshold": threshold,
         "pairs": len(kept),
         "questions": len({pair["question_id"] for pair in kept}),
         "last_kept": kept[-1] if kept else None,
-        "first_dropped": next(iter(best_first[len(kept) :]), None),
+        "first_dropped": next(iter(ranked[len(kept) :]), None),
     }

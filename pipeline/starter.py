@@ -1,0 +1,48 @@
+"""A starter tasks.cfg, written from the declared settings."""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping
+from pathlib import Path
+
+from luigi.task_register import Register
+
+from model.core.errors import InputError
+from pipeline.tasks.parameters import Setting
+
+_HEADER = (
+    "# Every setting of the pipeline, at its default. Any of them may be left out.\n"
+    "# On the command line, `threshold` of [FoundPairs] is --FoundPairs-threshold.\n"
+)
+# In the order that a reader needs them. Any other section follows.
+_FIRST = (
+    "paths PairingDataset Splits Programs FoundCandidates FoundPairs TemplatePairs "
+    "QuestionGenerator GeneratedQuestions GeneratedCandidates GeneratedPairs FilePairs"
+).split()
+
+
+def flag(section: str, key: str) -> str:
+    return f"--{section}-{key}".replace("_", "-")
+
+
+def starter_config(flags: Mapping[str, str]) -> str:
+    """Every setting with its description, at its default unless its flag is given."""
+    sections: dict[str, str] = defaultdict(str, dict.fromkeys(_FIRST, ""))
+    for section, _, key, setting in Register.get_all_params():
+        if not isinstance(setting, Setting):
+            continue
+        given = flags.get(flag(section, key))
+        value = setting.serialize(setting.default if given is None else setting.parse(given))
+        if re.search(r"[\r\n]|(?:^|\s)[#;]", value):
+            raise InputError(f"{flag(section, key)}: {value!r} would be cut short in a .cfg file")
+        sections[section] += f"# {setting.description}\n{key} = {value}".rstrip() + "\n"
+    return "\n".join([_HEADER, *(f"[{name}]\n{body}" for name, body in sections.items() if body)])
+
+
+def write_starter(path: Path, flags: Mapping[str, str]) -> None:
+    text = starter_config(flags)
+    try:
+        with path.open("x", encoding="utf-8") as file:
+            file.write(text)
+    except FileExistsError:
+        raise InputError(f"{path}: exists already, and was left as it is") from None
