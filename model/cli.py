@@ -10,6 +10,7 @@ from typing import Any
 
 from model.core.commands import run_command
 from model.core.errors import InputError
+from model.evaluation import compare
 from model.settings import PRESETS, Settings
 
 # Settings that have a flag of their own.
@@ -46,10 +47,8 @@ def train(args: argparse.Namespace) -> None:
 
 
 def evaluate(args: argparse.Namespace) -> None:
-    from model.core.tables import TRAIN
     from model.core.versions import Version
-    from model.evaluation.baseline import baseline_answers
-    from model.evaluation.scores import asked_questions, format_report, report
+    from model.evaluation.evaluate import evaluate_run, format_evaluation
     from model.runs import Run
 
     run = Run.open(args.run)
@@ -58,22 +57,8 @@ def evaluate(args: argparse.Namespace) -> None:
         if args.artifact
         else run.version(args.artifacts)
     )
-    every_question = version.questions()
-    questions = asked_questions(every_question, args.split)
-    if not questions:
-        raise InputError(f"{version.path}: has no {args.split} questions")
-    from model.evaluation.predict import Predictor
-
-    predictor = Predictor(run.network(args.device), version.passages())
-    answers = predictor.answers(questions, args.programs == "gold", progress=True)
-    baseline = baseline_answers(asked_questions(every_question, TRAIN), questions)
-    about = {"version": version.id, "split": args.split, "programs": args.programs}
-    result = report(questions, answers, baseline) | about
-    if args.json:
-        print(json.dumps(result, indent=2))
-    else:
-        print(f"Version {version.id}, {args.split} split, {args.programs} programs\n")
-        print(format_report(result))
+    result = evaluate_run(run, version, args.split, args.programs, args.device)
+    print(json.dumps(result, indent=2) if args.json else format_evaluation(result))
 
 
 def predict(args: argparse.Namespace) -> None:
@@ -161,6 +146,11 @@ def build_parser() -> argparse.ArgumentParser:
         default="predicted",
         help="gold: run the version's program where a question has one",
     )
+
+    summary = compare.compare.__doc__
+    sub = commands.add_parser("compare", help=summary, description=summary)
+    sub.set_defaults(action=compare.compare)
+    compare.add_arguments(sub)
 
     sub = command(predict, "Answer the questions of a file, in DROP's predictions format.")
     sub.add_argument("input", type=Path, help="a file in DROP's layout; answers may be absent")

@@ -58,10 +58,9 @@ def _passages(version: Version) -> list[dict[str, Any]]:
                 | {"answer": question.answer.strings, "links": links.get(key, [])}
                 | {"program": question.program, "reason": question.reject_reason}
             )
-    return [
-        {"id": key, "text": text, "questions": asked[key]}
-        for key, text in version.passages().items()
-    ]
+    texts = version.passages()
+    training_first = sorted(asked, key=lambda key: SPLITS.index(asked[key][0]["split"]))
+    return [{"id": key, "text": texts[key], "questions": asked[key]} for key in training_first]
 
 
 def _links(version: Version, questions: dict[str, Question]) -> dict[str, list[dict[str, Any]]]:

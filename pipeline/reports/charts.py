@@ -31,7 +31,7 @@ def histogram(scores: Sequence[float], threshold: float | None) -> str:
     cut = -float("inf") if threshold is None else threshold
     low, high = min(0, *scores), max(1, *scores)  # a user's own scores may lie anywhere
     sides = [[s for s in scores if s <= cut], [s for s in scores if s > cut]]
-    axes.hist(sides, _BINS, (low, high), stacked=True, color=[_DROPPED, _KEPT], rwidth=0.88)
+    axes.hist(sides, _BINS, range=(low, high), stacked=True, color=[_DROPPED, _KEPT], rwidth=0.88)
     if threshold is not None:
         axes.axvline(threshold, color=_THRESHOLD, linestyle="--", label=f"threshold {threshold:g}")
         axes.legend(loc="upper left", frameon=False)
