@@ -1,14 +1,31 @@
-"""Building the network that a run's settings name."""
+"""Building the network that a run's settings name, and its objective."""
 
 from collections.abc import Iterable
 from pathlib import Path
+from typing import cast
+
+from torch import nn
 
 from model.core.language import MODULES
+from model.core.tables import Question
+from model.mtmsn.network import MTMSN
+from model.mtmsn.objective import BaselineObjective
 from model.nmn.network import Network
+from model.nmn.objective import Objective
 from model.settings import Settings
 
 
 def build_network(
     settings: Settings, saved_encoder: Path | None = None, modules: Iterable[str] = MODULES
 ) -> Network:
-    return Network(settings, saved_encoder, modules)
+    """MTMSN stands in for a Network in training and prediction, but has no steps to inspect."""
+    kind = MTMSN if settings.model == "mtmsn" else Network
+    return cast(Network, kind(settings, saved_encoder, modules))
+
+
+def build_objective(
+    network: Network | MTMSN, passages: dict[str, str], questions: list[Question]
+) -> nn.Module:
+    if isinstance(network, MTMSN):
+        return BaselineObjective(network, passages, questions)
+    return Objective(network)

@@ -116,6 +116,18 @@ class Encoder(nn.Module):
 
     def read(self, batch: Batch) -> Tensor:
         """The transformer alone: [L, H]."""
+        return self._transform(batch).last_hidden_state.squeeze(0).float()
+
+    def forward(self, batch: Batch) -> Encoded:
+        return _unpacked(self.read(batch), batch)
+
+    def top_layers(self, batch: Batch, count: int) -> list[Encoded]:
+        """The last layers' outputs, lowest first. A shallower encoder repeats its embeddings."""
+        states = self._transform(batch, output_hidden_states=True).hidden_states
+        top = [states[max(at, 0)] for at in range(len(states) - count, len(states))]
+        return [_unpacked(state.squeeze(0).float(), batch) for state in top]
+
+    def _transform(self, batch: Batch, **options: Any) -> Any:
         inputs = {
             "input_ids": batch.token_ids,
             "position_ids": batch.positions + self.first_position,
@@ -124,11 +136,11 @@ class Encoder(nn.Module):
             inputs["token_type_ids"] = batch.token_types.clamp(max=self.token_types - 1)
         device = batch.token_ids.device
         with torch.autocast(device.type, torch.bfloat16, uses_bf16(self.precision, device)):
-            output = self.transformer(**{k: v[None] for k, v in inputs.items()}, packs=batch.packs)
-        return output.last_hidden_state.squeeze(0).float()
+            sequence = {name: values[None] for name, values in inputs.items()}
+            return self.transformer(**sequence, packs=batch.packs, **options)
 
-    def forward(self, batch: Batch) -> Encoded:
-        vectors = self.read(batch)
-        questions = nn.functional.embedding(batch.question_index, vectors)  # [N, 1 + Q, H]
-        passages = nn.functional.embedding(batch.passage_index, vectors)
-        return Encoded(passages, questions[:, 1:], questions[:, 0])
+
+def _unpacked(vectors: Tensor, batch: Batch) -> Encoded:
+    questions = nn.functional.embedding(batch.question_index, vectors)  # [N, 1 + Q, H]
+    passages = nn.functional.embedding(batch.passage_index, vectors)
+    return Encoded(passages, questions[:, 1:], questions[:, 0])

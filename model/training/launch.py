@@ -15,6 +15,7 @@ from model.core.tables import VALIDATION
 from model.core.versions import Version
 from model.evaluation.predict import Predictor
 from model.evaluation.scores import asked_questions, headline_questions
+from model.networks import build_network, build_objective
 from model.nmn.network import Network
 from model.runs import CHECKPOINT, ENCODER, Run, clear_outputs
 from model.training.distributed import World, join_world
@@ -47,9 +48,10 @@ def _train(run: Run, version: Version, resumed: bool, world: World) -> None:
         raise InputError(f"{run.path}: only some processes see {CHECKPOINT}; share the folder")
     restoring = seen[0]
     torch.manual_seed(settings.seed)
-    network = (run.blank_network() if restoring else Network(settings)).to(world.device)
+    network = (run.blank_network() if restoring else build_network(settings)).to(world.device)
     passages, questions = version.passages(), version.questions()
-    sources = chosen_sources(settings.pairs, version)
+    modular = settings.model == "nmn"  # the baseline has no modules to tie or to pre-train
+    sources = chosen_sources(settings.pairs, version) if modular else []
     pairs = [pair for pair in version.pairs() if pair.source in sources]
     examples, counts = build_examples(network, passages, questions, pairs)
     if not examples:
@@ -61,8 +63,8 @@ def _train(run: Run, version: Version, resumed: bool, world: World) -> None:
         _prepare_folder(run, network, restoring)
         run.save(data=counts, device=world.device.type, processes=world.size)
 
-    accuracies = {} if restoring else pretrain(network, examples, quiet=not world.leads)
-    trainer = Trainer(network, examples, world)
+    accuracies = pretrain(network, examples, not world.leads) if modular and not restoring else {}
+    trainer = Trainer(network, examples, world, build_objective(network, passages, questions))
     saved_line = trainer.restore(run) if restoring else None
     if accuracies and world.leads:
         run.save(pretraining_accuracy=accuracies)

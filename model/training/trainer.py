@@ -11,6 +11,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 import torch
+from torch import nn
 from tqdm import tqdm
 
 from model.core.errors import InputError
@@ -36,10 +37,17 @@ class Progress:
 
 
 class Trainer:
-    def __init__(self, network: Network, examples: Sequence[Example], world: World) -> None:
+    def __init__(
+        self,
+        network: Network,
+        examples: Sequence[Example],
+        world: World,
+        objective: nn.Module | None = None,
+    ) -> None:
+        """`objective` wraps the network, and is the module network's unless given."""
         self.network, self.examples, self.world = network, examples, world
         self.settings = settings = network.settings
-        self.objective = world.wrap(Objective(network).train())
+        self.objective = world.wrap((objective or Objective(network)).train())
         self.weights = [weight for weight in network.parameters() if weight.requires_grad]
         in_encoder = set(network.encoder.parameters())
         self.rates = (settings.learning_rate, settings.head_learning_rate)
@@ -48,7 +56,7 @@ class Trainer:
             {"params": [weight for weight in self.weights if weight not in in_encoder]},
         ]
         self.optimizer = torch.optim.AdamW(groups, weight_decay=0.0, fused=True)
-        self.steps_per_epoch = -(-len(examples) // settings.batch_questions)
+        self.steps_per_epoch = len(epoch_batches(examples, settings, 0))
         planned = settings.epochs * self.steps_per_epoch
         self.total_steps = min(planned, settings.max_steps or planned)
         self.progress = Progress()
