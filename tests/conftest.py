@@ -11,6 +11,8 @@ from transformers import (
     BartConfig,
     BartForConditionalGeneration,
     BertConfig,
+    BertForQuestionAnswering,
+    BertForSequenceClassification,
     BertModel,
     BertTokenizer,
 )
@@ -24,7 +26,7 @@ torch.set_num_threads(1)  # quicker than two at these sizes
 
 @pytest.fixture(scope="session")
 def models(tmp_path_factory):
-    """A random BERT and a random BART, with the sample corpus's words."""
+    """A random BERT, BART, entailment model and reader, with the sample corpus's words."""
     folder = tmp_path_factory.mktemp("models")
     text = " ".join(path.read_text() for path in sorted(SAMPLE.glob("*/*.json"))).lower()
     pieces = [f"{prefix}{char}" for prefix in ("", "##") for char in sorted(set(text))]
@@ -62,6 +64,10 @@ def models(tmp_path_factory):
     for name, model in {
         "bert": BertModel(bert),
         "bart": BartForConditionalGeneration(bart),
+        "reader": BertForQuestionAnswering(bert),
+        "judge": BertForSequenceClassification(
+            BertConfig(**bert.to_dict() | {"id2label": {0: "entailment", 1: "neutral"}})
+        ),
     }.items():
         model.save_pretrained(folder / name)
         BertTokenizer(vocab=vocab).save_pretrained(folder / name)

@@ -74,9 +74,13 @@ class Project:
             self.configure()
 
     def configure(self, sources="found,template", extra=""):
+        # A random BART's questions would pass neither the reader nor the strict rule.
+        lenient = "[GeneratedPairs]\nrule = paper\n"
+        extra = extra.replace("[GeneratedPairs]\n", lenient)
         (self.path / "tasks.cfg").write_text(
             f"[paths]\ndata = data\n[PairingDataset]\nsources = {sources}\n"
-            f"[FoundCandidates]\nmodel = {self.models / 'bert'}\n"
+            f"[FoundCandidates]\nmodel = {self.models / 'bert'}\njudge = {self.models / 'judge'}\n"
+            f"[GeneratedQuestions]\nreader = {self.models / 'reader'}\nchecks = no\n"
             f"[QuestionGenerator]\nmodel = {self.models / 'bart'}\nlearning_rate = 0.005\n"
             f"epochs = 3\ntrain_embeddings = yes\nprecision = fp32\n{extra}"
         )

@@ -15,6 +15,7 @@ from transformers import AutoModelForSeq2SeqLM, AutoTokenizer, GenerationConfig
 from model.core.devices import pick_device, quiet_transformers, uses_bf16
 from model.core.errors import InputError, first_line
 from model.core.pretrained import loading
+from pipeline.pairs.batching import in_batches
 from pipeline.pairs.prompts import MARKER
 
 MAX_PROMPT_TOKENS = 512
@@ -97,8 +98,9 @@ class Generator:
         )
 
     def ask(self, prompts: list[str]) -> list[str]:
-        if not prompts:
-            return []
+        return in_batches(self._ask, prompts, len)
+
+    def _ask(self, prompts: list[str]) -> list[str]:
         inputs = _encode(self.tokenizer, prompts, MAX_PROMPT_TOKENS).to(self.model.device)
         with torch.inference_mode():
             output = self.model.generate(**inputs)

@@ -8,6 +8,7 @@ from model.core.drop import SetAside
 from model.core.files import digest
 from model.core.language import Node
 from model.core.tables import TRAIN, Pair, Probe, Question
+from pipeline.pairs.matching import Refusal
 
 
 @dataclass
@@ -18,6 +19,7 @@ class Pairing:
     partners: list[Question] = field(default_factory=list)  # those that DROP does not have
     probes: list[Probe] = field(default_factory=list)
     set_aside: list[SetAside] = field(default_factory=list)
+    refused: list[Refusal] = field(default_factory=list)
 
 
 def pairable(questions: Iterable[Question]) -> dict[str, list[Question]]:

@@ -1,5 +1,6 @@
-"""Scoring candidate pairs with BERTScore."""
+"""Scoring candidate pairs with BERTScore, and checking what they mean."""
 
+from collections.abc import Callable
 from functools import cache
 from typing import NamedTuple
 
@@ -13,9 +14,12 @@ from model.core.pretrained import loading
 from model.core.tables import Question
 from pipeline.pairs.entities import entities
 from pipeline.pairs.matching import Candidate
+from pipeline.pairs.meaning import SAME, UNDECIDED, Comparer
 
 # Scores move by about 1e-7 with the order of a batch, which must not decide a tie.
 SCORE_DECIMALS = 4
+
+Entail = Callable[[list[tuple[str, str]]], list[float]]
 
 
 class _Find(NamedTuple):
@@ -46,6 +50,7 @@ def score_passage(
     partners: list[Question],
     scorer: BERTScorer,
     spacy_pipeline: str,
+    entail: Entail | None = None,
 ) -> list[Candidate]:
     """Every `find` of `questions` against every `find` of another question in `partners`.
 
@@ -53,6 +58,8 @@ def score_passage(
     """
     theirs = _finds(partners)
     links = [(a, b) for a in _finds(questions) for b in theirs if a.question_id != b.question_id]
+    if not links:
+        return []
     texts = sorted({find.argument for link in links for find in link})
     named = dict(zip(texts, entities(texts, passage, spacy_pipeline), strict=True))
     distinct = sorted({_key(a, b) for a, b in links if a.argument != b.argument})
@@ -60,6 +67,13 @@ def score_passage(
     if distinct:
         _, _, f1 = scorer.score([a for a, _ in distinct], [b for _, b in distinct])
         scores = dict(zip(distinct, f1.tolist(), strict=True))
+    comparer = Comparer(passage if distinct else "")
+    verdicts = {key: comparer.verdict(*key) for key in distinct}
+    undecided = [key for key, verdict in verdicts.items() if verdict == UNDECIDED]
+    entailment = {}
+    if undecided and entail:
+        rounded = (round(value, SCORE_DECIMALS) for value in entail(undecided))
+        entailment = dict(zip(undecided, rounded, strict=True))
     return [
         Candidate(
             questions[0].passage_id,
@@ -72,6 +86,8 @@ def score_passage(
             named[a.argument],
             named[b.argument],
             round(scores.get(_key(a, b), 1.0), SCORE_DECIMALS),
+            verdicts.get(_key(a, b), SAME),
+            entailment.get(_key(a, b)),
         )
         for a, b in links
     ]

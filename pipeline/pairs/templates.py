@@ -1,16 +1,18 @@
-"""Partners written from templates: hubs, "when" questions and inverted superlatives."""
+"""The paper's templates, and the pairs and probes that any templates' partners make."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from model.core.language import Node, call, find, parse
 from model.core.tables import TRAIN, Pair, Probe, Question
 from model.core.text import tidy
 from pipeline.pairs.partners import Pairing, new_partner
+from pipeline.pairs.superlatives import OPPOSITE_MODULES
 
 SOURCE = "template"
+QUESTION_TYPES = ("max", "min", "count", "other")
 
 # The paper's eight families. Minimum and "earlier" variants belong to the same family.
 FAMILIES = {
@@ -23,17 +25,16 @@ FAMILIES = {
     "spans(date-compare-gt(find, find))": 7,
     "time-diff(find, find)": 8,
 }
-_OPPOSITES = {
+_OPPOSITE_WORDS = {
     "longest": "shortest",
     "largest": "smallest",
     "highest": "lowest",
     "most": "least",
     "farthest": "nearest",
     "maximum": "minimum",
-    "find-max-num": "find-min-num",
 }
-_OPPOSITES |= {low: high for high, low in _OPPOSITES.items()} | {"biggest": "smallest"}
-_SUPERLATIVE = re.compile(rf"(?<!\bat )\b(?:{'|'.join(_OPPOSITES)})\b", re.IGNORECASE)
+_OPPOSITE_WORDS |= {low: high for high, low in _OPPOSITE_WORDS.items()} | {"biggest": "smallest"}
+_SUPERLATIVE = re.compile(rf"(?<!\bat )\b(?:{'|'.join(_OPPOSITE_WORDS)})\b", re.IGNORECASE)
 _RANKED = re.compile(r"\b(?:second|third|2nd|3rd)[ -](?:longest|shortest)", re.IGNORECASE)
 # An event noun that ends its phrase: "pass" in "touchdown pass", but not "touchdown".
 _NOUN = "(?:touchdown|TD|goal|pass|run|catch|reception|return|interception|score|play|kick|rush)"
@@ -46,6 +47,17 @@ class Partner(NamedTuple):
     question: str
     program: Node
     node: int  # in the original program; every partner's tied find is its node 0
+
+
+@dataclass(frozen=True)
+class TiedPartner:
+    kind: str
+    question: str
+    program: Node
+    ties: tuple[tuple[int, int], ...]  # a node of the original program, and one of this
+
+
+Writer = Callable[[list[Question]], list[list[TiedPartner]]]  # each question's partners
 
 
 def family(program: Node) -> int | None:
@@ -70,42 +82,59 @@ def template_partners(question: str, program: Node) -> Iterator[Partner]:
             event = _without("the", event)
             yield Partner("when", f"When did the {event}?", call("find-date", find(event)), index)
     if 3 <= number <= 6 and len(_SUPERLATIVE.findall(question)) == 1:
-        inverted = _SUPERLATIVE.sub(lambda match: _OPPOSITES[match[0].lower()], question)
-        yield Partner("inversion", inverted, _inverted(program), 0)
+        text = _SUPERLATIVE.sub(lambda match: _OPPOSITE_WORDS[match[0].lower()], question)
+        yield Partner("inversion", text, inverted(program), 0)
 
 
-def template_pairs(questions: list[Question]) -> Pairing:
-    """Pairs for training questions, and probes for the others."""
+def paper_partners(questions: list[Question]) -> list[list[TiedPartner]]:
+    return [
+        [
+            TiedPartner(p.kind, p.question, p.program, ((p.node, 0),))
+            for p in template_partners(tidy(question.question), parse(question.program or ""))
+        ]
+        for question in questions
+    ]
+
+
+def question_types(program: Node) -> set[str]:
+    """Which of the paper's max, min and count a program asks for, or else "other"."""
+    parts = {part for node in program.post_order() for part in node.module.split("-")}
+    return parts.intersection(QUESTION_TYPES) or {"other"}
+
+
+def template_pairs(
+    questions: list[Question],
+    write: Writer = paper_partners,
+    types: Collection[str] = QUESTION_TYPES,
+) -> Pairing:
+    """Pairs for training questions of the given types, and probes for all held-out ones."""
+    asked = [question for question in questions if question.program and not question.repeat_of]
     pairing = Pairing()
-    for question in questions:
-        if not question.program or question.repeat_of:
-            continue
-        program = parse(question.program)
-        arguments = [node.argument for node in program.post_order()]
-        for kind, text, partner_program, node in template_partners(
-            tidy(question.question), program
-        ):
-            if question.split != TRAIN:
-                pairing.probes.append(
-                    Probe(question.question_id, kind, node, text, str(partner_program), 0)
+    for question, partners in zip(asked, write(asked), strict=True):
+        program = parse(question.program or "")
+        if question.split != TRAIN:
+            pairing.probes += [
+                Probe(question.question_id, p.kind, node, p.question, str(p.program), theirs)
+                for p in partners
+                for node, theirs in p.ties
+            ]
+        elif question_types(program).issubset(types):
+            for partner in partners:
+                written = new_partner(
+                    question.passage_id, partner.question, partner.program, SOURCE
                 )
-                continue
-            partner = new_partner(question.passage_id, text, partner_program, SOURCE)
-            partner_argument = next(partner_program.post_order()).argument
-            pairing.partners.append(partner)
-            pairing.pairs.append(
-                Pair(
-                    question.question_id,
-                    partner.question_id,
-                    SOURCE,
-                    kind,
-                    node,
-                    0,
-                    arguments[node],
-                    partner_argument,
-                )
-            )
+                ids = question.question_id, written.question_id
+                pairing.partners.append(written)
+                pairing.pairs += _pairs(ids, program, partner)
     return pairing
+
+
+def _pairs(ids: tuple[str, str], program: Node, partner: TiedPartner) -> list[Pair]:
+    ours, theirs = ([n.argument for n in tree.post_order()] for tree in (program, partner.program))
+    return [
+        Pair(*ids, SOURCE, partner.kind, node, partner_node, ours[node], theirs[partner_node])
+        for node, partner_node in partner.ties
+    ]
 
 
 def _without(opening: str, text: str) -> str:
@@ -120,9 +149,9 @@ def _plural(events: str) -> str:
     )
 
 
-def _inverted(node: Node) -> Node:
+def inverted(node: Node) -> Node:
     return replace(
         node,
-        module=_OPPOSITES.get(node.module, node.module),
-        children=tuple(map(_inverted, node.children)),
+        module=OPPOSITE_MODULES.get(node.module, node.module),
+        children=tuple(map(inverted, node.children)),
     )

@@ -1,23 +1,25 @@
 """Generated pairs: fine-tune a question generator, run it, and match its questions."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import fields
 from functools import cached_property
 from pathlib import Path
+from typing import Any, ClassVar
 
 from model.core.devices import PRECISIONS
 from model.core.drop import SetAside
 from model.core.errors import InputError
-from model.core.tables import Question
+from model.core.tables import TRAIN, Question, read_table
 from pipeline.pairs import prompts
 from pipeline.pairs.matching import Candidate
 from pipeline.pairs.partners import Pairing
+from pipeline.pairs.vetting import Dropped, Written, vet
 from pipeline.sources.catalog import SQUAD
 from pipeline.sources.datafile import DataFile
 from pipeline.sources.squad import read_squad
 from pipeline.tasks.pairs import CandidateStage, FoundCandidates, MatchedPairs, rule, threshold
 from pipeline.tasks.parameters import choice, device, number, paths, switch, text
-from pipeline.tasks.questions import Programs, Questions
+from pipeline.tasks.questions import Programs, Questions, Splits
 from pipeline.tasks.sharding import ShardedStage, shard_count
 from pipeline.tasks.stage import Counts, Stage, write_set_aside
 
@@ -82,8 +84,11 @@ class QuestionGenerator(Stage):
 class GeneratedQuestions(ShardedStage):
     """Ask about the numbers and dates of training passages that are not about football."""
 
+    code_version = 2
     serves = "generated"
     table, row_type = "questions", Question
+    other_tables: ClassVar[dict[str, Any]] = {"dropped": Dropped}
+    block_size = 32
     libraries = ("torch", "transformers")
 
     generator = text("", "A ready generator, by hub name or folder. Nothing is then fine-tuned.")
@@ -92,41 +97,93 @@ class GeneratedQuestions(ShardedStage):
         ("auto", *prompts.REACH_CHARS),
         "What it reads. auto: as it was fine-tuned, or the passage for a ready generator.",
     )
+    targets = choice(
+        "touched",
+        ("touched", "random"),
+        "What to ask about. touched: what stands near a training question's words. random: any.",
+    )
     answers_per_passage = number(10, 1, 1000, "How many numbers and dates to ask about, at most.")
+    checks = switch(
+        True, "Drop questions that hold their answer or that get another from the reader."
+    )
+    reader = text(
+        "distilbert/distilbert-base-cased-distilled-squad", "The extractive reader of that check."
+    )
     precision = choice("auto", PRECISIONS, _PRECISION)
-    seed = number(0, 0, 2**31, "Decides which ones those are.")
+    seed = number(0, 0, 2**31, "Decides the random targets.")
     device = device()
     shards = shard_count()
 
     def upstream(self) -> list[Stage]:
-        return [Questions(), Programs(), *([] if self.generator else [QuestionGenerator()])]
+        # Not Programs: new program rules must not cost another round of generation.
+        return [Questions(), Splits(), *([] if self.generator else [QuestionGenerator()])]
 
     def models(self) -> list[str]:
-        return [self.generator] if self.generator else []
+        return [name for name in (self.generator, self.checks and self.reader) if name]
 
-    def process(self, passage: str, questions: list[Question]) -> list[Question]:
+    def asked(self) -> dict[str, list[Question]]:
+        by_passage = defaultdict(list)
+        for question in self.parent(Splits).questions():
+            if question.split == TRAIN:
+                by_passage[question.passage_id].append(question)
+        return by_passage
+
+    def process(self, passage: str, questions: list[Question]) -> list[Question | Dropped]:
+        return self.process_block([(passage, questions)])
+
+    def process_block(self, block: list[tuple[str, list[Question]]]) -> list[Question | Dropped]:
+        written = self._write(block)
+        kept, dropped = [each.partner for each in written], list[Dropped]()
+        if self.checks and written:
+            from pipeline.pairs.reader import load_reader
+
+            read = load_reader(self.reader, self.device, self.precision).answer
+            kept, dropped = vet(written, read)
+        return [*{partner.question_id: partner for partner in kept}.values(), *dropped]
+
+    def _write(self, block: list[tuple[str, list[Question]]]) -> list[Written]:
         from pipeline.pairs.generator import load_generator
 
-        if prompts.is_football(passage):
-            return []
+        name, context = self.source()
+        wanted = [
+            (questions[0].passage_id, passage, target)
+            for passage, questions in block
+            if not prompts.is_football(passage)
+            for target in self._targets(passage, questions)
+        ]
+        texts = load_generator(name, self.device, self.precision).ask(
+            [prompts.prompt(passage, target.span, context) for _, passage, target in wanted]
+        )
+        return [
+            Written(
+                partner, passage, target.span, prompts.surroundings(passage, target.span, context)
+            )
+            for (passage_id, passage, target), text in zip(wanted, texts, strict=True)
+            if (partner := prompts.generated_partner(passage_id, passage, target, text))
+        ]
+
+    def _targets(self, passage: str, questions: list[Question]) -> list[prompts.Target]:
+        if self.targets == "random":
+            return prompts.targets(passage, self.answers_per_passage, self.seed)
+        texts = [question.question for question in questions if not question.repeat_of]
+        return prompts.touched_targets(passage, texts, self.answers_per_passage)
+
+    def source(self) -> tuple[str, str]:
+        """The generator's name or folder, and the context that it reads."""
         name, context = self.generator, "passage"
         if not name:
             tuned = self.parent(QuestionGenerator)
             name, context = str(tuned.folder), tuned.context
-        context = context if self.context == "auto" else self.context
-        targets = prompts.targets(passage, self.answers_per_passage, self.seed)
-        texts = load_generator(name, self.device, self.precision).ask(
-            [prompts.prompt(passage, target.span, context) for target in targets]
-        )
-        partners = (
-            prompts.generated_partner(questions[0].passage_id, passage, target, written)
-            for target, written in zip(targets, texts, strict=True)
-        )
-        return list({partner.question_id: partner for partner in partners if partner}.values())
+        return name, context if self.context == "auto" else self.context
+
+    def build(self, folder: Path) -> Counts:
+        counts = super().build(folder)
+        reasons = read_table(folder / "dropped.parquet")["reason"].to_pylist()
+        return counts | Counter(f"dropped.{reason}" for reason in reasons)
 
 
 class GeneratedCandidates(CandidateStage):
-    """Score generated questions against DROP's, with FoundCandidates' model and entities."""
+    """Score generated questions against DROP's, with FoundCandidates' models and entities."""
 
     serves = "generated"
     device = device()
@@ -165,7 +222,8 @@ class GeneratedPairs(MatchedPairs):
         return [GeneratedQuestions(), *super().upstream()]
 
     def pairing(self) -> Pairing:
-        pairs = self.matches()
-        used = {pair.partner_id for pair in pairs}
+        pairing = super().pairing()
+        used = {pair.partner_id for pair in pairing.pairs}
         generated = self.parent(GeneratedQuestions).rows()
-        return Pairing(pairs, [question for question in generated if question.question_id in used])
+        pairing.partners = [question for question in generated if question.question_id in used]
+        return pairing

@@ -1,5 +1,7 @@
 """Pair sources that need no generator: found, template and the user's own file."""
 
+from collections import Counter
+from functools import cached_property
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, ClassVar
@@ -7,14 +9,18 @@ from typing import Any, ClassVar
 from model.core.errors import InputError
 from model.core.tables import Pair, Probe, Question, read_table, to_rows
 from pipeline.pairs.from_file import read_file_pairs, read_lines
-from pipeline.pairs.matching import RULES, Candidate, best_matches
+from pipeline.pairs.matching import RULES, Candidate, Refusal, best_matches, refusals
 from pipeline.pairs.partners import Pairing
-from pipeline.pairs.templates import template_pairs
+from pipeline.pairs.templates import QUESTION_TYPES, paper_partners, template_pairs
+from pipeline.pairs.tree_templates import tree_partners
 from pipeline.sources.datafile import DataFile
-from pipeline.tasks.parameters import choice, device, number, text
+from pipeline.tasks.parameters import choice, choices, device, number, text
 from pipeline.tasks.questions import Programs, Questions
 from pipeline.tasks.sharding import ShardedStage, shard_count
 from pipeline.tasks.stage import Counts, Stage, write, write_set_aside
+
+NONE = "none"
+WRITERS = {"extended": tree_partners, "paper": paper_partners}
 
 
 class PairSource(Stage):
@@ -32,10 +38,12 @@ class PairSource(Stage):
         write(folder, "pairs", Pair, pairing.pairs)
         write(folder, "questions", Question, partners.values())
         write(folder, "probes", Probe, pairing.probes)
+        write(folder, "refused", Refusal, pairing.refused)
         return {
             "pairs": len(pairing.pairs),
             "paired_questions": len({pair.question_id for pair in pairing.pairs}),
             "new_partners": len(partners),
+            **dict(Counter(f"refused.{row.reason}" for row in pairing.refused).most_common()),
             **write_set_aside(folder, pairing.set_aside),
         }
 
@@ -43,17 +51,18 @@ class PairSource(Stage):
 class CandidateStage(ShardedStage):
     """Scores `find` arguments against each other and stores the scores, knowing no threshold."""
 
+    code_version = 2
     table, row_type = "candidates", Candidate
-    libraries = ("bert-score", "spacy", "torch", "transformers")
+    libraries = ("bert-score", "lemminflect", "snowballstemmer", "spacy", "torch", "transformers")
     device: str
 
     @property
     def scoring(self) -> "FoundCandidates":
-        """The task whose settings name the model and the entities."""
+        """The task whose settings name the models and the entities."""
         raise NotImplementedError
 
     def models(self) -> list[str]:
-        return [self.scoring.model]
+        return [name for name in (self.scoring.model, self.scoring.judge) if name != NONE]
 
     def check(self) -> None:
         super().check()
@@ -70,7 +79,13 @@ class CandidateStage(ShardedStage):
         from pipeline.pairs.scoring import load_scorer, score_passage
 
         scorer = load_scorer(self.scoring.model, self.scoring.layers, self.device)
-        return score_passage(passage, questions, partners, scorer, self.scoring.spacy)
+        entail = None if self.scoring.judge == NONE else self._entail
+        return score_passage(passage, questions, partners, scorer, self.scoring.spacy, entail)
+
+    def _entail(self, pairs: list[tuple[str, str]]) -> list[float]:
+        from pipeline.pairs.entailment import load_judge
+
+        return load_judge(self.scoring.judge, self.device).both_ways(pairs)
 
     def above(self, threshold: float) -> list[Candidate]:
         table = read_table(self.folder / "candidates.parquet")
@@ -86,6 +101,10 @@ class FoundCandidates(CandidateStage):
     layers = number(0, 0, 100, "The layer that BERTScore reads. 0: the package's choice.")
     spacy = text(
         "", "A spaCy pipeline for entities. Empty: the passage's names, numbers and dates."
+    )
+    judge = text(
+        "cross-encoder/nli-MiniLM2-L6-H768",
+        "An entailment model that spots paraphrases for the strict rule. none: do without.",
     )
     device = device()
     shards = shard_count()
@@ -106,12 +125,14 @@ def threshold() -> Any:
 
 
 def rule() -> Any:
-    return choice("paper", RULES, "What else a pair must pass. paper: the entities agree.")
+    doc = "What else a pair must pass. strict: the meanings agree. paper: the entities do."
+    return choice("strict", RULES, doc)
 
 
 class MatchedPairs(PairSource):
     """A source that keeps each `find`'s best candidate. It loads no model."""
 
+    code_version = 2
     serves: ClassVar[str]
     candidates: ClassVar[type[CandidateStage]]
     threshold: float
@@ -120,9 +141,15 @@ class MatchedPairs(PairSource):
     def upstream(self) -> list[Stage]:
         return [self.candidates()]
 
+    @cached_property
+    def proposed(self) -> list[Candidate]:
+        return self.parent(CandidateStage).above(self.threshold)
+
     def matches(self) -> list[Pair]:
-        candidates = self.parent(CandidateStage).above(self.threshold)
-        return best_matches(candidates, self.serves, self.threshold, self.rule)
+        return best_matches(self.proposed, self.serves, self.threshold, self.rule)
+
+    def pairing(self) -> Pairing:
+        return Pairing(self.matches(), refused=refusals(self.proposed, self.threshold, self.rule))
 
 
 class FoundPairs(MatchedPairs):
@@ -133,17 +160,23 @@ class FoundPairs(MatchedPairs):
     threshold = threshold()
     rule = rule()
 
-    def pairing(self) -> Pairing:
-        return Pairing(self.matches())
-
 
 class TemplatePairs(PairSource):
     """Write partners from templates."""
 
+    code_version = 2
     serves = "template"
+    libraries = ("lemminflect", "snowballstemmer")
+    templates = choice(
+        "extended", WRITERS, "extended: grammatical, for every program. paper: its eight families."
+    )
+    types = choices(
+        QUESTION_TYPES, QUESTION_TYPES, "The questions that get partners: max, min, count, other."
+    )
 
     def pairing(self) -> Pairing:
-        return template_pairs(self.parent(Programs).questions())
+        questions = self.parent(Programs).questions()
+        return template_pairs(questions, WRITERS[self.templates], self.types)
 
 
 class FilePairs(PairSource):

@@ -21,15 +21,29 @@ def shard_count() -> Any:
 
 
 class ShardedStage(Stage):
-    """Writes one table, in passage order whatever the number of shards."""
+    """Writes its tables in passage order, whatever the number of shards."""
 
     table: ClassVar[str]
     row_type: ClassVar[Any]  # a dataclass with a `passage_id`
+    other_tables: ClassVar[dict[str, Any]] = {}  # for rows of other types, by table
+    block_size: ClassVar[int] = 1  # passages that go together, whatever the number of shards
     shards: int
 
+    @property
+    def tables(self) -> dict[str, Any]:
+        return {self.table: self.row_type, **self.other_tables}
+
+    def asked(self) -> dict[str, list[Question]]:
+        """The passages to process, by id, each with its questions."""
+        return pairable(self.parent(Programs).questions())
+
     def process(self, passage: str, questions: list[Question]) -> list[Any]:
-        """The rows for one passage, given its pairable questions."""
+        """The rows for one passage, given its questions."""
         raise NotImplementedError
+
+    def process_block(self, block: list[tuple[str, list[Question]]]) -> list[Any]:
+        """The rows for `block_size` passages, for a stage that batches across them."""
+        return [row for passage, questions in block for row in self.process(passage, questions)]
 
     def parts(self) -> list["Shard"]:
         return [Shard(self, index) for index in range(self.shards)]
@@ -41,10 +55,13 @@ class ShardedStage(Stage):
         return self.read(self.table, self.row_type)
 
     def build(self, folder: Path) -> Counts:
-        parts = [read_table(part.folder / f"{self.table}.parquet") for part in self.parts()]
-        merged = pa.concat_tables(parts).sort_by("passage_id")  # a stable sort
-        write_table(folder / f"{self.table}.parquet", merged)
-        return {self.table: len(merged), "passages": len(merged["passage_id"].unique())}
+        merged = {}
+        for name in self.tables:
+            parts = [read_table(part.folder / f"{name}.parquet") for part in self.parts()]
+            merged[name] = pa.concat_tables(parts).sort_by("passage_id")  # a stable sort
+            write_table(folder / f"{name}.parquet", merged[name])
+        sizes = {name: len(table) for name, table in merged.items()}
+        return sizes | {"passages": len(merged[self.table]["passage_id"].unique())}
 
 
 class _StageParameter(luigi.Parameter):
@@ -53,7 +70,7 @@ class _StageParameter(luigi.Parameter):
 
 
 class Shard(luigi.Task):
-    """Every nth passage of a sharded stage."""
+    """Every nth block of passages of a sharded stage."""
 
     stage: Any = _StageParameter()
     index: Any = luigi.IntParameter()
@@ -71,11 +88,16 @@ class Shard(luigi.Task):
     def run(self) -> None:
         stage = self.stage
         passages = stage.parent(Questions).passages()
-        by_passage = sorted(pairable(stage.parent(Programs).questions()).items())
+        by_passage = sorted(stage.asked().items())
         label = f"{stage.task_family} {self.index + 1}/{stage.shards}"
-        share = by_passage[self.index :: stage.shards]
-        with tqdm(share, label, unit="passage", mininterval=1) as bar:
-            rows = [row for key, asked in bar for row in stage.process(passages[key], asked)]
+        size = stage.block_size
+        blocks = [by_passage[at : at + size] for at in range(0, len(by_passage), size)]
+        share, rows = blocks[self.index :: stage.shards], []
+        with tqdm(None, label, sum(map(len, share)), unit="passage", mininterval=1) as bar:
+            for block in share:
+                rows += stage.process_block([(passages[key], asked) for key, asked in block])
+                bar.update(len(block))
         with new_folder(self.folder, is_built) as folder:
-            write(folder, stage.table, stage.row_type, rows)
+            for name, row_type in stage.tables.items():
+                write(folder, name, row_type, (row for row in rows if isinstance(row, row_type)))
             write_record(folder, {})

@@ -1,0 +1,50 @@
+"""Whether two arguments entail each other, by a natural language inference model."""
+
+from functools import cache
+
+import torch
+from transformers import AutoModelForSequenceClassification, AutoTokenizer
+
+from model.core.devices import pick_device, quiet_transformers
+from model.core.errors import InputError
+from model.core.pretrained import loading
+from pipeline.pairs.batching import in_batches
+
+# Such models learn from sentences. Given bare phrases, ours finds that "males" entails "females".
+FRAME = "It is about {}."
+MAX_TOKENS = 128
+
+
+class Judge:
+    def __init__(self, name: str, device_name: str) -> None:
+        quiet_transformers()
+        with loading(name):
+            self.tokenizer = AutoTokenizer.from_pretrained(name)
+            model = AutoModelForSequenceClassification.from_pretrained(name, dtype=torch.float32)
+        labels = {label.lower(): at for at, label in model.config.id2label.items()}
+        if "entailment" not in labels:
+            raise InputError(f"model '{name}': cannot judge meaning: it has no label 'entailment'")
+        self.label = labels["entailment"]
+        self.model = model.to(pick_device(device_name)).eval()
+
+    def both_ways(self, pairs: list[tuple[str, str]]) -> list[float]:
+        """For each pair, the lower of the probabilities that either side entails the other."""
+        directed = [*pairs, *((b, a) for a, b in pairs)]
+        found = in_batches(self._entails, directed, lambda pair: len("".join(pair)))
+        return list(map(min, found[: len(pairs)], found[len(pairs) :]))
+
+    def _entails(self, pairs: list[tuple[str, str]]) -> list[float]:
+        inputs = self.tokenizer(
+            [FRAME.format(premise) for premise, _ in pairs],
+            [FRAME.format(hypothesis) for _, hypothesis in pairs],
+            padding=True,
+            truncation=True,
+            max_length=MAX_TOKENS,
+            return_tensors="pt",
+        )
+        with torch.inference_mode():
+            logits = self.model(**inputs.to(self.model.device)).logits
+        return logits.softmax(-1)[:, self.label].tolist()
+
+
+load_judge = cache(Judge)

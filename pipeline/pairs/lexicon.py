@@ -1,0 +1,68 @@
+"""English word forms, from LemmInflect's dictionary.
+
+LemmInflect imports spaCy, so it is imported on use: threshold reruns must not pay for it.
+"""
+
+import re
+from functools import cache
+
+import snowballstemmer
+
+AUXILIARIES = frozenset("is are was were do does did has have had will would can could".split())
+PREPOSITIONS = frozenset(
+    "about above across after against along among around as at before behind below between by "
+    "during for from in inside into near of off on onto outside over per since through "
+    "throughout to toward towards under until upon with within without".split()
+)
+RELATIVES = frozenset("that which who whom whose where when".split())
+DETERMINERS = frozenset("a an the this these those his her its their each every all both".split())
+PRONOUNS = frozenset("he she it they someone".split())
+FUNCTION_WORDS = AUXILIARIES | PREPOSITIONS | RELATIVES | DETERMINERS | PRONOUNS | {"and", "or"}
+
+_STEMMER = snowballstemmer.stemmer("english")
+
+
+@cache
+def lemmas(word: str) -> dict[str, str]:
+    """A word's dictionary form under each part of speech that it can be: NOUN, VERB, ADJ, ADV."""
+    from lemminflect import getAllLemmas
+
+    return {tag: forms[0] for tag, forms in getAllLemmas(word.lower()).items()}
+
+
+@cache
+def inflect(lemma: str, tag: str) -> str:
+    """The form that a Penn Treebank tag names, such as NNS or VBD."""
+    from lemminflect import getInflection
+
+    return next(iter(getInflection(lemma, tag)), lemma)
+
+
+@cache
+def root(word: str) -> str:
+    """What a word shares with its inflections and close derivations: "fell" with "falling"."""
+    known = lemmas(word)
+    stem = _STEMMER.stemWord(known.get("VERB") or known.get("NOUN") or word.lower())
+    return re.sub(r"(?<=.{4}t)ion$", "", stem)  # Snowball leaves "creation" apart from "create"
+
+
+def is_plural(word: str) -> bool:
+    word, known = word.lower(), lemmas(word)
+    if word in ("people", "police", "personnel"):
+        return True
+    if known:
+        return known.get("NOUN", word) != word
+    return word.endswith("s") and not word.endswith(("ss", "us", "is", "'s"))
+
+
+def is_past(word: str) -> bool:
+    """Whether a word can be a past tense or a past participle, and is not mainly a noun."""
+    word, known = word.lower(), lemmas(word)
+    if not known:
+        return word.endswith("ed")
+    verb = known.get("VERB", word)
+    return verb != word and not word.endswith(("s", "ing"))
+
+
+def is_gerund(word: str) -> bool:
+    return word.endswith("ing") and lemmas(word).get("VERB", word.lower()) != word.lower()

@@ -1,0 +1,170 @@
+"""Whether two arguments name the same thing, as far as their words and the passage can tell."""
+
+import re
+from collections import defaultdict
+from itertools import combinations, pairwise
+
+from model.core.text import ARTICLES, sentences
+from pipeline.pairs.lexicon import is_gerund, is_past, is_plural, lemmas
+from pipeline.pairs.terms import Kind, Term, content, read_terms
+
+SAME = "same"
+UNDECIDED = "undecided"  # a few ordinary words differ, which may be a paraphrase
+
+MAX_REWORDED = 2  # words on each side; more than that is no plain paraphrase
+EVENT_WORDS = 4  # with fewer, a sentence may hold two events that fit
+FIGURE_REACH = 3  # words between a thing and the figure that the passage gives for it
+
+_DECISIVE = (Kind.NEGATION, Kind.NUMBER, Kind.PERIOD, Kind.ORDINAL, Kind.DIRECTION)
+_NEGATING_PREFIXES = ("un", "non", "in", "im", "il", "ir", "dis", "anti")
+_NATIONALITY = re.compile(r"(?:[ie]an|ican|ish|ese|ic)s?$")
+_YEAR = re.compile(r"1\d{3}|20\d\d")
+
+
+class Comparer:
+    """Compares arguments about one passage."""
+
+    def __init__(self, passage: str) -> None:
+        by_sentence = [read_terms(passage[start:end]) for start, end in sentences(passage)]
+        terms = [term for sentence in by_sentence for term in sentence]
+        self.sentences = [{term.key for term in sentence} for sentence in by_sentence]
+        self.words = {term.key for term in terms}
+        self.names = {term.key for term in terms if term.word[0].isupper()} - {
+            term.key for term in terms if term.word.islower()
+        }
+        self.counted = {
+            near.key
+            for at, term in enumerate(terms)
+            if term.kind is Kind.NUMBER and not _YEAR.fullmatch(term.word)
+            for near in terms[max(at - FIGURE_REACH, 0) : at + FIGURE_REACH + 1]
+        }
+        self.forenames: dict[str, set[str]] = defaultdict(set)
+        for first, second in pairwise(terms):
+            if first.kind is Kind.WORD and first.word.istitle() and second.word[0].isupper():
+                self.forenames[second.key].add(first.key)
+
+    def verdict(self, argument: str, other: str) -> str:
+        """SAME, UNDECIDED, or the reason why they differ. Symmetric."""
+        ours, theirs = read_terms(argument), read_terms(other)
+        ours, theirs = _with_initials(ours, theirs), _with_initials(theirs, ours)
+        extra, missing = self._unmatched(ours, theirs), self._unmatched(theirs, ours)
+        kinds = {term.kind for term in (*extra, *missing)}
+        if not kinds.isdisjoint(_DECISIVE):
+            return _first_difference(kinds, ours, theirs)
+        if bool(extra) != bool(missing) and self._is_detail(
+            extra or missing, theirs if extra else ours
+        ):
+            return SAME
+        if any(map(self._is_name, (*extra, *missing))):
+            return "names"
+        if _roles_differ(ours, theirs):
+            return "roles"
+        if _settings_differ(ours, theirs):
+            return "siblings"
+        if not extra and not missing:
+            return SAME
+        if any(_negates(a, b) or _negates(b, a) for a in extra for b in missing):
+            return Kind.NEGATION.value
+        if self._has_own_figure(extra) and self._has_own_figure(missing):
+            return "siblings"
+        nothing_shared = len(extra) == len(content(ours)) and len(missing) == len(content(theirs))
+        if nothing_shared and len(extra) != len(missing):
+            return "unrelated"
+        if max(len(extra), len(missing)) > MAX_REWORDED:
+            return "unrelated" if extra and missing else "narrower"
+        if not (extra and missing) and any(map(self._narrows, (*extra, *missing))):
+            return "narrower"
+        return UNDECIDED
+
+    def _unmatched(self, terms: tuple[Term, ...], others: tuple[Term, ...]) -> list[Term]:
+        matched = {term.key for term in others}
+        # "Feely" is "Jay Feely" unless the passage knows another Feely.
+        matched |= {
+            first.key
+            for first, second in pairwise(terms)
+            if second.key in matched and self.forenames.get(second.key) == {first.key}
+            if self._is_name(second) and not _NATIONALITY.search(second.word.lower())
+        }
+        return list({t.key: t for t in content(terms) if t.key not in matched}.values())
+
+    def _is_detail(self, added: list[Term], shorter: tuple[Term, ...]) -> bool:
+        """Whether `shorter` already names one event, whose sentence has the added words too."""
+        event = content(shorter)
+        if len(event) < EVENT_WORDS or any(is_plural(term.word) for term in (*event, *added)):
+            return False
+        if any(term.word.islower() and "VERB" in lemmas(term.word) for term in added):
+            return False  # another verb is another event
+        places = [keys for keys in self.sentences if all(term.key in keys for term in event)]
+        named = any(map(self._is_name, event))
+        return named and len(places) == 1 and all(term.key in places[0] for term in added)
+
+    def _is_name(self, term: Term) -> bool:
+        capitalised, unknown = term.word[0].isupper(), not lemmas(term.word)
+        return capitalised + unknown + (term.key in self.names) >= 2
+
+    def _has_own_figure(self, terms: list[Term]) -> bool:
+        """Near synonyms are different things to a passage that counts each of them."""
+        return any(term.key in self.counted and not _is_verbal(term) for term in terms)
+
+    def _narrows(self, term: Term) -> bool:
+        return term.key in self.words and not _is_verbal(term)
+
+
+def _is_verbal(term: Term) -> bool:
+    return is_past(term.word) or is_gerund(term.word) or set(lemmas(term.word)) == {"VERB"}
+
+
+def _first_difference(kinds: set[Kind], *arguments: tuple[Term, ...]) -> str:
+    kind = next(kind for kind in _DECISIVE if kind in kinds)
+    numbered_period = any(
+        first.kind is Kind.ORDINAL and second.kind is Kind.PERIOD
+        for terms in arguments
+        for first, second in pairwise(terms)
+    )
+    return (Kind.PERIOD if kind is Kind.ORDINAL and numbered_period else kind).value
+
+
+def _negates(term: Term, other: Term) -> bool:
+    return term.word.lower() in {prefix + other.word.lower() for prefix in _NEGATING_PREFIXES}
+
+
+def _with_initials(terms: tuple[Term, ...], others: tuple[Term, ...]) -> tuple[Term, ...]:
+    """Spell "EU" out where the other argument says "European Union"."""
+    if not any(term.word.isupper() for term in terms):
+        return terms
+    named = [term for term in others if term.kind is not Kind.FILLER]
+    runs = {
+        "".join(term.word[0] for term in named[start:end]).upper(): named[start:end]
+        for start, end in combinations(range(len(named) + 1), 2)
+        if 2 <= end - start <= 5
+    }
+    known = {term.key for term in others}
+    return tuple(
+        full
+        for term in terms
+        for full in ([term] if term.key in known else runs.get(term.word, [term]))
+    )
+
+
+def _settings_differ(*arguments: tuple[Term, ...]) -> bool:
+    ours, theirs = ({t.key for t in terms if t.kind is Kind.SETTING} for terms in arguments)
+    return bool(ours - theirs - {"census"}) and bool(theirs - ours - {"census"})
+
+
+def _roles_differ(ours: tuple[Term, ...], theirs: tuple[Term, ...]) -> bool:
+    """As in "to Moss" and "from Moss", or "France attacked Spain" and "Spain attacked France"."""
+    ignored = ARTICLES | {"do", "does", "did"}
+    a, b = ([t.key for t in terms if t.key not in ignored] for terms in (ours, theirs))
+    for x, y in ((a, b), (b, a)):
+        reached, left = (
+            {key for word, key in pairwise(keys) if word in prepositions and key.isalpha()}
+            for keys, prepositions in ((x, ("to", "into")), (y, ("from", "by")))
+        )
+        if reached & left:
+            return True
+    if a == b or sorted(a) != sorted(b):
+        return False
+    differing = [at for at in range(len(a)) if a[at] != b[at]]
+    a, b = a[differing[0] : differing[-1] + 1], b[differing[0] : differing[-1] + 1]
+    swaps = [a[i:j] for i, j in combinations(range(1, len(a)), 2) if a[j:] + a[i:j] + a[:i] == b]
+    return any(between not in (["and"], ["or"]) for between in swaps)

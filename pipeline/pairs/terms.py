@@ -1,0 +1,155 @@
+"""An argument reduced to the words that decide what it refers to."""
+
+import re
+from enum import StrEnum
+from functools import lru_cache
+from typing import NamedTuple
+
+from model.core.mentions import MONTHS, format_number, parse_number
+from model.core.text import tidy, tokenize
+from pipeline.pairs.lexicon import AUXILIARIES, FUNCTION_WORDS, RELATIVES, is_past, lemmas, root
+from pipeline.pairs.superlatives import HIGH_WORDS, LOW_WORDS
+
+
+class Kind(StrEnum):
+    NEGATION = "negation"
+    NUMBER = "numbers"
+    PERIOD = "periods"
+    ORDINAL = "ordinals"
+    DIRECTION = "opposites"
+    WORD = "word"
+    SETTING = "setting"  # "in the game": it goes without saying
+    MEASURE = "measure"  # "percent of", "the year that": how a thing is read, not which thing
+    FILLER = "filler"
+
+
+class Term(NamedTuple):
+    key: str  # the same for all of a word's forms
+    kind: Kind
+    word: str  # as written
+
+
+_ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth".split()
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety".split()
+_SPELT_OUT = (
+    {f"{n}{'st nd rd th'.split()[min(n, 4) - 1]}": word for n, word in enumerate(_ORDINALS, 1)}
+    | {word: str(10 * n) for n, word in enumerate(_TENS, 2)}
+    | {month[:3].lower(): month.lower() for month in MONTHS}
+    | {"td": "touchdown", "fg": "field goal", "qb": "quarterback", "int": "interception"}
+    | {"wr": "wide receiver", "rb": "running back", "yd": "yard", "pt": "point", "qtr": "quarter"}
+    | {"ot": "overtime", "%": "percent", "pct": "percent", "km": "kilometer", "final": "last"}
+)
+_REWORDED = [
+    (re.compile(pattern, re.IGNORECASE), replacement)
+    for pattern, replacement in {
+        r"\b(is|are|was|were|do|does|did|has|have|had) ?n'?t\b": r"\1 not",
+        r"\bwe 're\b": "were",  # as BREAK tokenises it
+        r"(?:\bgame)? ?'s\b": "",
+        r"\btouch[ -]down": "touchdown",
+        r"\bfieldgoal": "field goal",
+        r"\b(?:takes?|took|taken) place\b": "occur",
+        r"\b(?:more|greater|longer|higher|larger|older) than\b": "over",
+        r"\b(?:less|fewer|shorter|lower|smaller|younger) than\b": "under",
+        r"\b(?:years? (?:of age|old)|(?:the )?age[ds]?(?: of)?(?= \d| between| from))\b": "",
+        r"\b([A-Z])\.([A-Z])\.": r"\1\2",
+    }.items()
+]
+# Football names each play by a noun and by an unrelated verb.
+_SAME_PLAY = {"throw": "pass", "run": "rush", "catch": "recept", "receiv": "recept"}
+_DIRECTIONS = {
+    **dict.fromkeys("over above older".split(), "over"),
+    **dict.fromkeys("under below younger".split(), "under"),
+    **{word: word for word in "before after since until against outside".split()},
+    **dict.fromkeys("longest farthest furthest largest biggest greatest highest".split(), "most"),
+    **dict.fromkeys("shortest nearest closest smallest lowest fewest".split(), "least"),
+}
+_NEGATIONS = frozenset("not no non never neither nor without except excluding".split())
+_NEGATED = re.compile(r"(?:un|non|in)(\w{4,})")
+_PERIODS = frozenset(
+    "quarter half halftime overtime period inning week season century decade".split()
+) | {month.lower() for month in MONTHS}
+_MEASURES = {
+    word: measure
+    for measure, words in {
+        "amount": "number amount total percent percentage share proportion million thousand",
+        "people": "people person population resident inhabitant",
+        "time": "year month day date time",
+        "length": "yard yardage length distance",
+    }.items()
+    for word in words.split()
+}
+_SETTINGS = frozenset("game match census county city town country area".split())
+_FILLERS = FUNCTION_WORDS | frozenset(
+    "how many much what there be been being according overall altogether combined entire whole "
+    "group s".split()
+)
+# They say only that the thing happened: "field goals were kicked".
+_LIGHT_VERBS = frozenset("make get score kick occur happen record".split())
+
+
+@lru_cache(maxsize=4096)
+def read_terms(argument: str) -> tuple[Term, ...]:
+    """Every word of an argument, in order, with abbreviations spelt out."""
+    text = tidy(argument)
+    for pattern, replacement in _REWORDED:
+        text = pattern.sub(replacement, text)
+    words = [word for token in tokenize(text) for word in _spelt_out(token.text)]
+    return tuple(_term(words, at) for at in range(len(words)))
+
+
+def content(terms: tuple[Term, ...]) -> list[Term]:
+    """The terms that pick the thing out; failing those its measure, as in "people"."""
+    picking = [term for term in terms if term.kind not in (Kind.SETTING, Kind.MEASURE, Kind.FILLER)]
+    return picking or [term for term in terms if term.kind is not Kind.FILLER]
+
+
+def _spelt_out(token: str) -> list[str]:
+    lower = token.lower()
+    if full := _SPELT_OUT.get(lower):
+        return full.split()
+    if (full := _SPELT_OUT.get(lower.removesuffix("s"))) and not lemmas(lower):
+        return f"{full}s".split()
+    if (negated := _NEGATED.fullmatch(lower)) and _is_negated(lower, negated[1]):
+        return ["not", negated[1]]
+    return [token] if token[0].isalnum() else []
+
+
+def _is_negated(word: str, rest: str) -> bool:
+    """As "incomplete" and "unmarried" are, but not "informed" or "income"."""
+    is_quality = "ADJ" in lemmas(rest) or ("VERB" in lemmas(rest) and is_past(rest))
+    return is_quality and set(lemmas(word)) <= {"ADJ"}
+
+
+def _term(words: list[str], at: int) -> Term:
+    word = words[at]
+    lower, before = word.lower(), [earlier.lower() for earlier in words[:at]]
+    noun, key = lemmas(lower).get("NOUN", lower), root(lower)
+    if lower in _NEGATIONS:
+        return Term("not", Kind.NEGATION, word)
+    if (value := parse_number(lower)) is not None:
+        return Term(format_number(value), Kind.NUMBER, word)
+    if lower[0].isdigit():
+        return Term(lower, Kind.NUMBER, word)
+    if lower in _ORDINALS or lower == "last":
+        return Term(lower, Kind.ORDINAL, word)
+    if noun in _PERIODS:
+        return Term(noun, Kind.PERIOD, word)
+    if lower in _DIRECTIONS or lower in HIGH_WORDS or lower in LOW_WORDS:
+        return Term(_DIRECTIONS.get(lower, lower), Kind.DIRECTION, word)
+    if noun in _MEASURES:
+        return Term(_MEASURES[noun], Kind.MEASURE, word)
+    if lower in _SETTINGS and _is_setting(before, words[at + 1 :]):
+        return Term(key, Kind.SETTING, word)
+    after_name = at > 0 and words[at - 1].istitle() and lemmas(lower).get("VERB") == word
+    as_verb = is_past(lower) or after_name or not (AUXILIARIES | RELATIVES).isdisjoint(before)
+    if lower in _FILLERS or (as_verb and lemmas(lower).get("VERB") in _LIGHT_VERBS):
+        return Term(lower, Kind.FILLER, word)
+    return Term(_SAME_PLAY.get(key, key), Kind.WORD, word)
+
+
+def _is_setting(before: list[str], after: list[str]) -> bool:
+    """As in "in the city", but not "the city fell" or "game 6"."""
+    if after and (after[0].isdigit() or after[0] in ("of", "against")):
+        return False
+    opening = [word for word in before if word not in ("the", "this", "entire", "whole")]
+    return opening[-1:] in (["in"], ["of"], ["during"], ["for"], ["from"], ["to"])

@@ -1,0 +1,71 @@
+"""What the generator is asked, and which of its questions are kept."""
+
+from collections import Counter
+
+from helpers import built
+
+from model.core.tables import Question, read_table
+from pipeline.pairs import prompts
+from pipeline.pairs.reader import Reader
+from pipeline.pairs.vetting import Written, vet
+
+PASSAGE = "The town had 40 mills and 12 inns. A flood came in 1702. It has 9 bridges."
+
+
+def test_only_the_numbers_that_a_question_touches_are_asked_about():
+    def asked_about(questions, most):
+        return [PASSAGE[slice(*t.span)] for t in prompts.touched_targets(PASSAGE, questions, most)]
+
+    assert asked_about(["Were there more mills or inns?", "Why?"], 10) == ["40", "12"]
+    assert asked_about(["Which town?", "How many mills?"], 1) == ["40"]
+    assert asked_about(["Why?"], 10) == []
+
+
+def test_questions_that_hold_their_answer_or_get_another_are_dropped():
+    answers = {
+        "When did the flood of 1702 come?": ("1702", None),
+        "How many mills?": ("40", "40 mills"),
+        "How many mills did it have?": ("12", "40"),
+        "What did it have?": ("12", "40 mills and 12 inns"),
+        "How many bridges?": ("9", "9"),
+    }
+
+    def span(text, part):
+        return text.index(part), text.index(part) + len(part)
+
+    def read(questions, texts):
+        return [span(text, answers[q][1]) for q, text in zip(questions, texts, strict=True)]
+
+    written = [
+        Written(
+            Question("g", "p", text), PASSAGE, at, prompts.surroundings(PASSAGE, at, "sentence")
+        )
+        for text, (answer, _) in answers.items()
+        for at in [span(PASSAGE, answer)]
+    ]
+    kept, dropped = vet(written, read)
+    assert [question.question for question in kept] == ["How many mills?", "How many bridges?"]
+    assert [(row.answer, row.reason, row.reader_answer) for row in dropped] == [
+        ("1702", "contains_answer", None),
+        ("12", "reader_disagrees", "40"),
+        ("12", "reader_disagrees", "40 mills and 12 inns"),
+    ]
+
+
+def test_the_reader_answers_from_the_text_whatever_the_padding(models):
+    reader = Reader(str(models / "reader"), "cpu", "fp32")
+    questions, texts = ["How many mills did the town have in all?", "When?"], ["town", PASSAGE]
+    spans = reader.answer(questions, texts)
+    assert spans == [(0, 4), *reader.answer(questions[1:], texts[1:])]
+    assert 0 <= spans[1][0] < spans[1][1] <= len(PASSAGE)
+
+
+def test_drops_are_stored_and_new_program_rules_generate_nothing_again(project):
+    project.configure("generated")
+    checked = ("--GeneratedQuestions-checks", "yes")
+    project.build(*checked)
+    dropped = read_table(project.stage("GeneratedQuestions") / "dropped.parquet").to_pylist()
+    counts = project.version().manifest["stages"]["GeneratedQuestions"]["counts"]
+    assert dropped and Counter(f"dropped.{r['reason']}" for r in dropped).items() <= counts.items()
+    again = project.build(*checked, "--Programs-rules", "paper")
+    assert built(again) == {"Programs", "GeneratedCandidates", "GeneratedPairs"}

@@ -1,0 +1,130 @@
+"""The extended templates."""
+
+import pytest
+
+from model.core.language import MODULES, Type, parse
+from model.core.tables import Question
+from pipeline.pairs import phrasing
+from pipeline.pairs.templates import paper_partners, template_pairs
+from pipeline.pairs.tree_templates import tree_partners
+
+LONGEST = "find-num(find-max-num(find[field goal]))"
+
+
+def partners(text, program):
+    [written] = tree_partners([Question("q", "p", text, program=program)])
+    return written
+
+
+@pytest.mark.parametrize(
+    ("ask", "argument", "question"),
+    [
+        ("all", "the touchdown pass", "What were the touchdown passes?"),
+        ("all", "TD catch of Moss", "What were the TD catches of Moss?"),
+        ("all", "Gould's field goal", "What were Gould's field goals?"),
+        ("all", "field goals did Gould kick", "Which field goals did Gould kick?"),
+        ("all", "cities that Polin did burn", "What were the cities that Polin burned?"),
+        ("all", "scored a safety", "What were the safeties?"),
+        ("all", "first touchdown", "What was the first touchdown?"),
+        ("when", "Battle of Drumclog", "When was the Battle of Drumclog?"),
+        ("when", "World War II", "When was World War II?"),
+        ("when", "the minor skirmishes", "When were the minor skirmishes?"),
+        ("when", "when did Edward die", "When did Edward die?"),
+        ("when", "year that Pegu fell", "When did Pegu fall?"),
+        ("when", "Cheka was created", "When was Cheka created?"),
+        ("when", "treaty signed", "When was the treaty signed?"),
+        ("when", "the colony ordered a fort", "When did the colony order a fort?"),
+        ("when", "rescued by a boat", "When was someone rescued by a boat?"),
+        ("amount", "households", "How many households were there?"),
+        ("amount", "under the age of 18", "How many were under the age of 18?"),
+        ("amount", "median income", "What was the median income?"),
+        ("amount", "died in prison", "How many died in prison?"),
+        ("amount", "18 to 24", "What was the figure for 18 to 24?"),
+    ],
+)
+def test_wording(ask, argument, question):
+    assert getattr(phrasing, f"ask_{ask}")(argument).question == question
+
+
+@pytest.mark.parametrize(
+    "argument", ["the", "when", "did", "was", "of", "'s", "5", "a ,", "year did", "kicked the", "é"]
+)
+def test_scraps_of_arguments_still_give_legal_partners(argument):
+    for shape in ("count({})", "find-date({})", "find-num({})", "find-num(find-max-num({}))"):
+        written = partners("The longest?", shape.format(f"find[{argument}]"))
+        assert written and all(parse(str(p.program)) == p.program for p in written)
+
+
+@pytest.mark.parametrize(
+    "module", [name for name, signature in MODULES.items() if Type.ATTENTION in signature.inputs]
+)
+def test_every_module_that_consumes_a_find_gives_it_a_partner(module):
+    inputs = {Type.ATTENTION: "find[siege]", Type.NUMBER: "question-num[30]"}
+    program = f"{module}({', '.join(inputs[kind] for kind in MODULES[module].inputs)})"
+    if MODULES[module].output is Type.ATTENTION:
+        program = f"spans({program})"
+    tied = {node for partner in partners("Which?", program) for node, _ in partner.ties}
+    # A look-up's own question is already the plainest way to ask.
+    finds = {at for at, _ in parse(program).finds()} if module != "spans" else set()
+    assert finds <= tied and bool(finds) == bool(tied)
+
+
+def test_a_chain_is_tied_at_every_node():
+    program = (
+        "find-num(find-max-num(filter-num-gt("
+        "filter[in the first half](find[field goal]), question-num[30])))"
+    )
+    asked = "How long was the longest field goal over 30 yards in the first half?"
+    assert [(p.question, p.ties) for p in partners(asked, program)] == [
+        ("What were the field goals?", ((0, 0),)),
+        (
+            "What was the longest field goal of more than 30 yards in the first half?",
+            ((1, 1), (3, 3), (4, 4)),
+        ),
+        (asked.replace("longest", "shortest"), ((0, 0), (1, 1), (3, 3))),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("module", "word", "opposite", "turned"),
+    [
+        ("find-max-num", "furthest", "closest", "find-min-num"),
+        ("find-min-num", "youngest", "oldest", "find-max-num"),
+        ("find-max-num", "most", "fewest", "find-min-num"),
+        ("find-second-max-num", "second longest", "second shortest", "find-second-min-num"),
+        ("find-first", "first", "last", "find-last"),
+    ],
+)
+def test_superlatives_are_inverted(module, word, opposite, turned):
+    form = "Who had the {} kicks in the first half?"
+    *_, inversion = partners(form.format(word), f"spans(project({module}(find[kicks])))")
+    assert inversion.question == form.format(opposite)
+    assert inversion.program.shape == f"spans(project({turned}(find)))"
+
+
+def test_questions_that_mean_the_same_share_their_hubs():
+    programs = {
+        "count": "count(find[Field Goals were kicked])",
+        "yards": LONGEST,
+        "who": "spans(project(find-max-num(find[the FG])))",
+        "other": "count(find[Gould's field goals])",
+    }
+    questions = [Question(key, "p", key, program=program) for key, program in programs.items()]
+    askers = {}
+    for pair in template_pairs(questions, tree_partners).pairs:
+        askers.setdefault(pair.partner_id, []).append(pair.question_id)
+    assert sorted(askers.values()) == [["count", "yards", "who"], ["other"], ["yards", "who"]]
+
+
+@pytest.mark.parametrize("write", [paper_partners, tree_partners])
+def test_types_choose_the_questions_that_get_partners_but_not_the_probes(write):
+    programs = {"max": LONGEST, "min": LONGEST.replace("max", "min"), "count": "count(find[runs])"}
+    questions = [
+        Question(f"{key} {split}", split, "?", split, program=program)
+        for key, program in programs.items()
+        for split in ("train", "test")
+    ]
+    every, some = template_pairs(questions, write), template_pairs(questions, write, ["max", "min"])
+    assert some.pairs == [pair for pair in every.pairs if pair.question_id != "count train"]
+    assert len(some.pairs) < len(every.pairs) and some.probes == every.probes
+    assert {probe.question_id for probe in some.probes} == {f"{key} test" for key in programs}
