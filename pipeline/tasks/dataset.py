@@ -8,17 +8,20 @@ from typing import Any
 
 import pyarrow as pa
 
+from model.core.report import format_table
 from model.core.tables import TABLES, read_table, to_table
 from model.core.versions import LATEST
+from pipeline import subsets
 from pipeline.reports.summary import summary
 from pipeline.sources.catalog import annotation_files
 from pipeline.store.outputs import read_record
 from pipeline.store.publish import publish, set_tag
 from pipeline.tasks.generation import GeneratedPairs
 from pipeline.tasks.pairs import FilePairs, FoundPairs, PairSource, TemplatePairs
-from pipeline.tasks.parameters import choices, paths
+from pipeline.tasks.parameters import choice, choices, paths
 from pipeline.tasks.questions import Annotations, Programs, Questions
 from pipeline.tasks.stage import Command, Stage
+from pipeline.tasks.subsets import POOLED_SOURCES
 
 # The order is the priority under the trainer's cap on partners.
 SOURCES: dict[str, type[PairSource]] = {
@@ -37,14 +40,27 @@ class PairingDataset(Command):
         SOURCES,
         "Any of found, template, generated and file. Only their stages run.",
     )
+    subset = choice(
+        subsets.WHOLE,
+        subsets.SUBSETS,
+        "A part of the data: none, complex-arithmetic, filter-argmax or min-max-count.",
+    )
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.task_id = f"{self.task_family}_{uuid.uuid4().hex}"
 
     def upstream(self) -> list[Stage]:
-        annotations = [Annotations()] if annotation_files(paths().data_folder) else []
-        return [Questions(), Programs(), *annotations, *(SOURCES[name]() for name in self.sources)]
+        # A compositional split trains on annotated questions, so it cannot score faithfulness.
+        pools = self.subset in subsets.HELD_OUT
+        annotated = annotation_files(paths().data_folder) and not pools
+        sources = [
+            declared[name]()
+            for name in self.sources
+            for declared in (SOURCES, POOLED_SOURCES if pools else {})
+            if name in declared
+        ]
+        return [Questions(), Programs(), *([Annotations()] if annotated else []), *sources]
 
     def requires(self) -> list[Stage]:
         self.preflight()
@@ -54,11 +70,16 @@ class PairingDataset(Command):
         return self.has_run
 
     def run(self) -> None:
-        provenance = self._provenance()
-        version = publish(self.artifacts, self._tables(), provenance)
+        provenance, tables = self._provenance(), self._tables()
+        if self.subset != subsets.WHOLE:
+            tables, provenance["passage_overlap"] = subsets.cut_tables(self.subset, tables)
+            provenance["settings"][self.task_family] = {"subset": self.subset}
+        version = publish(self.artifacts, tables, provenance)
         set_tag(self.artifacts, LATEST, version.id)
         self.has_run = True
         print(summary(version))
+        if overlap := provenance.get("passage_overlap"):
+            print(f"\n{format_table([self.subset, 'count'], overlap.items())}")
         if version.manifest["settings"] != json.loads(json.dumps(provenance["settings"])):
             print("\nOther settings gave the same tables before; the manifest records those.")
         for stage in self.ancestors():
