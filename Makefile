@@ -1,6 +1,8 @@
-# make run                 the main job on the made-up sample corpus
-# make run DATA=DIR        the same on real data, downloading what DIR lacks
-# make run TRAIN="..."     with more flags for `python -m model train`
+# make run                   the main job on the made-up sample corpus
+# make run DATA=DIR          the same on real data, downloading what DIR lacks
+# make run TRAIN="..."       with more flags for `python -m model train`
+# make experiments DATA=DIR  the runs that results/runs.csv lacks, then docs/experiments.md
+# make paper                 the paper's recipe at full size, for a GPU
 PYTHON ?= python3
 VENV ?= .venv
 DATA ?=
@@ -8,12 +10,19 @@ ARTIFACTS ?= artifacts
 RUN ?= runs/$(shell date +%Y%m%d-%H%M%S)
 RUN := $(RUN)
 TRAIN ?=
+# More flags for Luigi, in `experiments` and `paper`.
+PIPELINE ?=
+# Which experiments to run, such as iid or iid/all/0, and how many runs at once.
+ONLY ?=
+JOBS ?= 1
+SPACY ?= en_core_web_lg
+PAPER_RUNS ?= runs/paper
 # An index to take torch from, which decides between its CPU and CUDA builds. See README.md.
 TORCH_INDEX ?=
 
 BIN = $(VENV)/bin
 
-.PHONY: setup run test lint
+.PHONY: setup run experiments paper test lint
 
 setup: $(VENV)/installed
 
@@ -27,6 +36,22 @@ run: setup
 	"$(BIN)/luigi" --module pipeline PairingDataset --paths-artifacts "$(ARTIFACTS)" $(if $(DATA),--paths-data "$(DATA)")
 	"$(BIN)/python" -m model train --artifacts "$(ARTIFACTS)" --artifact latest --out "$(RUN)" $(TRAIN)
 	"$(BIN)/python" -m model evaluate "$(RUN)" --split test
+
+experiments: setup
+	"$(BIN)/python" -m experiments versions $(ONLY) --artifacts "$(ARTIFACTS)" $(if $(DATA),--data "$(DATA)") --flags="$(PIPELINE)"
+	"$(BIN)/python" -m experiments run $(ONLY) --artifacts "$(ARTIFACTS)" --jobs "$(JOBS)"
+	"$(BIN)/python" -m experiments draw
+
+paper: setup
+	"$(BIN)/python" -m spacy info "$(SPACY)" >/dev/null || "$(BIN)/python" -m spacy download "$(SPACY)"
+	LUIGI_CONFIG_PATH=paper.cfg "$(BIN)/luigi" --module pipeline PairingDataset --paths-artifacts "$(ARTIFACTS)" \
+		--paths-data "$(or $(DATA),$(ARTIFACTS)/data)" --FoundCandidates-spacy "$(SPACY)" $(PIPELINE)
+	"$(BIN)/python" -m experiments counts --artifacts "$(ARTIFACTS)"
+	for pairs in none all; do \
+		"$(BIN)/python" -m model train --artifacts "$(ARTIFACTS)" --artifact latest --preset paper \
+			--pairs $$pairs --out "$(PAPER_RUNS)/$$pairs" --resume $(TRAIN) || exit; \
+	done
+	"$(BIN)/python" -m model compare "$(PAPER_RUNS)/none" "$(PAPER_RUNS)/all" --split test
 
 test: setup
 	"$(BIN)/pytest"

@@ -1,0 +1,100 @@
+"""Scoring a finished run for every cell of the tables, with the network loaded once."""
+
+import json
+from collections import defaultdict
+from statistics import fmean
+from typing import Any
+
+from experiments.results import MODULE_COLUMNS, Line
+from model.core.language import parse
+from model.core.metric import score
+from model.core.tables import TEST, VALIDATION, Annotation, Question, to_rows
+from model.core.versions import Version
+from model.evaluation.compare import Sums, answer_sums
+from model.evaluation.faithfulness import faithfulness
+from model.evaluation.predict import Predictor
+from model.evaluation.scores import asked_questions, headline_questions
+from model.runs import METRICS, Run
+
+
+def measure(run: Run, version: Version, device: str) -> tuple[Line, dict[str, Any]]:
+    """The run's measured columns, and the details that its intervals and sizes are drawn from."""
+    predictor, questions = Predictor(run.network(device), version.passages()), version.questions()
+    validation = headline_questions(asked_questions(questions, VALIDATION))
+    every_test = asked_questions(questions, TEST)
+    test = headline_questions(every_test)
+    answers = predictor.answers([*validation, *every_test])
+    scored: dict[str, tuple[list[Question], dict[str, Any]]] = {
+        "f1": (test, answers),
+        "validation_f1": (validation, answers),
+        "f1_min_max": ([q for q in test if _question_type(q) == "min-max"], answers),
+        "f1_count": ([q for q in test if _question_type(q) == "count"], answers),
+    }
+    if predictor.has_steps:
+        scored["f1_gold_programs"] = test, predictor.answers(test, gold_programs=True)
+    sums = {name: answer_sums(*pair)["f1"] for name, pair in scored.items() if pair[0]}
+    line: Line = {name: score(*scored[name]).f1 for name in sums} | {
+        "em": score(test, answers).em if test else None,
+        "questions": len(test),
+        "f1_all": score(every_test, answers).f1 if test else None,
+        "validation_em": score(validation, answers).em if validation else None,
+        "device": run.record["device"],
+        "minutes": round(run.record["result"]["seconds"] / 60, 1),
+        "version": version.id,
+    }
+    if predictor.has_steps and "annotations.parquet" in version.manifest["files"]:
+        annotations = to_rows(Annotation, version.table("annotations"))
+        if found := faithfulness(predictor, every_test, annotations):
+            line |= {"faithfulness": found["overall"], "inside": found["inside"]}
+            line |= {MODULE_COLUMNS[module]: cost for module, cost in found["by_module"].items()}
+            sums |= _faithfulness_sums(predictor, every_test, annotations)
+    return line, {
+        "encoder": run.settings.encoder,
+        "updates": run.record["result"]["step"],
+        "training": run.record["data"],
+        "passage_overlap": version.manifest.get("passage_overlap"),
+        "epochs": _epochs(run),
+        **{f"sums.{column}": by_passage for column, by_passage in sums.items()},
+    }
+
+
+def _question_type(question: Question) -> str | None:
+    """Table 4's two types."""
+    shape = parse(question.program).shape if question.program else ""
+    if shape.startswith("count("):
+        return "count"
+    single = "," not in shape and ("find-max-num" in shape or "find-min-num" in shape)
+    return "min-max" if single else None
+
+
+def _faithfulness_sums(
+    predictor: Predictor, questions: list[Question], annotations: list[Annotation]
+) -> dict[str, Sums]:
+    by_passage = defaultdict(list)
+    for question in questions:
+        by_passage[question.passage_id].append(question)
+    overall, inside = {}, {}
+    for key, asked in sorted(by_passage.items()):
+        if found := faithfulness(predictor, asked, annotations):
+            annotated, finds = found["questions"], found["occurrences"].get("find", 0)
+            overall[key] = round(found["overall"] * annotated, 2), annotated
+            if finds:
+                inside[key] = round(found["inside"] * finds, 2), finds
+    return {"faithfulness": overall, "inside": inside}
+
+
+def _epochs(run: Run) -> list[dict[str, float]]:
+    """Each epoch's mean losses, and the validation F1 at its end."""
+    by_epoch = defaultdict(list)
+    for text in (run.path / METRICS).read_text(encoding="utf-8").splitlines():
+        line = json.loads(text)
+        by_epoch[line["epoch"]].append(line)
+    return [
+        {"step": lines[-1]["step"], "validation_f1": lines[-1]["validation_f1"]}
+        | {
+            name: round(fmean(line[name] for line in lines), 3)
+            for name in ("loss", "program_loss", "answer_loss", "paired_loss")
+            if name in lines[-1]
+        }
+        for lines in by_epoch.values()
+    ]

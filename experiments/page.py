@@ -1,0 +1,174 @@
+"""Filling the marked parts of the experiments page from the recorded results alone."""
+
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from statistics import fmean, stdev
+from typing import Any
+
+from experiments.chart import Gain, draw_chart
+from experiments.published import REFERENCE, TABLES, Table
+from experiments.results import MODULE_COLUMNS, Results
+from model.core.errors import InputError
+from model.core.files import read_bytes, write_text
+from model.evaluation.compare import Difference, Sums, paired_bootstrap
+
+NOT_RUN = "not run"
+TITLES = {
+    "validation_f1": "Validation F1",
+    "validation_em": "Validation EM",
+    "f1": "Test F1",
+    "em": "Test EM",
+    "f1_all": "F1, all questions",
+    "f1_gold_programs": "Test F1, gold programs",
+    "f1_min_max": "Min-max F1",
+    "f1_count": "Count F1",
+    "faithfulness": "Faithfulness",
+    "inside": "Inside",
+    "minutes": "Minutes",
+    **{column: module for module, column in MODULE_COLUMNS.items()},
+}
+
+Recorded = dict[str, Any]  # a run's line and its details
+
+
+class Page:
+    def __init__(self, results: Results) -> None:
+        self.runs = [results.details(name) | line for name, line in results.lines().items()]
+
+    def write(self, path: Path) -> None:
+        text = read_bytes(path).decode("utf-8")
+        parts = {name: self._table(table) for name, table in TABLES.items()}
+        parts |= {"paper-preset": self._curve("iid", "paper-preset"), "chart": ""}
+        marked = {
+            name: re.compile(rf"(?<=<!-- {name} -->\n).*?(?=<!-- /{name} -->)", re.DOTALL)
+            for name in parts
+        }
+        if lacking := [name for name, pattern in marked.items() if not pattern.search(text)]:
+            raise InputError(
+                f"{path}: lacks the lines <!-- {lacking[0]} --> and <!-- /{lacking[0]} -->"
+            )
+        parts["chart"] = self._chart(path.with_suffix(".svg"))
+        for name, part in parts.items():
+            text = marked[name].sub(f"\n{part}\n\n".replace("\\", r"\\"), text)
+        write_text(path, text)
+
+    def _row(self, experiment: str, row: str) -> list[Recorded]:
+        return [run for run in self.runs if (run["experiment"], run["row"]) == (experiment, row)]
+
+    def _gain(self, table: Table, row: str, column: str) -> Difference | None:
+        sides = [_sums(self._row(table.experiment, name), column) for name in (REFERENCE, row)]
+        if row == REFERENCE or not all(side and all(side) for side in sides):
+            return None
+        try:
+            return paired_bootstrap(*sides)
+        except InputError as error:
+            raise InputError(
+                f"{table.experiment}/{row} and {table.experiment}/{REFERENCE}: {error}; "
+                "delete the older lines of runs.csv and run them again"
+            ) from error
+
+    def _table(self, table: Table) -> str:
+        scores, gains = [], []
+        for row in table.rows:
+            runs = self._row(table.experiment, row)
+            cells = [
+                _beside(_mean(runs, column), table.published(row, column), ".1f")
+                for column in table.columns
+            ]
+            scores.append([row, len(runs) or NOT_RUN, *cells])
+            found = {column: self._gain(table, row, column) for column in table.intervals}
+            if any(found.values()):
+                cells = [
+                    _beside(gain, _published_gain(table, row, column), "+.1f")
+                    for column, gain in found.items()
+                ]
+                gains.append([row, *cells])
+        parts = [_markdown(["Row", "Seeds", *map(TITLES.__getitem__, table.columns)], scores)]
+        if gains:
+            header = [f"Against {REFERENCE}", *map(TITLES.__getitem__, table.intervals)]
+            parts.append(_markdown(header, gains))
+        if runs := [run for row in table.rows for run in self._row(table.experiment, row)]:
+            parts.append(_sizes(runs, table.columns))
+        return "\n\n".join(parts)
+
+    def _curve(self, experiment: str, row: str) -> str:
+        if not (runs := self._row(experiment, row)):
+            return f"{NOT_RUN.capitalize()}."
+        losses = ("loss", "program_loss", "answer_loss", "paired_loss")
+        header = ["Updates", "Loss", "Program", "Answer", "Paired", TITLES["validation_f1"]]
+        rows = [
+            [f"{e['step']:,}", *(f"{e[name]:.2f}" for name in losses), f"{e['validation_f1']:.1f}"]
+            for e in runs[0]["epochs"]
+        ]
+        return f"{_markdown(header, rows)}\n\n{_sizes(runs[:1], ['validation_f1'])}"
+
+    def _chart(self, path: Path) -> str:
+        gains = [
+            Gain(f"{table.experiment}: {row}", gain, _published_gain(table, row, "f1"))
+            for table in TABLES.values()
+            for row in table.rows
+            if "f1" in table.intervals and (gain := self._gain(table, row, "f1"))
+        ]
+        if not gains:
+            return f"{NOT_RUN.capitalize()}."
+        draw_chart(gains, path)
+        return f"![Each row's gain in test F1 over the network without pairs]({path.name})"
+
+
+def _sums(runs: Sequence[Recorded], column: str) -> list[Sums]:
+    return [run.get(f"sums.{column}", {}) for run in runs]
+
+
+def _mean(runs: Sequence[Recorded], column: str) -> str | None:
+    values = [run[column] for run in runs if run[column] is not None]
+    if not values:
+        return None
+    return f"{fmean(values):.1f}" + (f" ± {stdev(values):.1f}" if len(values) > 1 else "")
+
+
+def _published_gain(table: Table, row: str, column: str) -> float | None:
+    before, after = table.published(REFERENCE, column), table.published(row, column)
+    return None if before is None or after is None else after - before
+
+
+def _beside(ours: object, published: float | None, form: str) -> str:
+    return f"{ours or '-'}" + ("" if published is None else f" *({published:{form}})*")
+
+
+def _sizes(runs: Sequence[Recorded], columns: Sequence[str]) -> str:
+    """Each fact once if the runs agree on it, and otherwise all of its values."""
+
+    def either(values: Iterable[Any], form: str = "{:,}") -> str:
+        return " or ".join(form.format(value) for value in sorted(set(values)))
+
+    trained = (
+        f"Trained on {either(run['training']['questions'] for run in runs)} questions for "
+        f"{either(run['updates'] for run in runs)} updates, with "
+        f"{either((run['encoder'] for run in runs), '`{}`')} on "
+        f"{either((run['device'] for run in runs), '{}')}."
+    )
+    splits = {
+        "validation_f1": "validation",
+        "f1": "test",
+        "f1_min_max": "min-max",
+        "f1_count": "count",
+        "faithfulness": "annotated",
+    }
+    scored = [
+        f"{either(sum(count for _, count in one.values()) for one in sums)} {name}"
+        for column, name in splits.items()
+        if column in columns and (sums := list(filter(None, _sums(runs, column))))
+    ]
+    sentences = [trained, f"Questions scored: {', '.join(scored)}."]
+    if (overlap := runs[0]["passage_overlap"]) and overlap["test_passages_in_training"]:
+        sentences.append(
+            f"Of {overlap['test_passages']:,} test passages, "
+            f"{overlap['test_passages_in_training']:,} also have training questions."
+        )
+    return "\n".join(sentences)
+
+
+def _markdown(header: Sequence[str], rows: Sequence[Sequence[object]]) -> str:
+    rule = ["---", *["---:"] * (len(header) - 1)]
+    return "\n".join(f"| {' | '.join(map(str, cells))} |" for cells in (header, rule, *rows))

@@ -1,0 +1,84 @@
+"""Every run of the experiments, and the versions that they train on."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
+from typing import Any
+
+from model.core.errors import InputError, suggest
+from model.settings import PRESETS
+
+_TABLE_4 = "--subset min-max-count --sources template --TemplatePairs-templates paper"
+
+# Tags, and the flags of PairingDataset that build them. The last one built stays `latest`.
+VERSIONS = {
+    "paper-rule": "--FoundPairs-rule paper --GeneratedPairs-rule paper",
+    "complex-arithmetic": "--subset complex-arithmetic",
+    "filter-argmax": "--subset filter-argmax",
+    "max-min": f"{_TABLE_4} --TemplatePairs-types max,min",
+    "max-count": f"{_TABLE_4} --TemplatePairs-types max,count",
+    "max-min-count": f"{_TABLE_4} --TemplatePairs-types max,min,count",
+    "iid": "",
+}
+
+
+@dataclass(frozen=True)
+class Planned:
+    experiment: str
+    row: str
+    version: str
+    settings: dict[str, Any] = field(default_factory=dict)
+    seed: int = 0
+    preset: str = "quick"
+
+    @property
+    def name(self) -> str:
+        return f"{self.experiment}/{self.row}/{self.seed}"
+
+
+# The paper has no practice questions. Without early stopping, an experiment's rows make the same
+# number of updates, since neither the pairs nor the model change the training questions.
+EQUAL = {"practice": 0, "patience": 1000}
+NONE = EQUAL | {"pairs": "none"}
+ALL = EQUAL | {"pairs": "all"}
+MTMSN = NONE | {"model": "mtmsn"}
+PAPER_SET = {"paper_set_only": True}
+SHORT = {"encoder": PRESETS["quick"].encoder, "max_steps": 2500}
+
+RUNS = [
+    # Tables 1 and 2
+    *(Planned("iid", "none", "iid", NONE, seed) for seed in range(3)),
+    *(Planned("iid", "all", "iid", ALL, seed) for seed in range(3)),
+    Planned("iid", "found", "iid", EQUAL | {"pairs": "found"}),
+    Planned("iid", "template", "iid", EQUAL | {"pairs": "template"}),
+    Planned("iid", "generated", "iid", EQUAL | {"pairs": "generated"}),
+    Planned("iid", "all-paper-rule", "paper-rule", ALL),
+    Planned("iid", "mtmsn", "iid", MTMSN),
+    # Table 3
+    *(
+        Planned(split, row, split, settings | PAPER_SET)
+        for split in ("complex-arithmetic", "filter-argmax")
+        for row, settings in {"none": NONE, "all": ALL, "mtmsn": MTMSN}.items()
+    ),
+    # Table 4
+    Planned("min-max-count", "none", "max-min-count", NONE),
+    Planned("min-max-count", "max-min", "max-min", ALL),
+    Planned("min-max-count", "max-count", "max-count", ALL),
+    Planned("min-max-count", "max-min-count", "max-min-count", ALL),
+    # Outside the tables
+    Planned("iid", "paper-preset", "iid", ALL | SHORT, preset="paper"),
+    *(Planned("best", "all", "iid", {"pairs": "all"}, seed, "best") for seed in range(2)),
+]
+
+
+def select(patterns: Sequence[str]) -> list[Planned]:
+    """The runs that match any EXPERIMENT[/ROW[/SEED]], where * is anything. No pattern is all."""
+
+    def matches(run: Planned, pattern: str) -> bool:
+        return fnmatchcase(f"{run.name}/", f"{pattern.rstrip('/')}/*")
+
+    for pattern in patterns:
+        if not any(matches(run, pattern) for run in RUNS):
+            known = {name for r in RUNS for name in (r.experiment, f"{r.experiment}/{r.row}")}
+            raise InputError(f"no run matches '{pattern}'; {suggest(pattern, known)}")
+    return [run for run in RUNS if any(matches(run, pattern) for pattern in patterns or ["*"])]

@@ -1,0 +1,127 @@
+"""The experiments, from tagged versions to the page, on the sample corpus."""
+
+import configparser
+import csv
+import shutil
+import sys
+
+import pytest
+from helpers import ROOT, run
+
+from experiments import plan
+from experiments.cli import main
+from experiments.published import TABLES
+from experiments.results import COLUMNS, Results
+from model.core.errors import InputError
+from model.core.tables import Annotation, to_table
+from model.evaluation.compare import mean_score
+from model.settings import PRESETS
+from pipeline.store.publish import publish, set_tag
+
+
+def record(results, row, scores, seed=0, **cells):
+    """A run with one test question a passage."""
+    line = {"experiment": "iid", "row": row, "seed": seed, "f1": sum(scores) / len(scores)}
+    details = {
+        "sums.f1": {f"p{at}": [score, 1] for at, score in enumerate(scores)},
+        "training": {"questions": 9},
+        "updates": 4,
+        "encoder": "tiny",
+        "passage_overlap": None,
+    }
+    results.add(line | {"device": "cpu"} | cells, details)
+
+
+def annotated_version(project):
+    """The project's version, in which counting questions should find a passage's first word."""
+    version = project.version()
+    tables = {name: version.table(name) for name in ("passages", "questions", "pairs", "probes")}
+    counting = [q for q in version.questions() if (q.program or "").startswith("count(find")]
+    rows = [Annotation(q.question_id, "count_find_qtype", "find-events", 0, 3) for q in counting]
+    tables["annotations"] = to_table(Annotation, rows)
+    return publish(project.artifacts, tables, {"sources": version.manifest["sources"]})
+
+
+def test_the_plan_has_a_run_for_every_row_and_no_practice_in_the_tables():
+    assert len({planned.name for planned in plan.RUNS}) == len(plan.RUNS)
+    assert {planned.version for planned in plan.RUNS} == set(plan.VERSIONS)
+    for table in TABLES.values():
+        runs = [r for row in table.rows for r in plan.select([f"{table.experiment}/{row}"])]
+        if table.experiment != "best":
+            settings = [PRESETS[r.preset].updated(r.settings) for r in runs]
+            assert len({(s.epochs, s.batch_questions, s.paper_set_only) for s in settings}) == 1
+            assert all(s.practice == 0 and s.patience >= s.epochs for s in settings)
+    assert [planned.seed for planned in plan.select(["iid/all"])] == [0, 1, 2]
+    with pytest.raises(InputError, match="did you mean 'iid/mtmsn'"):
+        plan.select(["iid/mtsmn"])
+
+
+def test_text_stays_text_in_a_spreadsheet(tmp_path):
+    results = Results(tmp_path)
+    record(results, "none", [1], version="123e45678901", command="=1+1")
+    [cells] = csv.DictReader(results.table.open())
+    assert (cells["version"], cells["command"], cells["f1"]) == ("'123e45678901", "'=1+1", "1.0")
+    line = results.lines()["iid/none/0"]
+    assert (line["version"], line["command"], line["em"]) == ("123e45678901", "=1+1", None)
+    results.table.write_text(results.table.read_text().replace("1.0", "one"))
+    with pytest.raises(InputError, match=r"runs\.csv: line 2: f1: 'one' is not a number"):
+        results.lines()
+
+
+def test_the_page_is_drawn_from_merged_results(tmp_path):
+    here, there = Results(tmp_path / "here"), Results(tmp_path / "there")
+    record(here, "none", [10, 30])
+    record(here, "none", [30, 50], seed=1)
+    record(there, "all", [25, 45])
+    page = shutil.copy(ROOT / "docs" / "experiments.md", tmp_path)
+    assert main(["merge", str(there.folder), "--results", str(here.folder)]) == 0
+    assert main(["draw", "--results", str(here.folder), "--page", page]) == 0
+    text = (tmp_path / "experiments.md").read_text()
+    assert "| none | 2 | - *(62.6)* | - *(58.0)* | 30.0 ± 14.1 *(70.3)* | - *(67.0)* |" in text
+    assert "| all | - *(+3.7)* | +5.0 [+5.0, +5.0] *(+3.2)* |" in text
+    assert "| found | not run | - *(66.0)* |" in text
+    assert "iid: all" in (tmp_path / "experiments.svg").read_text()
+
+
+def test_the_committed_page_shows_the_committed_results(tmp_path):
+    page = shutil.copy(ROOT / "docs" / "experiments.md", tmp_path)
+    assert main(["draw", "--results", str(ROOT / "results"), "--page", page]) == 0
+    drawn, committed = (folder / "experiments.md" for folder in (tmp_path, ROOT / "docs"))
+    assert drawn.read_text() == committed.read_text()
+
+
+def test_runs_are_recorded_once_without_the_pipeline(project, models, tmp_path_factory):
+    set_tag(project.artifacts, "iid", annotated_version(project).id)
+    blocked = tmp_path_factory.mktemp("blocked")
+    for package in ("pipeline", "luigi", "spacy", "bert_score"):
+        (blocked / f"{package}.py").write_text("raise ImportError('not on this machine')")
+    command = (sys.executable, "-m", "experiments", "run", "iid/all/1", "iid/mtmsn")
+    command += ("--encoder", models / "bert", "--set", "epochs=2", "--copy-to", "out")
+    options = {"cwd": project.path, "env": {"PYTHONPATH": f"{blocked}:{ROOT}"}}
+    assert "Runs to do: 2" in run(*command, **options).stdout
+
+    results = Results(project.path / "results")
+    table = results.table.read_text()
+    assert table == (project.path / "out" / "runs.csv").read_text()
+    assert table.startswith(",".join(COLUMNS))
+    assert not any(str(models) in path.read_text() for path in results.folder.rglob("*.*"))
+    modular, baseline = results.lines().values()
+    assert modular["f1_gold_programs"] is not None and baseline["f1_gold_programs"] is None
+    assert modular["questions"] == project.version().manifest["counts"]["paper_set"]["test"]
+    details = [results.details(name) for name in results.lines()]
+    assert details[0]["updates"] == details[1]["updates"] and len(details[0]["epochs"]) == 2
+    for column in ("f1", "f1_gold_programs", "f1_count", "faithfulness", "inside"):
+        assert mean_score(details[0][f"sums.{column}"]) == pytest.approx(modular[column], abs=0.02)
+    assert modular["faithfulness_find"] > 0 and baseline["faithfulness"] is None
+    assert "Runs to do: 0" in run(*command, **options).stdout
+    missing = run(*command[:4], "filter-argmax", ok=False, **options)
+    assert "has no version tagged 'filter-argmax'" in missing.stderr
+
+
+def test_the_papers_recipe_is_valid(empty_project):
+    config = configparser.ConfigParser()
+    config.read(ROOT / "paper.cfg")
+    config["paths"]["data"] = "data"
+    with (empty_project.path / "tasks.cfg").open("w") as file:
+        config.write(file)
+    assert "GeneratedPairs" in [row["stage"] for row in empty_project.json("status")]
