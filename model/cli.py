@@ -10,14 +10,17 @@ from typing import Any
 
 from model.core.commands import run_command
 from model.core.errors import InputError
+from model.core.report import printable
 from model.evaluation import compare
 from model.settings import PRESETS, Settings
 
+PROG = "python -m model"
 # Settings that have a flag of their own.
 _FLAGS = ("pairs", "encoding", "encoder", "epochs", "max_steps", "seed")
 
 
 def train(args: argparse.Namespace) -> None:
+    """Train on an artifact version."""
     from model.training.request import make_request
 
     changes = {name: getattr(args, name) for name in _FLAGS if getattr(args, name) is not None}
@@ -38,15 +41,16 @@ def train(args: argparse.Namespace) -> None:
                 return
         except KeyboardInterrupt:
             if "data" in request.run.record:  # or nothing of this run is on disk yet
-                print(f"\nContinue: python -m model train --out {out} --resume", file=sys.stderr)
+                print(f"\nContinue: {args.prog} train --out {out} --resume", file=sys.stderr)
             raise
     result = request.run.record["result"]
     print(f"Finished after {result['step']:,} updates and {result['seconds'] / 60:.1f} minutes.")
     print(f"Kept the weights of update {result['best_step']:,}. Score them with:")
-    print(f"  python -m model evaluate {out}")
+    print(f"  {args.prog} evaluate {out}")
 
 
 def evaluate(args: argparse.Namespace) -> None:
+    """Score a run on a split of a version."""
     from model.core.versions import Version
     from model.evaluation.evaluate import evaluate_run, format_evaluation
     from model.runs import Run
@@ -61,7 +65,39 @@ def evaluate(args: argparse.Namespace) -> None:
     print(json.dumps(result, indent=2) if args.json else format_evaluation(result))
 
 
+def explain(args: argparse.Namespace) -> None:
+    """Answer one question and show each step. Several runs are shown side by side."""
+    from model.core.pages import check_output, write_page
+    from model.evaluation.explanation import check_request
+    from model.evaluation.page import explanation_page
+    from model.runs import Run
+
+    program = check_request(args.passage, args.question, args.program)
+    runs, explained = [Run.open(path) for path in args.runs], []
+    if args.html:
+        check_output(args.html)
+    from model.evaluation.explain import explain as explain_answer
+
+    for run in runs:
+        network = run.network(args.device)
+        if not hasattr(network, "inspect"):
+            raise InputError(f"{run.path}: a black-box model has no steps to explain; use predict")
+        try:
+            explained.append((run, explain_answer(network, args.passage, args.question, program)))
+        except InputError as error:
+            raise InputError(f"{run.path}: {error}") from error
+    if args.json:
+        documents = [{"run": str(run.path)} | asdict(shown) for run, shown in explained]
+        print(json.dumps(documents if len(runs) > 1 else documents[0], indent=2))
+    else:
+        print("\n\n".join(f"Run:     {printable(run.path)}\n{shown}" for run, shown in explained))
+    if args.html:
+        write_page(args.html, explanation_page(explained))
+        print(f"Wrote {args.html}", file=sys.stderr)
+
+
 def predict(args: argparse.Namespace) -> None:
+    """Answer the questions of a file, in DROP's predictions format."""
     from model.evaluation.official import read_to_predict, write_predictions
     from model.runs import Run
 
@@ -75,10 +111,14 @@ def predict(args: argparse.Namespace) -> None:
 
 
 def score(args: argparse.Namespace) -> None:
+    """Score a predictions file with DROP's official metric."""
     from model.evaluation.official import score_files
 
     result = score_files(args.gold, args.predictions)
     print(json.dumps(asdict(result)) if args.json else result)
+
+
+COMMANDS = (train, evaluate, compare.compare, explain, predict, score)
 
 
 def _settings_help() -> str:
@@ -89,16 +129,17 @@ def _settings_help() -> str:
     return "\n".join(lines)
 
 
-def build_parser() -> argparse.ArgumentParser:
+def build_parser(prog: str = PROG) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
-        "python -m model", description="Train and use a neural module network on DROP."
+        prog, description="Train and use a neural module network on DROP."
     )
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
-    def command(action: Any, summary: str, **options: Any) -> argparse.ArgumentParser:
+    def command(action: Any, **options: Any) -> argparse.ArgumentParser:
+        summary = action.__doc__
         sub = commands.add_parser(action.__name__, help=summary, description=summary, **options)
-        sub.set_defaults(action=action)
-        if action is not score:
+        sub.set_defaults(action=action, prog=prog)
+        if action in (train, evaluate, explain, predict):
             sub.add_argument(
                 "--device", default="auto", help="cpu, cuda or mps (default: the best)"
             )
@@ -110,13 +151,12 @@ def build_parser() -> argparse.ArgumentParser:
             sub.add_argument(
                 "--artifacts", default="artifacts", help="where ids and tags are found"
             )
-        if action in (evaluate, score):
+        if action in (evaluate, explain, score):
             sub.add_argument("--json", action="store_true", help="print JSON alone")
         return sub
 
     sub = command(
         train,
-        "Train on an artifact version.",
         epilog=_settings_help(),
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
@@ -136,7 +176,7 @@ def build_parser() -> argparse.ArgumentParser:
     existing.add_argument("--resume", action="store_true", help="continue the run in --out")
     existing.add_argument("--overwrite", action="store_true", help="replace the run in --out")
 
-    sub = command(evaluate, "Score a run on a split of a version.")
+    sub = command(evaluate)
     sub.add_argument(
         "--split", choices=("validation", "test"), default="validation", help="default: validation"
     )
@@ -147,20 +187,26 @@ def build_parser() -> argparse.ArgumentParser:
         help="gold: run the version's program where a question has one",
     )
 
-    summary = compare.compare.__doc__
-    sub = commands.add_parser("compare", help=summary, description=summary)
-    sub.set_defaults(action=compare.compare)
-    compare.add_arguments(sub)
+    compare.add_arguments(command(compare.compare))
 
-    sub = command(predict, "Answer the questions of a file, in DROP's predictions format.")
+    sub = command(explain)
+    sub.add_argument("runs", type=Path, nargs="+", metavar="RUN", help="a folder that train wrote")
+    sub.add_argument("--passage", required=True, metavar="TEXT", help="the text to read")
+    sub.add_argument("--question", required=True, metavar="TEXT", help="a question about it")
+    sub.add_argument(
+        "--program", help="run this and not the parser's, such as 'count(find[field goals])'"
+    )
+    sub.add_argument("--html", type=Path, metavar="FILE", help="also write a self-contained page")
+
+    sub = command(predict)
     sub.add_argument("input", type=Path, help="a file in DROP's layout; answers may be absent")
     sub.add_argument("--out", type=Path, help="the file to write (default: standard output)")
 
-    sub = command(score, "Score a predictions file with DROP's official metric.")
+    sub = command(score)
     sub.add_argument("gold", type=Path, help="a file in DROP's layout")
     sub.add_argument("predictions", type=Path, help="query ids mapped to answers")
     return parser
 
 
-def main(argv: list[str] | None = None) -> int:
-    return run_command(build_parser().parse_args(argv))
+def main(argv: list[str] | None = None, prog: str = PROG) -> int:
+    return run_command(build_parser(prog).parse_args(argv))

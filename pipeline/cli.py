@@ -35,7 +35,8 @@ def init(args: argparse.Namespace) -> None:
     """Write a starter tasks.cfg here, with every setting. No file is overwritten."""
     path = Path("tasks.cfg")
     starter.write_starter(path, _flags(args))
-    text = f"Wrote {path}. Build a version with:\n  luigi --module pipeline PairingDataset"
+    build = "luigi --module pipeline PairingDataset" if args.prog == PROG else f"{args.prog} build"
+    text = f"Wrote {path}. Build a version with:\n  {build}"
     _print(args, {"path": str(path)}, lambda _: text)
 
 
@@ -190,7 +191,7 @@ def build_parser(prog: str = PROG) -> argparse.ArgumentParser:
         subs[action] = commands.add_parser(
             action.__name__, help=text, description=text, parents=[shared], epilog=epilog
         )
-        subs[action].set_defaults(command=action)
+        subs[action].set_defaults(command=action, prog=prog)
     subs[rebuild].add_argument("stage", help="such as FoundPairs")
     subs[tag].add_argument("version", help=_VERSION)
     subs[tag].add_argument("name", help="letters, digits, '_', '.' and '-'")

@@ -4,6 +4,7 @@ import json
 import sys
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 from model.core.drop import BadRecord, Corpus, as_text, parse_drop
 from model.core.errors import InputError
@@ -35,22 +36,31 @@ def read_predictions(path: Path) -> dict[str, Strings]:
     document = read_json(path)
     if not isinstance(document, dict):
         raise InputError(f"{path}: expected an object that maps query ids to answers")
-    try:
-        return {
-            key: [as_text(span, key) for span in (value if isinstance(value, list) else [value])]
-            for key, value in document.items()
-        }
-    except BadRecord as bad:
-        raise InputError(f"{path}: {bad.args[1]}") from None
+    return _as_spans(document, path)
 
 
 def score_files(gold: Path, predictions: Path) -> Score:
-    questions, answers = _read(gold, ignored=("program",)).questions, read_predictions(predictions)
+    return score_answers(gold, read_predictions(predictions), predictions)
+
+
+def score_answers(gold: Path, answers: Mapping[str, Any], name: object = "predictions") -> Score:
+    """Each answer is a string, a number or a list of spans."""
+    questions = _read(gold, ignored=("program",)).questions
     if not any(question.golds for question in questions):
         raise InputError(f"{gold}: no question has an answer to score against")
     if missing := sum(question.question_id not in answers for question in questions):
-        warn(f"{predictions}: {missing:,} of {len(questions):,} questions are missing and score 0")
-    return score(questions, answers)
+        warn(f"{name}: {missing:,} of {len(questions):,} questions are missing and score 0")
+    return score(questions, _as_spans(answers, name))
+
+
+def _as_spans(answers: Mapping[str, Any], name: object) -> dict[str, Strings]:
+    try:
+        return {
+            key: [as_text(s, key) for s in (value if isinstance(value, list | tuple) else [value])]
+            for key, value in answers.items()
+        }
+    except BadRecord as bad:
+        raise InputError(f"{name}: {bad.args[1]}") from None
 
 
 def _read(path: Path, ignored: tuple[str, ...]) -> Corpus:

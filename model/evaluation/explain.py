@@ -1,0 +1,134 @@
+"""From an execution's tensors to an explanation. A step is described by its output's type."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+
+from torch import Tensor
+
+from model.core.errors import InputError
+from model.core.language import Node, Type
+from model.core.mentions import format_number
+from model.core.tables import Question
+from model.core.text import Span
+from model.evaluation.explanation import ExplainedStep, Explanation, Ranked, Shade
+from model.evaluation.predict import Predictor
+from model.evaluation.words import Weights, word_mass, word_peaks
+from model.nmn.features import SCALE, PassagePieces, Pieces, code_date
+from model.nmn.inspection import Execution, StepOutput
+from model.nmn.network import Network
+from model.nmn.packing import Item
+from model.nmn.symbolic import NEVER, Outcomes
+
+TOP = 8  # entries of a ranking
+UNLIKELY = 0.005  # entries below this are left out, unless first
+SPAN_CUT = 0.1  # an attention's spans are the runs of words with this share of its peak
+FAINT = 0.02  # lighter shades are left out
+
+
+def explain(
+    network: Network, passage: str, question: str, program: Node | None = None
+) -> Explanation:
+    """Answer by the parser's program or the given one. A black-box model gives no steps."""
+    predictor = Predictor(network, {"text": passage})
+    if not predictor.has_steps:
+        if program:
+            raise InputError("program: a black-box model runs none")
+        [prediction] = predictor.predict([Question("", "text", question)])
+        return Explanation(passage, question, prediction.answer, None)
+    if program and (lacking := predictor.lacking(program)):
+        raise InputError(f"program: the run was trained without the module '{lacking[0]}'")
+    [execution] = predictor.inspect([("text", question, program)], typed=True)
+    steps: list[ExplainedStep] = []
+    waiting: list[int] = []  # steps whose parent is still to come
+    for output in execution.steps:
+        first = len(waiting) - len(output.node.children)
+        steps.append(_step(output, execution.item, tuple(waiting[first:]), steps))
+        waiting[first:] = [len(steps) - 1]
+    shown = str(execution.program) if execution.program else None
+    notes = tuple(_notes(execution, steps))
+    return Explanation(passage, question, execution.answer, shown, tuple(steps), notes)
+
+
+def _step(
+    step: StepOutput, item: Item, inputs: tuple[int, ...], earlier: list[ExplainedStep]
+) -> ExplainedStep:
+    output, passage = step.output, item.passage
+    if isinstance(output, Outcomes):
+        top = _values(output.codes.tolist(), output.log_p.exp().tolist(), step.node.type)
+        # It has no attention of its own, so show what it read, or else what it was given.
+        layers = [word_peaks(mass.exp(), passage) for mass in step.grounded] or [
+            {(shade.start, shade.end): shade.weight for shade in earlier[at].passage}
+            for at in inputs
+        ]
+        shading = {word: max(one.get(word, 0) for one in layers) for w in layers for word in w}
+    elif step.node.type is Type.SPANS:
+        shading = word_peaks(output.sigmoid(), passage)
+        runs = _runs(shading, min(0.5, max(shading.values())))
+        top = _ranked((_text(run, passage), max(map(shading.__getitem__, run))) for run in runs)
+    else:
+        shading, mass = _against_peak(output, passage), word_mass(output, passage)
+        runs = _runs(shading, SPAN_CUT)
+        top = _ranked((_text(run, passage), sum(map(mass.__getitem__, run))) for run in runs)
+    return ExplainedStep(
+        step.node.module,
+        step.node.argument,
+        str(step.node.type),
+        inputs,
+        top,
+        tuple(_reading(mass, passage) for mass in step.grounded),
+        () if step.winner is None else tuple(step.winner.exp().tolist()),
+        _shades(_against_peak(step.argument, item.question)),
+        _shades(shading),
+    )
+
+
+def _reading(log_mass: Tensor, passage: PassagePieces) -> tuple[Ranked, ...]:
+    """The numbers, or the dates, that log mass [T] lies on."""
+    places = set((log_mass > NEVER / 2).nonzero().flatten().tolist())
+    numeric = places == {mention.position for mention in passage.numbers}
+    codes, positions = zip(*(passage.numbers if numeric else passage.dates), strict=True)
+    chances = log_mass[list(positions)].exp().tolist()
+    return _values(codes, chances, Type.NUMBER if numeric else Type.DATE)
+
+
+def _values(codes: Iterable[int], chances: Iterable[float], kind: Type) -> tuple[Ranked, ...]:
+    totals: dict[int, float] = defaultdict(float)
+    for code, chance in zip(codes, chances, strict=True):
+        totals[code] += chance
+    return _ranked(
+        (str(code_date(code)) or "no date" if kind is Type.DATE else format_number(code / SCALE), p)
+        for code, p in totals.items()
+        if p > 0
+    )
+
+
+def _ranked(entries: Iterable[tuple[str, float]]) -> tuple[Ranked, ...]:
+    best = sorted(entries, key=lambda entry: -entry[1])[:TOP]
+    return tuple(Ranked(text, p) for at, (text, p) in enumerate(best) if p >= UNLIKELY or not at)
+
+
+def _against_peak(log_weights: Tensor, pieces: Pieces) -> Weights:
+    return word_peaks((log_weights - log_weights.max()).exp(), pieces)
+
+
+def _runs(weights: Weights, cut: float) -> list[list[Span]]:
+    return [list(run) for taken, run in groupby(weights, lambda w: weights[w] >= cut) if taken]
+
+
+def _text(run: list[Span], pieces: Pieces) -> str:
+    return pieces.text[run[0][0] : run[-1][1]]
+
+
+def _shades(weights: Weights) -> tuple[Shade, ...]:
+    return tuple(Shade(*word, round(w, 3)) for word, w in sorted(weights.items()) if w >= FAINT)
+
+
+def _notes(execution: Execution, steps: list[ExplainedStep]) -> Iterator[str]:
+    item = execution.item
+    for name, pieces in (("passage", item.passage), ("question", item.question)):
+        if pieces.lost:
+            yield f"The run does not read the {name}'s last {pieces.lost:,} wordpieces."
+    root = steps[-1] if steps and steps[-1].type in (Type.COMPOSED, Type.YEARS) else None
+    if root and root.top and (root.top[0].text,) != execution.answer:
+        yield "The answer passes over a result of 0, and drops a difference's sign."

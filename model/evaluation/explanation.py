@@ -1,0 +1,86 @@
+"""An answer with its steps, as plain values, and how a terminal shows it."""
+
+from dataclasses import dataclass
+
+from model.core.drop import BadRecord, required_text
+from model.core.errors import InputError
+from model.core.language import Node, ProgramError, parse
+from model.core.limits import MAX_PASSAGE_CHARS, MAX_QUESTION_CHARS, check_limit
+from model.core.report import printable
+
+NO_PROGRAM = "(the parser finished no program)"
+_PRINTED = 4  # entries of a ranking
+
+
+@dataclass(frozen=True)
+class Shade:
+    """A word, by its characters, and its weight from 0 to 1."""
+
+    start: int
+    end: int
+    weight: float
+
+
+@dataclass(frozen=True)
+class Ranked:
+    """A span, number or date, and its probability."""
+
+    text: str
+    probability: float
+
+
+@dataclass(frozen=True)
+class ExplainedStep:
+    module: str
+    argument: str
+    type: str
+    inputs: tuple[int, ...]  # earlier steps
+    top: tuple[Ranked, ...]  # its output, likeliest first
+    read: tuple[tuple[Ranked, ...], ...]  # each number or date that it read from the passage
+    wins: tuple[float, ...]  # for a comparison, the chance that each input wins
+    question: tuple[Shade, ...]
+    passage: tuple[Shade, ...]
+
+    @property
+    def call(self) -> str:
+        return f"{self.module}[{self.argument}]" if self.argument else self.module
+
+
+@dataclass(frozen=True)
+class Explanation:
+    passage: str
+    question: str
+    answer: tuple[str, ...]
+    program: str | None  # None where the parser did not finish, or the model has no programs
+    steps: tuple[ExplainedStep, ...] = ()  # in post-order
+    notes: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        lines = [f"Answer:  {'; '.join(self.answer)}", f"Program: {self.program or NO_PROGRAM}"]
+        for number, step in enumerate(self.steps, start=1):
+            inputs = ", ".join(f"#{at + 1}" for at in step.inputs)
+            lines += ["", f"#{number} {step.call}{inputs and f'({inputs})'} -> {step.type}"]
+            lines += [f"   reads {_in_a_row(values)}" for values in step.read]
+            if step.wins:
+                sides = zip(step.inputs, step.wins, strict=True)
+                lines.append(f"   picks {', '.join(f'#{at + 1} ({p:.0%})' for at, p in sides)}")
+            lines += [f"   {one.probability:4.0%}  {one.text}" for one in step.top[:_PRINTED]]
+        return "\n".join(map(printable, [*lines, *([""] if self.notes else []), *self.notes]))
+
+
+def check_request(passage: str, question: str, program: str | None) -> Node | None:
+    """Refuse bad input before a model is loaded. Returns the parsed program."""
+    texts = {"passage": passage, "question": question}
+    for name, limit in (("passage", MAX_PASSAGE_CHARS), ("question", MAX_QUESTION_CHARS)):
+        try:
+            check_limit(name, len(required_text(texts, name)), limit, "characters")
+        except BadRecord:
+            raise InputError(f"{name}: is empty, or is not UTF-8 text") from None
+    try:
+        return None if program is None else parse(program)
+    except ProgramError as error:
+        raise ProgramError(f"program: {error}") from None
+
+
+def _in_a_row(values: tuple[Ranked, ...]) -> str:
+    return ", ".join(f"{value.text} ({value.probability:.0%})" for value in values[:_PRINTED])

@@ -1,0 +1,33 @@
+"""Explanations of one question as a page, side by side."""
+
+from collections.abc import Iterator, Sequence
+
+from model.core.pages import render
+from model.core.report import printable
+from model.evaluation.explanation import NO_PROGRAM, Explanation, Shade
+from model.runs import Run
+
+
+def explanation_page(explained: Sequence[tuple[Run, Explanation]]) -> str:
+    columns = [
+        {"name": printable(run.path), "pairs": run.settings.pairs, "explanation": explanation}
+        for run, explanation in explained
+    ]
+    return render(
+        __package__,
+        "explanation.html",
+        question=explained[0][1].question,
+        columns=columns,
+        segments=_segments,
+        no_program=NO_PROGRAM,
+    )
+
+
+def _segments(text: str, shades: Sequence[Shade]) -> Iterator[tuple[str, float]]:
+    """The whole text, in parts that each have one weight."""
+    position = 0
+    for shade in shades:
+        yield text[position : shade.start], 0
+        yield text[shade.start : shade.end], shade.weight
+        position = shade.end
+    yield text[position:], 0

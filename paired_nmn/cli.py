@@ -1,0 +1,61 @@
+"""`paired-nmn`: both command sets under a name that a user's own model.py does not hide."""
+
+import argparse
+import sys
+from importlib import metadata
+from importlib.util import find_spec
+from pathlib import Path
+
+from model import cli as model_cli
+
+PROG = "paired-nmn"
+_BUILD = "Build a version, as `luigi --module pipeline PairingDataset` does."
+
+
+def build_parser() -> argparse.ArgumentParser:
+    """It only lists the commands. Each one's own parser reads its arguments."""
+    summaries = {action.__name__: action.__doc__ for action in model_cli.COMMANDS}
+    epilog = "The pipeline's commands are missing, as Luigi is not installed."
+    if find_spec("luigi"):
+        from pipeline.cli import COMMANDS
+
+        epilog = f"Start with: {PROG} init, then build, train and evaluate."
+        summaries = {"build": _BUILD} | summaries | {c.__name__: c.__doc__ for c in COMMANDS}
+    parser = argparse.ArgumentParser(
+        PROG,
+        description="Train neural module networks on DROP with paired examples.",
+        epilog=f"{epilog} Each command has its own --help.",
+    )
+    parser.add_argument("--version", action="version", version=metadata.version(PROG))
+    commands = parser.add_subparsers(required=True, metavar="COMMAND", dest="command")
+    for name, summary in summaries.items():
+        commands.add_parser(name, help=summary)
+    return parser
+
+
+def main() -> int:
+    arguments = sys.argv[1:]
+    if arguments and arguments[0] in (action.__name__ for action in model_cli.COMMANDS):
+        return model_cli.main(arguments, PROG)  # without importing the pipeline
+    command = build_parser().parse_args(arguments[:1]).command
+    sys.path.append(str(Path.cwd()))  # for --module; last, so that it hides nothing
+    if command == "build":
+        return _build(arguments[1:])
+    from pipeline import cli as pipeline_cli
+
+    return pipeline_cli.main(arguments, PROG)
+
+
+def _build(arguments: list[str]) -> int:
+    from luigi.cmdline import luigi_run
+
+    parser = argparse.ArgumentParser(
+        f"{PROG} build",
+        description=_BUILD,
+        epilog="It takes Luigi's flags, such as --workers 2, and any setting of tasks.cfg, such as "
+        "--paths-data DIR or --FoundPairs-threshold 0.7. `init` writes a file that lists them.",
+        allow_abbrev=False,
+    )
+    parser.add_argument("--module", default="pipeline", help="a module of your own stages")
+    known, rest = parser.parse_known_args(arguments)
+    return luigi_run(["--module", known.module, "PairingDataset", *rest])
