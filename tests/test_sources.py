@@ -19,7 +19,7 @@ from model.core import files
 from model.core.errors import InputError
 from model.core.tables import Answer, AnswerDate
 from pipeline.sources import catalog
-from pipeline.sources.annotations import read_annotations
+from pipeline.sources.annotations import fetch_annotations, read_annotations
 from pipeline.sources.catalog import BREAK, DROP, SAMPLE, SQUAD
 from pipeline.sources.datafile import DataFile, Download
 from pipeline.sources.qdmr import read_decompositions
@@ -199,7 +199,7 @@ def test_real_annotations_land_on_their_words():
 
 @pytest.fixture
 def mirror(tmp_path, monkeypatch):
-    """The sample's DROP and BREAK as zips on a local server. Yields the paths requested."""
+    """The sample's DROP and BREAK, and annotations, on a local server. Yields what is requested."""
     served, requests = tmp_path / "served", []
     served.mkdir()
 
@@ -218,6 +218,9 @@ def mirror(tmp_path, monkeypatch):
         download = Download(f"http://127.0.0.1:{server.server_port}/{name}.zip", sha256)
         for split in dataset.downloads:
             monkeypatch.setitem(dataset.downloads, split, download)
+    (served / "annotations.json").write_text("{}")
+    url = f"http://127.0.0.1:{server.server_port}/annotations.json"
+    monkeypatch.setattr(catalog, "ANNOTATIONS", Download(url, hashlib.sha256(b"{}").hexdigest()))
     monkeypatch.setattr("pipeline.tasks.parameters.paths.data_folder", tmp_path / "data")
     yield requests
     server.shutdown()
@@ -250,3 +253,31 @@ def test_own_questions_are_never_completed_by_downloads(mirror, tmp_path):
     Programs().check()
     assert {question.split for question in Questions().corpus().questions} == {"train"}
     assert mirror == []
+
+
+def drop_dev(data, passage_id):
+    (data / "drop").mkdir(parents=True)
+    drop_file(data / "drop" / "drop_dataset_dev.json", {passage_id: ("Text.", [QA])})
+    return data
+
+
+def test_annotations_are_downloaded_once_for_drop(mirror, tmp_path):
+    for data in (tmp_path / "empty", drop_dev(tmp_path / "present", "nfl_12")):
+        fetch_annotations(data)
+        fetch_annotations(data)
+        assert [file.read() for file in catalog.annotation_files(data)] == [b"{}"]
+    assert mirror == ["/annotations.json"] * 2
+
+
+def test_annotations_are_not_downloaded_for_other_questions(mirror, tmp_path):
+    shutil.copytree(SAMPLE, tmp_path / "train_only", ignore=shutil.ignore_patterns("*dev*"))
+    for data in (SAMPLE, tmp_path / "train_only", drop_dev(tmp_path / "own", "birds")):
+        fetch_annotations(data)
+    assert mirror == []
+
+
+def test_annotations_that_cannot_be_had_only_warn(mirror, tmp_path, capsys):
+    (tmp_path / "served" / "annotations.json").unlink()
+    fetch_annotations(tmp_path / "data")
+    assert "WARNING: no faithfulness" in capsys.readouterr().err
+    assert catalog.annotation_files(tmp_path / "data") == []

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import groupby
+from itertools import chain, groupby
 
 from torch import Tensor
 
@@ -23,6 +23,7 @@ from model.nmn.symbolic import NEVER, Outcomes
 TOP = 8  # entries of a ranking
 UNLIKELY = 0.005  # entries below this are left out, unless first
 SPAN_CUT = 0.1  # an attention's spans are the runs of words with this share of its peak
+CONTEXT = 20  # characters shown before a span, and half as many after
 FAINT = 0.02  # lighter shades are left out
 
 
@@ -61,15 +62,15 @@ def _step(
             {(shade.start, shade.end): shade.weight for shade in earlier[at].passage}
             for at in inputs
         ]
-        shading = {word: max(one.get(word, 0) for one in layers) for w in layers for word in w}
+        shading = {word: max(one.get(word, 0) for one in layers) for word in chain(*layers)}
     elif step.node.type is Type.SPANS:
         shading = word_peaks(output.sigmoid(), passage)
         runs = _runs(shading, min(0.5, max(shading.values())))
-        top = _ranked((_text(run, passage), max(map(shading.__getitem__, run))) for run in runs)
+        top = _ranked(_span(run, passage, max(shading[word] for word in run)) for run in runs)
     else:
         shading, mass = _against_peak(output, passage), word_mass(output, passage)
         runs = _runs(shading, SPAN_CUT)
-        top = _ranked((_text(run, passage), sum(map(mass.__getitem__, run))) for run in runs)
+        top = _ranked(_span(run, passage, sum(mass[word] for word in run)) for run in runs)
     return ExplainedStep(
         step.node.module,
         step.node.argument,
@@ -96,16 +97,16 @@ def _values(codes: Iterable[int], chances: Iterable[float], kind: Type) -> tuple
     totals: dict[int, float] = defaultdict(float)
     for code, chance in zip(codes, chances, strict=True):
         totals[code] += chance
-    return _ranked(
-        (str(code_date(code)) or "no date" if kind is Type.DATE else format_number(code / SCALE), p)
-        for code, p in totals.items()
-        if p > 0
-    )
+    return _ranked(Ranked(_value_text(code, kind), p) for code, p in totals.items() if p > 0)
 
 
-def _ranked(entries: Iterable[tuple[str, float]]) -> tuple[Ranked, ...]:
-    best = sorted(entries, key=lambda entry: -entry[1])[:TOP]
-    return tuple(Ranked(text, p) for at, (text, p) in enumerate(best) if p >= UNLIKELY or not at)
+def _value_text(code: int, kind: Type) -> str:
+    return (str(code_date(code)) or "no date") if kind is Type.DATE else format_number(code / SCALE)
+
+
+def _ranked(entries: Iterable[Ranked]) -> tuple[Ranked, ...]:
+    best = sorted(entries, key=lambda entry: -entry.probability)[:TOP]
+    return (*best[:1], *(entry for entry in best[1:] if entry.probability >= UNLIKELY))
 
 
 def _against_peak(log_weights: Tensor, pieces: Pieces) -> Weights:
@@ -116,8 +117,11 @@ def _runs(weights: Weights, cut: float) -> list[list[Span]]:
     return [list(run) for taken, run in groupby(weights, lambda w: weights[w] >= cut) if taken]
 
 
-def _text(run: list[Span], pieces: Pieces) -> str:
-    return pieces.text[run[0][0] : run[-1][1]]
+def _span(run: list[Span], passage: Pieces, probability: float) -> Ranked:
+    text, start, end = passage.text, run[0][0], run[-1][1]
+    left = min((first for first, _ in passage.words if first >= start - CONTEXT), default=start)
+    right = max((last for _, last in passage.words if last <= end + CONTEXT // 2), default=end)
+    return Ranked(text[start:end], probability, text[left:start], text[end:right])
 
 
 def _shades(weights: Weights) -> tuple[Shade, ...]:

@@ -27,6 +27,11 @@ class Ranked:
 
     text: str
     probability: float
+    before: str = ""  # the words around a span, which tell its repeats apart
+    after: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.before}[{self.text}]{self.after}" if self.before or self.after else self.text
 
 
 @dataclass(frozen=True)
@@ -64,7 +69,7 @@ class Explanation:
             if step.wins:
                 sides = zip(step.inputs, step.wins, strict=True)
                 lines.append(f"   picks {', '.join(f'#{at + 1} ({p:.0%})' for at, p in sides)}")
-            lines += [f"   {one.probability:4.0%}  {one.text}" for one in step.top[:_PRINTED]]
+            lines += [f"   {one.probability:4.0%}  {one}" for one in step.top[:_PRINTED]]
         return "\n".join(map(printable, [*lines, *([""] if self.notes else []), *self.notes]))
 
 

@@ -1,12 +1,39 @@
-"""Reading the module-output annotations of Subramanian et al. (2020)."""
+"""Fetching and reading the module-output annotations of Subramanian et al. (2020)."""
 
+import re
 from difflib import SequenceMatcher
+from pathlib import Path
 from typing import Any
 
 from model.core.errors import InputError
 from model.core.files import parse_json
-from model.core.tables import Annotation, Question
+from model.core.report import warn
+from model.core.tables import TEST, Annotation, Question
+from pipeline.sources import catalog
 from pipeline.sources.datafile import DataFile
+from pipeline.sources.questions import read_questions
+
+
+def fetch_annotations(data: Path) -> None:
+    """Download them if `data` tests on DROP. A failure only warns, as no training needs them."""
+    if catalog.annotation_files(data) or not _tests_on_drop(data):
+        return
+    try:
+        DataFile(catalog.annotation_path(data), download=catalog.ANNOTATIONS).read()
+    except InputError as error:
+        warn(f"no faithfulness can be measured on this version: {error}")
+
+
+def _tests_on_drop(data: Path) -> bool:
+    """They annotate DROP's dev file, so nobody else's questions justify a download."""
+    test = catalog.DROP.find(data, "dev")
+    if not test:
+        return not catalog.DROP.find(data, "train")  # then DROP itself is about to be downloaded
+    try:
+        passage_ids = read_questions(test[0], TEST).passages
+    except InputError:  # which the stage that reads the file reports
+        return False
+    return any(re.fullmatch(r"(nfl|history)_\d+", passage_id) for passage_id in passage_ids)
 
 
 def read_annotations(

@@ -70,7 +70,17 @@ SQUAD = Dataset(
     },
 )
 
+ANNOTATIONS = Download(
+    "https://raw.githubusercontent.com/allenai/faithful-nmn/d7172f23a0394cdc7ec50ebe87fae652d990e99f"
+    "/dataset/drop/drop_module_output_annotations.json",
+    "3405d36cb5d4e8c91a5b8f6648bdc194be42816edb89fa0eb3cfb8bc6be6fecd",
+)
+
+
+def annotation_path(data: Path) -> Path:
+    return data / "faithfulness" / "drop_module_output_annotations.json"
+
 
 def annotation_files(data: Path) -> list[DataFile]:
-    path = data / "faithfulness" / "drop_module_output_annotations.json"
+    path = annotation_path(data)
     return [DataFile(path, licence="Apache 2.0")] if path.is_file() else []

@@ -1,0 +1,193 @@
+"""`explain`, and both pages in a parser and in a browser."""
+
+import json
+import os
+import re
+import shutil
+from html import unescape
+from html.parser import HTMLParser
+from pathlib import Path
+
+import pytest
+from helpers import drop_file, run
+
+from model.cli import main
+from model.core.language import MODULES, ROOT_TYPES, Node, Type
+from model.evaluation.explain import explain
+from model.nmn.network import Network
+
+RELEASED = Path(__file__).parent / "released" / "format-1"
+MARKUP = '</script><img src=x onerror="document.title=1"><!-- {{ 7 * 7 }} &amp; \U0001f3c8'
+PASSAGE = f"On 7 April 1486 Ivo hit a 29-yard field goal. {MARKUP} In 1490 came a 44-yard one."
+QUESTION = f"How long was the longest field goal over 20 yards? {MARKUP}"
+LONGEST = "find-num(find-max-num(find[field goal]))"
+BROWSER = next(filter(shutil.which, ("chromium", "chromium-browser", "google-chrome")), None)
+needs_browser = pytest.mark.skipif(not BROWSER, reason="no Chromium or Chrome on the PATH")
+
+
+def ask(*flags, runs=1, passage=PASSAGE):
+    texts = ["--passage", passage, "--question", QUESTION]
+    return main(["explain", *[str(RELEASED / "run")] * runs, *texts, *map(str, flags)])
+
+
+class Page(HTMLParser):
+    def __init__(self, path):
+        super().__init__()
+        self.tags, self.text = [], ""
+        self.feed(path.read_text(encoding="utf-8"))
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.append((tag, dict(attributes)))
+
+    def handle_data(self, data):
+        self.text += data
+
+    def links(self):
+        values = [a[key] for _, a in self.tags for key in ("src", "href", "onerror") if key in a]
+        return [value for value in values if not value.startswith(("data:", "#"))]
+
+
+def in_browser(page, script):
+    """The value of a function body, run after the page's own scripts."""
+    probe = f"document.body.textContent = JSON.stringify((() => {{ {script} }})())"
+    page.write_text(f"{page.read_text(encoding='utf-8')}<script>{probe}</script>", encoding="utf-8")
+    flags = ["--headless", "--disable-background-networking", "--disable-component-update"]
+    flags += ["--no-sandbox"] if os.geteuid() == 0 else []
+    dom = run(BROWSER, *flags, f"--user-data-dir={page}.profile", "--dump-dom", page.as_uri())
+    return json.loads(unescape(re.search("<body>(.*)</body>", dom.stdout, re.DOTALL)[1]))
+
+
+def smallest_program(module):
+    making = {Type.ATTENTION: "find", Type.NUMBER: "find-num", Type.COUNT: "count"}
+    return Node(module, tuple(smallest_program(making[kind]) for kind in MODULES[module].inputs))
+
+
+def test_every_module_is_explained(make_network):
+    network = make_network()
+    for module in MODULES:
+        program = smallest_program(module)
+        program = program if program.type in ROOT_TYPES else Node("spans", (program,))
+        shown = explain(network, PASSAGE, QUESTION, program)
+        assert [step.module for step in shown.steps] == [n.module for n in program.post_order()]
+        assert all(step.call in str(shown) for step in shown.steps)
+        for step in shown.steps:
+            chances = [entry.probability for entry in step.top]
+            assert chances == sorted(chances, reverse=True) and max(chances, default=0) < 1.001
+
+
+def test_a_typed_program_runs_on_its_own_words(capsys):
+    assert ask("--program", LONGEST, "--json") == 0
+    shown = json.loads(capsys.readouterr().out)
+    find, largest, number = shown["steps"]
+    assert shown["program"] == LONGEST and (largest["inputs"], number["inputs"]) == ([0], [1])
+    assert [QUESTION[word["start"] : word["end"]] for word in find["question"]] == ["field", "goal"]
+    assert all(f"{s['before']}{s['text']}{s['after']}" in PASSAGE for s in find["top"])
+    assert shown["answer"] == [number["top"][0]["text"]]
+    assert {"29", "44"} <= {value["text"] for value in largest["read"][0]}
+    assert ask("--program", "find-date(find)") == 0
+    assert "7 April 1486" in capsys.readouterr().out
+
+
+def test_the_answer_is_the_one_that_predict_gives(tmp_path, capsys):
+    file = drop_file(tmp_path / "q.json", {"p": (PASSAGE, [{"question": QUESTION}])})
+    assert main(["predict", str(RELEASED / "run"), str(file)]) == 0
+    [predicted] = json.loads(capsys.readouterr().out).values()
+    assert ask("--json") == 0
+    assert json.loads(capsys.readouterr().out)["answer"] in (predicted, [predicted])
+
+
+def test_text_that_was_not_read_is_reported(make_network):
+    shown = explain(make_network(long_passages="truncate"), "goal " * 400, "Who?")
+    assert "does not read the passage's last" in str(shown)
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        (["--program", "count(count(find))"], "count takes (Attention) but is given (Count)"),
+        (["--program", "find[field goal]"], "wrap it in spans"),
+        (["--program", "cuont(find)"], "did you mean 'count'"),
+        (["--program", "count(find[penguins])"], "find[penguins]"),
+        (["--program", "sum-num(find)"], "trained without the module 'sum-num'"),
+        (["--passage", " "], "passage: is empty"),
+        (["--question", "caf\udce9"], "not UTF-8"),
+        (["--question", "x" * 2001], "question: 2,001 characters"),
+        (["--html", "absent/page.html"], "its folder does not exist"),
+        (["--html", "notes.txt"], "notes.txt: exists and is no .html file"),
+    ],
+)
+def test_bad_requests(tmp_path, monkeypatch, capsys, flags, message):
+    monkeypatch.chdir(tmp_path)
+    Path("notes.txt").write_text("mine")
+    assert ask(*flags) == 1
+    [line] = capsys.readouterr().err.splitlines()
+    assert message in line and Path("notes.txt").read_text() == "mine"
+
+
+def test_a_model_without_steps(monkeypatch, capsys):
+    monkeypatch.delattr(Network, "inspect")
+    assert ask() == 1 and "no steps to explain" in capsys.readouterr().err
+    version = ["--artifact", str(RELEASED / "version")]
+    assert main(["evaluate", str(RELEASED / "run"), *version, "--json"]) == 0
+    assert not {"disagreement", "faithfulness"} & json.loads(capsys.readouterr().out).keys()
+
+
+def test_users_text_stays_text(tmp_path, capsys):
+    assert ask("--program", LONGEST, "--html", tmp_path / "page.html", runs=2) == 0
+    page = Page(tmp_path / "page.html")
+    assert page.text.count(PASSAGE) == 6 and QUESTION in page.text  # three steps of two runs
+    assert page.links() == [] and [tag for tag, _ in page.tags].count("script") == 1
+    assert ask(passage="field \x1b[2J goal") == 0
+    assert "\x1b" not in capsys.readouterr().out
+
+
+@needs_browser
+def test_choosing_a_step_moves_both_runs(tmp_path):
+    assert ask("--program", LONGEST, "--html", tmp_path / "page.html", runs=2) == 0
+    script = """
+        const open = () => [...document.querySelectorAll("section")]
+            .filter((section) => section.offsetHeight).map((section) => section.dataset.step);
+        const before = open();
+        document.querySelector("button[data-module=find-max-num]").click();
+        return [before, open(), document.title];"""
+    assert in_browser(tmp_path / "page.html", script) == [["0", "0"], ["1", "1"], QUESTION]
+
+
+@needs_browser
+def test_browsing_a_version(project):
+    file = project.data / "drop" / "drop_dataset_train.json"
+    question = {"question": "How many passes did <b>Ivo</b> throw?", "answer": {"number": 1}}
+    added = {"<i>odd</i>": {"passage": PASSAGE, "qa_pairs": [question]}}
+    file.write_text(json.dumps(json.loads(file.read_text()) | added))
+    project.build("--sources", "template")
+    project.tool("show", "--html", "page.html")
+    assert Page(project.path / "page.html").links() == []
+    script = """
+        const search = document.getElementById("search"), all = byId("list").childElementCount;
+        search.value = "ONERROR";
+        search.dispatchEvent(new Event("input", { bubbles: true }));
+        const texts = (selector) => [...document.querySelectorAll(selector)].map((e) => e.textContent);
+        return [all, texts("#matches, #passage h2, .passage, .question b"), texts(".link")];"""
+    listed, texts, [link] = in_browser(project.path / "page.html", script)
+    assert listed == project.version().manifest["counts"]["passages"]
+    assert texts == ["1 passage", "<i>odd</i>", PASSAGE, question["question"]]
+    assert "What were the passes did <b>Ivo</b> throw?" in link
+
+
+def test_a_versions_page_marks_the_threshold_and_says_what_it_lacks(project):
+    project.build("--FoundPairs-threshold", "0.9")
+    version = project.version()
+    [all_matches] = project.json("sweep", "latest", "--thresholds", "0")["found"]
+    kept = version.manifest["counts"]["pairs"]["found"]
+    page = Page(project.path / project.json("show", "latest", "--html")["html"])
+    assert f"{kept} kept above the threshold of 0.9" in page.text
+    assert f"the {all_matches['pairs'] - kept} best matches" in page.text
+    assert all(reason in page.text for reason in version.manifest["counts"]["reject_reasons"])
+    project.tool("show", RELEASED / "version", "--artifacts", "none", "--html", "old.html")
+    assert "Lower scores are not shown" in Page(project.path / "old.html").text
+
+
+def test_the_sweeps_curve(project):
+    assert project.json("sweep", "--plot", "curve.svg")["found"]
+    assert "found: pairs" in (project.path / "curve.svg").read_text()
+    assert "must end in .png" in project.tool("sweep", "--plot", "tasks.cfg", ok=False).stderr
