@@ -4,6 +4,7 @@ import json
 import os
 import re
 import shutil
+from base64 import b64decode
 from html import unescape
 from html.parser import HTMLParser
 from pathlib import Path
@@ -13,8 +14,11 @@ from helpers import drop_file, run
 
 from model.cli import main
 from model.core.language import MODULES, ROOT_TYPES, Node, Type
+from model.core.versions import Version
 from model.evaluation.explain import explain
 from model.nmn.network import Network
+from pipeline.reports.browser import version_page
+from pipeline.reports.sweep import scores_of_version, sweep
 
 RELEASED = Path(__file__).parent / "released" / "format-1"
 MARKUP = '</script><img src=x onerror="document.title=1"><!-- {{ 7 * 7 }} &amp; \U0001f3c8'
@@ -156,7 +160,7 @@ def test_choosing_a_step_moves_both_runs(tmp_path):
 @needs_browser
 def test_browsing_a_version(project):
     file = project.data / "drop" / "drop_dataset_train.json"
-    question = {"question": "How many passes did <b>Ivo</b> throw?", "answer": {"number": 1}}
+    question = {"question": "How many <b>kicks</b>?", "program": "count(find[<b>kicks</b>])"}
     added = {"<i>odd</i>": {"passage": PASSAGE, "qa_pairs": [question]}}
     file.write_text(json.dumps(json.loads(file.read_text()) | added))
     project.build("--sources", "template")
@@ -166,25 +170,29 @@ def test_browsing_a_version(project):
         const search = document.getElementById("search"), all = byId("list").childElementCount;
         search.value = "ONERROR";
         search.dispatchEvent(new Event("input", { bubbles: true }));
-        const texts = (selector) => [...document.querySelectorAll(selector)].map((e) => e.textContent);
+        const texts = (css) => [...document.querySelectorAll(css)].map((e) => e.textContent);
         return [all, texts("#matches, #passage h2, .passage, .question b"), texts(".link")];"""
     listed, texts, [link] = in_browser(project.path / "page.html", script)
     assert listed == project.version().manifest["counts"]["passages"]
     assert texts == ["1 passage", "<i>odd</i>", PASSAGE, question["question"]]
-    assert "What were the passes did <b>Ivo</b> throw?" in link
+    assert "What were the <b>kicks</b>?" in link
 
 
 def test_a_versions_page_marks_the_threshold_and_says_what_it_lacks(project):
     project.build("--FoundPairs-threshold", "0.9")
     version = project.version()
-    [all_matches] = project.json("sweep", "latest", "--thresholds", "0")["found"]
+    [everything] = sweep(scores_of_version(version, project.artifacts), [-1])["found"]
     kept = version.manifest["counts"]["pairs"]["found"]
-    page = Page(project.path / project.json("show", "latest", "--html")["html"])
-    assert f"{kept} kept above the threshold of 0.9" in page.text
-    assert f"the {all_matches['pairs'] - kept} best matches" in page.text
-    assert all(reason in page.text for reason in version.manifest["counts"]["reject_reasons"])
-    project.tool("show", RELEASED / "version", "--artifacts", "none", "--html", "old.html")
-    assert "Lower scores are not shown" in Page(project.path / "old.html").text
+    page = version_page(version, project.artifacts)
+    assert f"{kept} kept above the threshold of 0.9" in page
+    assert f"the {everything['pairs'] - kept} best matches" in page
+    assert b"threshold 0.9" in b64decode(re.search('base64,([^"]+)', page)[1])
+    assert all(
+        f"<td>{reason}</td>" in page for reason in version.manifest["counts"]["reject_reasons"]
+    )
+    assert "Lower scores are not shown" in version_page(version, project.path / "elsewhere")
+    old = Version.open(RELEASED / "version")
+    assert f"Version {old.id}" in version_page(old, project.artifacts)
 
 
 def test_the_sweeps_curve(project):

@@ -115,7 +115,7 @@ def test_disagreement_is_the_symmetric_kl_of_the_tied_nodes(make_network):
 def test_evaluate_scores_only_the_test_splits_annotations(project, capsys):
     passages, document = project.version().passages(), {}
     for question in project.version().questions():
-        if question.program_rule == "count":
+        if question.question.startswith("How many field"):
             text = passages[question.passage_id]
             entry = {"cleaned_passage": text, "tokenized_passage": text, "passage_charidxs": [0]}
             document.setdefault(question.passage_id, entry | {"qa_pairs": []})["qa_pairs"].append(
@@ -124,7 +124,7 @@ def test_evaluate_scores_only_the_test_splits_annotations(project, capsys):
             )
     catalog.annotation_path(project.data).parent.mkdir()
     catalog.annotation_path(project.data).write_text(json.dumps(document))
-    project.build()
+    project.build("--sources", "template")
     version = project.version()
 
     def evaluate(*flags):
@@ -132,7 +132,11 @@ def test_evaluate_scores_only_the_test_splits_annotations(project, capsys):
         return capsys.readouterr().out
 
     test = json.loads(evaluate("--split", "test", "--json"))
-    held_out = [q for q in version.questions() if q.split == "test" and q.program_rule == "count"]
+    held_out = [
+        q
+        for q in version.questions()
+        if q.split == "test" and q.question.startswith("How many field")
+    ]
     assert test["faithfulness"]["questions"] == len(held_out) > 0
     validation = json.loads(evaluate("--json"))
     assert "faithfulness" not in validation and validation["disagreement"] > 0

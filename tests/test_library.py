@@ -1,0 +1,143 @@
+"""The package away from its checkout, and the commands and code of the README and the docs."""
+
+import argparse
+import ast
+import re
+import shlex
+import shutil
+import sys
+import tomllib
+from pathlib import Path
+
+import pytest
+from helpers import BIN, ROOT, drop_file, run
+
+import paired_nmn
+from model import cli as model_cli
+from pipeline import cli as pipeline_cli
+
+PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())
+RELEASED = ROOT / "tests" / "released" / "format-1"
+KITES = {"query_id": "kites", "question": "How many kites?", "answer": {"number": 2}}
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
+
+
+def commands(page):
+    lines = "".join(blocks(page, "sh")).replace("\\\n", "").splitlines()
+    return [shlex.split(line, comments=True) for line in lines]
+
+
+@pytest.fixture
+def script(tmp_path_factory):
+    """The console script as pip writes it."""
+    module, function = PROJECT["project"]["scripts"]["paired-nmn"].split(":")
+    path = tmp_path_factory.mktemp("bin") / "paired-nmn"
+    path.write_text(f"import sys\nfrom {module} import {function}\nsys.exit({function}())\n")
+    return sys.executable, path
+
+
+def tiny(command, models):
+    return ["--encoder", str(models / "bert"), "--max-steps", "2"] if "train" in command else []
+
+
+def test_the_commands_of_the_readme_and_the_explanations_page(project, models, monkeypatch, capsys):
+    monkeypatch.chdir(project.path)
+    for command in [*commands("README.md"), *commands("docs/explain.md")]:
+        if command[:3] == ["python", "-m", "model"]:  # here, to spare loading torch each time
+            assert model_cli.main([*command[3:], *tiny(command, models)]) == 0
+        elif command not in (["make", "run"], ["make", "test"], ["source", ".venv/bin/activate"]):
+            run(BIN / command[0], *command[1:])
+    assert "Answer:" in capsys.readouterr().out
+    assert all(Path(name).stat().st_size for name in ("why.html", "version.html", "sweep.png"))
+
+
+def test_the_console_script_beside_a_users_own_model_py(tmp_path, script, models):
+    (tmp_path / "model.py").write_text("raise SystemExit('the wrong model')")
+    for _, *arguments in commands("docs/library.md"):
+        quick = ["--sources", "template"] if "init" in arguments else tiny(arguments, models)
+        result = run(*script, *arguments, *quick, cwd=tmp_path)
+    assert "paper set" in result.stdout
+    version = paired_nmn.open_version(artifacts=tmp_path / "artifacts")
+    assert version.manifest["sources"] == ["template"]
+    hidden = "try: import paired_nmn\nexcept ImportError as error: print(error)"
+    assert "model.py hides" in run(sys.executable, "-c", hidden, cwd=tmp_path).stdout
+    failed = run(
+        *script,
+        "build",
+        "--FoundPairs-threshold",
+        "2",
+        "--sources",
+        "found",
+        cwd=tmp_path,
+        ok=False,
+    )
+    assert "is not a number from 0 to 1" in failed.stderr
+
+
+def test_init_writes_the_committed_file_and_overwrites_nothing(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    assert pipeline_cli.main(["init", "--paths-data", "my #1 data"]) == 1
+    assert pipeline_cli.main(["init"]) == 0
+    assert pipeline_cli.main(["init", "--sources", "found"]) == 1
+    assert "tasks.cfg: exists already" in capsys.readouterr().err
+    assert Path("tasks.cfg").read_text() == (ROOT / "tasks.cfg").read_text()
+
+
+def test_help_is_complete_and_loads_nothing_slow(script):
+    shown = run(script[0], "-X", "importtime", script[1], "--help")
+    imported = {line.rpartition("|")[2].strip() for line in shown.stderr.splitlines()}
+    assert "luigi" in imported
+    assert not imported & {"torch", "transformers", "spacy", "pandas", "matplotlib"}
+    for parser in (model_cli.build_parser(), pipeline_cli.build_parser()):
+        [subs] = (a for a in parser._actions if isinstance(a, argparse._SubParsersAction))
+        for name, sub in subs.choices.items():
+            assert f"\n    {name} " in shown.stdout and sub.description
+            assert [action.dest for action in sub._actions if not action.help] == []
+
+
+def test_the_python_of_the_library_page(project, monkeypatch, capsys):
+    monkeypatch.chdir(project.path)
+    shutil.copytree(RELEASED / "run", "runs/first")
+    drop_file(Path("questions.json"), {"birds": ("Two kites.", [KITES])})
+    names = {}
+    for block in blocks("docs/library.md", "python"):
+        exec(block, names)
+    assert len(names["version"].pairs) == len(project.version().pairs())
+    assert names["version"].annotations is None
+    assert names["result"].steps and names["loss"] > 0
+    assert capsys.readouterr().out.endswith("\n100.0\n")
+
+
+def test_the_api_names_what_is_wrong(tmp_path):
+    gold = drop_file(tmp_path / "gold.json", {"birds": ("Two kites.", [KITES])})
+    assert paired_nmn.score(gold, {"kites": ("2", "3")}).f1 == 50
+    with pytest.raises(paired_nmn.InputError, match="predictions: 'kites' should be text"):
+        paired_nmn.score(gold, {"kites": {}})
+    with pytest.raises(paired_nmn.InputError, match=r"gives no program \(bare_find\)"):
+        paired_nmn.convert_qdmr("Who scored?", "return who scored")
+    with pytest.raises(paired_nmn.InputError, match="not a run folder"):
+        paired_nmn.load_run(tmp_path)
+
+
+def test_the_training_only_install_lists_all_that_model_imports():
+    imported = {
+        name.partition(".")[0]
+        for path in (ROOT / "model").rglob("*.py")
+        for node in ast.walk(ast.parse(path.read_text()))
+        if isinstance(node, ast.Import | ast.ImportFrom)
+        for name in [getattr(node, "module", None) or node.names[0].name]
+    }
+    listed = set(re.findall(r"\w+", blocks("docs/library.md", "console")[1].replace("-", "_")))
+    assert imported - sys.stdlib_module_names - {"model"} <= listed
+
+
+def test_a_wheel_holds_every_file_of_the_packages():
+    setup = PROJECT["tool"]["setuptools"]
+    for package in (name.rstrip("*") for name in setup["packages"]["find"]["include"]):
+        folder = ROOT / package
+        shipped = {p for glob in setup["package-data"][package] for p in folder.glob(glob)}
+        files = {p for p in folder.rglob("*") if p.is_file() and p.suffix not in (".py", ".pyc")}
+        assert files <= shipped
