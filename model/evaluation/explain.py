@@ -130,6 +130,8 @@ def _shades(weights: Weights) -> tuple[Shade, ...]:
 
 def _notes(execution: Execution, steps: list[ExplainedStep]) -> Iterator[str]:
     item = execution.item
+    if not execution.program:
+        yield "The parser did not finish a program within its limit of actions."
     for name, pieces in (("passage", item.passage), ("question", item.question)):
         if pieces.lost:
             yield f"The run does not read the {name}'s last {pieces.lost:,} wordpieces."

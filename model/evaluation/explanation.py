@@ -8,8 +8,8 @@ from model.core.language import Node, ProgramError, parse
 from model.core.limits import MAX_PASSAGE_CHARS, MAX_QUESTION_CHARS, check_limit
 from model.core.report import printable
 
-NO_PROGRAM = "(the parser finished no program)"
 _PRINTED = 4  # entries of a ranking
+_LONGEST = 80  # characters printed of a span, which vague attention makes the whole passage
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,8 @@ class Ranked:
     after: str = ""
 
     def __str__(self) -> str:
-        return f"{self.before}[{self.text}]{self.after}" if self.before or self.after else self.text
+        text = self.text if len(self.text) <= _LONGEST else f"{self.text[:_LONGEST]} ..."
+        return f"{self.before}[{text}]{self.after}" if self.before or self.after else text
 
 
 @dataclass(frozen=True)
@@ -61,7 +62,7 @@ class Explanation:
     notes: tuple[str, ...] = ()
 
     def __str__(self) -> str:
-        lines = [f"Answer:  {'; '.join(self.answer)}", f"Program: {self.program or NO_PROGRAM}"]
+        lines = [f"Answer:  {'; '.join(self.answer)}", f"Program: {self.program or '(none)'}"]
         for number, step in enumerate(self.steps, start=1):
             inputs = ", ".join(f"#{at + 1}" for at in step.inputs)
             lines += ["", f"#{number} {step.call}{inputs and f'({inputs})'} -> {step.type}"]

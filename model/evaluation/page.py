@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from model.core.pages import render
 from model.core.report import printable
-from model.evaluation.explanation import NO_PROGRAM, Explanation, Shade
+from model.evaluation.explanation import Explanation, Shade
 from model.runs import Run
 
 
@@ -19,7 +19,6 @@ def explanation_page(explained: Sequence[tuple[Run, Explanation]]) -> str:
         question=explained[0][1].question,
         columns=columns,
         segments=_segments,
-        no_program=NO_PROGRAM,
     )
 
 
