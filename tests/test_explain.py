@@ -175,7 +175,7 @@ def test_browsing_a_version(project):
     listed, texts, [link] = in_browser(project.path / "page.html", script)
     assert listed == project.version().manifest["counts"]["passages"]
     assert texts == ["1 passage", "<i>odd</i>", PASSAGE, question["question"]]
-    assert "What were the <b>kicks</b>?" in link
+    assert link.startswith("template") and link.count("<b>kicks</b>") == 3  # partner, and the tie
 
 
 def test_a_versions_page_marks_the_threshold_and_says_what_it_lacks(project):
@@ -190,6 +190,9 @@ def test_a_versions_page_marks_the_threshold_and_says_what_it_lacks(project):
     assert all(
         f"<td>{reason}</td>" in page for reason in version.manifest["counts"]["reject_reasons"]
     )
+    counts = version.manifest["stages"]["FoundPairs"]["counts"]
+    refused = [f"{k[8:]} {n}" for k, n in counts.items() if k.startswith("refused.")]
+    assert refused and all(entry in page for entry in refused)
     assert "Lower scores are not shown" in version_page(version, project.path / "elsewhere")
     old = Version.open(RELEASED / "version")
     assert f"Version {old.id}" in version_page(old, project.artifacts)

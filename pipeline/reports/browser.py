@@ -15,6 +15,7 @@ from pipeline.store.outputs import is_built
 from pipeline.tasks.dataset import SOURCES
 
 PROBE = "probe"  # listed with the sources, although no probe is trained on
+_REFUSED = "refused."  # starts the stage's count of each reason
 
 
 def version_page(version: Version, artifacts: Path) -> str:
@@ -38,9 +39,11 @@ def _histograms(version: Version, artifacts: Path) -> list[dict[str, Any]]:
             scores = [pair["score"] for pair in best_first(source, *stored[source])]
         stage = SOURCES[source].get_task_family() if source in SOURCES else source
         threshold = version.manifest["settings"].get(stage, {}).get("threshold")
+        counts = version.manifest["stages"].get(stage, {}).get("counts", {})
+        refused = {k.removeprefix(_REFUSED): n for k, n in counts.items() if k.startswith(_REFUSED)}
         if scores:
             charts.append(
-                {"source": source, "threshold": threshold, "kept": kept}
+                {"source": source, "threshold": threshold, "kept": kept, "refused": refused}
                 | {"dropped": len(scores) - kept if whole else None}
                 | {"picture": histogram(scores, threshold)}
             )
