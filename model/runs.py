@@ -17,7 +17,13 @@ if TYPE_CHECKING:
 
 FORMAT_VERSION = 2
 # What format 1 did, in the settings that it did not have.
-FORMAT_1_SETTINGS = {"model": "nmn", "practice": 0}
+FORMAT_1_SETTINGS = {
+    "model": "nmn",
+    "practice": 0,
+    "order_prior": False,
+    "local_size": 0,
+    "option_answers": False,
+}
 RECORD = "run.json"
 WEIGHTS = "model.safetensors"
 CHECKPOINT = "checkpoint.safetensors"

@@ -54,10 +54,15 @@ class Settings:
     # Parser and modules
     parser_size: int = _setting(128, "the parser's state; 0 is the encoder's width", 0, 8192)
     parser_dropout: float = _setting(0.0, "dropout in the parser", 0, 0.9)
-    max_actions: int = _setting(20, "parser actions before a program is given up", 1, 200)
+    max_actions: int = _setting(32, "parser actions before a program is given up", 1, 200)
     score_scale: float = _setting(0.05, "multiplies every bilinear score", 1e-6, 100)
     word_overlap: bool = _setting(True, "find also scores words shared with its argument")
     distance_prior: bool = _setting(True, "alignments also score distance in the passage")
+    order_prior: bool = _setting(True, "alignments also score the order of numbers and dates")
+    local_size: int = _setting(
+        48, "width of the local networks in find, filter and project; 0 is none", 0, 1024
+    )
+    option_answers: bool = _setting(True, "a comparison answers in the question's own words")
     readout: str = _setting(
         "direct",
         "count and spans read find's memberships directly, or normalised attention with GRUs",
@@ -138,6 +143,9 @@ PRESETS = {
         score_scale=1.0,
         word_overlap=False,
         distance_prior=False,
+        order_prior=False,
+        local_size=0,
+        option_answers=False,
         readout="gru",
         count_spread=0.08,
         zero_years=True,

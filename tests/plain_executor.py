@@ -1,12 +1,16 @@
 """The reference for the batched executor: one program at a time, in probabilities, by loops."""
 
+import datetime
 import itertools
+import operator
 from collections import defaultdict
 
 import torch
 
+from model.nmn.calls import Calls
 from model.nmn.features import SCALE, code_date
 from model.nmn.modules import OVERLAP_REACH
+from model.nmn.sets import MOST_ADDENDS
 
 
 class PlainExecutor:
@@ -16,6 +20,7 @@ class PlainExecutor:
         self.net, self.settings, self.item = network.neural_modules, network.settings, item
         self.network, self.scene = network, network.encode([item])
         self.p = self.scene.encoded.passages[0]
+        self.numbers = [mention.position for mention in item.passage.numbers]
 
     def run(self, program):
         """Every node's output, in post-order."""
@@ -26,6 +31,7 @@ class PlainExecutor:
         for node, step in zip(program.post_order(), steps, strict=True):
             self.alpha = attention[step].exp()
             self.q = self.alpha @ scene.encoded.questions[0]
+            self.calls = Calls(scene, torch.tensor([0]), self.alpha[None])
             inputs = [stack.pop() for _ in node.children][::-1]
             stack.append(self.apply(node.module, *inputs))
             outputs.append(stack[-1])
@@ -39,13 +45,45 @@ class PlainExecutor:
             case ["filter"]:
                 kept = x * self.gates()
                 return kept if self.net.memberships else kept / kept.sum()
+            case ["project"] if self.settings.local_size:
+                return self.attention(self.net.local_project(self.calls, log(x))[0])
             case ["project"]:
                 return x @ self.alignment("pieces", list(range(len(self.p))))
             case ["find", "max" | "min" as which, "num"]:
                 return self.extreme(x / x.sum(), which)
+            case ["find", "first" | "second" | "last" as which]:
+                members = self.members(x)
+                return members * exactly_before(members, which == "second", which == "last")
+            case ["find", "second", which, "num"]:
+                members, alignment = self.members(x), self.alignment("numbers", self.numbers)
+                return members * (
+                    alignment @ exactly_before(members @ alignment, 1, which == "max")
+                )
+            case ["filter", "num", relation]:
+                holds = getattr(operator, relation)
+                passes = [
+                    sum(p * holds(mention.code, bound) for bound, p in y.items())
+                    for mention in self.item.passage.numbers
+                ]
+                kept = x * (self.alignment("numbers", self.numbers) @ torch.stack(passes))
+                return kept if self.net.memberships else kept / kept.sum()
+            case ["question", "num"]:
+                heights = [(m.code, self.alpha[m.position]) for m in self.item.question.numbers]
+                return summed((code, p / sum(p for _, p in heights)) for code, p in heights)
+            case ["count", "num"]:
+                return x
+            case ["sum", "num"]:
+                present = self.members(x) @ self.alignment("numbers", self.numbers)
+                return subset_sums(present, [m.code for m in self.item.passage.numbers])
+            case ["num", "sum"]:
+                return summed((a + b, p) for a, b, p in both(x, y))
+            case ["month" | "day" as unit, "diff"]:
+                return elapsed(self.values(x, "dates"), self.values(y, "dates"), unit)
+            case ["month" | "day" as unit, "diff", "single"]:
+                return elapsed(self.values(x, "end"), self.values(x, "start"), unit)
             case [kind, "compare", direction]:
-                kind = {"num": "numbers", "date": "dates"}[kind]
-                pairs = list(both(self.values(x, kind), self.values(y, kind)))
+                measure = {"num": "find-num", "date": "find-date", "count": "count"}[kind]
+                pairs = list(both(self.apply(measure, x), self.apply(measure, y)))
                 less = sum(p for a, b, p in pairs if a < b)
                 more = sum(p for a, b, p in pairs if a > b)
                 first, second = (less, more) if direction == "lt" else (more, less)
@@ -63,12 +101,12 @@ class PlainExecutor:
             case ["num", operation]:
                 return summed((a + b if operation == "add" else a - b, p) for a, b, p in both(x, y))
             case ["count"]:
-                mean = self.net.counter(x.clamp(min=1e-37).log()[None], mask)[0]
+                mean = self.net.counter(log(x), mask)[0]
                 mean = 9 if mean > 10 else mean
                 bell = (-((torch.arange(10) - mean) ** 2) / self.settings.count_spread).softmax(-1)
                 return {k * SCALE: bell[k] for k in range(10)}
             case ["spans"]:
-                return self.net.tagger(x.clamp(min=1e-37).log()[None], mask)[0].sigmoid()
+                return self.net.tagger(log(x), mask)[0].sigmoid()
 
     def find(self):
         scores = self.p @ self.net.find_query(self.q) * self.settings.score_scale
@@ -79,11 +117,19 @@ class PlainExecutor:
             shared = torch.tensor([[min(weights[s], 1.0) for s in self.item.passage.stems]])
             kernel = self.net.overlap_kernel[None, None]
             scores = scores + torch.conv1d(shared, kernel, padding=OVERLAP_REACH)[0]
-        return (
-            (scores + self.net.find_bias).sigmoid() if self.net.memberships else scores.softmax(0)
-        )
+        if self.settings.local_size:
+            scores = scores + self.net.local_find(self.calls)[0]
+        return self.attention(scores + self.net.find_bias if self.net.memberships else scores)
+
+    def attention(self, scores):
+        return scores.sigmoid() if self.net.memberships else scores.softmax(0)
+
+    def members(self, attention):
+        return attention if self.net.memberships else attention / attention.max()
 
     def gates(self):
+        if self.settings.local_size:
+            return self.net.local_filter(self.calls)[0].sigmoid()
         gates, sentences = [], self.item.passage.sentences
         for sentence in sentences:
             members = [at for at, other in enumerate(sentences) if other == sentence]
@@ -102,6 +148,11 @@ class PlainExecutor:
             sentences = torch.tensor(self.item.passage.sentences)
             scores = scores + ahead * offset.relu().log1p() + behind * (-offset).relu().log1p()
             scores = scores + together * (sentences[:, None] == sentences[columns])
+        if kind in self.net.orders:
+            starts = [at for at in set(columns) if at - 1 not in columns]
+            seen = torch.tensor([sum(s <= at for s in starts) for at in range(len(self.p))])
+            order = (seen[columns] - seen[:, None]).clamp(-2, 3)
+            scores = scores + self.net.orders[kind].by_order(self.p).gather(1, order + 2)
         return scores.softmax(-1)
 
     def values(self, attention, kind):
@@ -110,8 +161,7 @@ class PlainExecutor:
         return summed(zip([mention.code for mention in mentions], mass, strict=True))
 
     def extreme(self, attention, which):
-        positions = [mention.position for mention in self.item.passage.numbers]
-        alignment = self.alignment("numbers", positions[:: 1 if which == "max" else -1]).double()
+        alignment = self.alignment("numbers", self.numbers[:: 1 if which == "max" else -1]).double()
         mass = attention.double() @ alignment
         through = mass.cumsum(0)
         chance = through**10 - (through - mass) ** 10
@@ -132,3 +182,40 @@ def summed(outcomes):
 def years(later, earlier):
     pairs = ((code_date(a).year, code_date(b).year, p) for a, b, p in both(later, earlier))
     return summed(((a - b) * SCALE, p) for a, b, p in pairs if a >= b > 0)
+
+
+def log(attention):
+    return attention.clamp(min=1e-37).log()[None]
+
+
+def exactly_before(present, wanted, from_end):
+    """For each element, the chance that `wanted` of those before it are present."""
+    counts, chances = [1.0, 0.0], []
+    for p in (present.flip(0) if from_end else present).clamp(max=0.999).tolist():
+        chances.append(counts[wanted])
+        counts = [counts[0] * (1 - p), counts[1] * (1 - p) + counts[0] * p]
+    return torch.tensor(chances[::-1] if from_end else chances)
+
+
+def subset_sums(present, codes):
+    sums = {0: 1.0}
+    for p, code in sorted(zip(present.tolist(), codes, strict=True))[-MOST_ADDENDS:]:
+        p = min(p, 0.999)
+        sums = summed((a + b, q) for a, b, q in both(sums, {0: 1 - p, code: p} if code else {0: 1}))
+    return sums
+
+
+def elapsed(later, earlier, unit):
+    def gap(a, b):
+        dated = min(a.year, b.year) >= 0
+        years = (a.year, b.year) if dated else (2001, 2001)
+        if unit == "month":
+            months = 12 * (years[0] - years[1]) + a.month - b.month
+            return -1 if min(a.month, b.month) < 0 else months if dated else months % 12
+        if min(a.day, b.day) < 0:
+            return -1
+        days = (datetime.date(years[0], *a[1:]) - datetime.date(years[1], *b[1:])).days
+        return days if dated else days % 365
+
+    gaps = ((gap(code_date(a), code_date(b)), p) for a, b, p in both(later, earlier))
+    return summed((value * SCALE, p) for value, p in gaps if value >= 0)

@@ -6,9 +6,10 @@ from model.core.language import MODULES, ROOT_TYPES, Node, ProgramError, Type, p
 from model.nmn.grammar import Grammar
 
 
-def random_program(rng, kind, depth=0):
+def random_program(rng, kind, depth=0, module=None):
     fitting = [name for name, signature in MODULES.items() if signature.output is kind]
-    module = "find" if depth > 2 and kind is Type.ATTENTION else rng.choice(fitting)
+    leaves = {Type.ATTENTION: "find", Type.NUMBER: "question-num"} if depth > 2 else {}
+    module = module or leaves.get(kind) or rng.choice(fitting)
     children = tuple(random_program(rng, child, depth + 1) for child in MODULES[module].inputs)
     return Node(module, children, "".join(rng.choices("ab ][\\(),\n", k=rng.randrange(5))))
 

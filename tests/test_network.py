@@ -1,3 +1,4 @@
+import itertools
 import random
 
 import pytest
@@ -7,12 +8,14 @@ from test_language import random_program
 from transformers import AutoModel
 
 from model.core.errors import InputError
-from model.core.language import MODULES, ROOT_TYPES, Type, parse
+from model.core.language import MODULES, ROOT_TYPES, Type, call, parse
 from model.core.tables import Answer, AnswerDate, Pair, Question
 from model.evaluation.predict import Predictor
 from model.nmn.executor import compile_program, execute
+from model.nmn.grammar import Grammar
 from model.nmn.objective import Objective, Totals
 from model.nmn.packing import Item
+from model.runs import FORMAT_1_SETTINGS
 from model.training.distributed import World
 from model.training.examples import build_examples
 from model.training.pretraining import pretrain
@@ -26,6 +29,12 @@ PASSAGES = {
 }
 LESSONS = [
     ("game", "How many field goals?", "count(find[field goals])", "3"),
+    (
+        "game",
+        "How many goals over 30, not 40?",
+        "count(filter-num-gt(find[goals], question-num[30]))",
+        "2",
+    ),
     ("game", "How many touchdown runs?", "count(find[touchdown runs])", "1"),
     ("game", "Longest field goal?", "find-num(find-max-num(find[field goal]))", "49"),
     ("game", "Shortest field goal?", "find-num(find-min-num(find[field goal]))", "20"),
@@ -49,7 +58,7 @@ QUESTIONS = [
     )
     for at, (passage, text, program, answer) in enumerate(LESSONS)
 ]
-PAIRS = [Pair("0", "2", "found", "match", 0, 0, "", "")]
+PAIRS = [Pair("0", "3", "found", "match", 0, 0, "", "")]
 
 
 def items_of(network, passages=PASSAGES):
@@ -76,24 +85,34 @@ def run_all(network, items, programs):
         ("quick", {}),
         ("quick", {"pack_tokens": 20}),
         ("quick", {"encoding": "joint"}),
+        ("quick", FORMAT_1_SETTINGS),
         ("paper", {}),
     ],
 )
 @torch.no_grad()
 def test_a_batch_gives_what_the_plain_executor_gives_for_each_question_alone(
-    make_network, preset, changes
+    make_network, preset, changes, monkeypatch
 ):
+    monkeypatch.setattr("model.nmn.symbolic.MOST_OUTCOMES", 10**6)
     network, rng = make_network(preset, score_scale=1, **changes).eval(), random.Random(0)
-    items = items_of(network, PASSAGES | {"long": " ".join(PASSAGES.values()) * 4})
-    programs = [random_program(rng, ROOT_TYPES[at % 7 % 6]) for at in range(len(items))]
-    assert {node.module for program in programs for node in program.post_order()} == set(MODULES)
+    for order in network.neural_modules.orders.values():
+        order.by_order.reset_parameters()
+    long = f"{PASSAGES['war']} It rained from 9 June to 2 February." + " The king fled." * 70
+    items = items_of(network, PASSAGES | {"long": long})
+    # Each module is some program's top one.
+    tops = [
+        random_program(rng, MODULES[module].output, 1, module)
+        for module in itertools.islice(itertools.cycle(MODULES), len(items))
+    ]
+    programs = [call("spans", top) if top.type is Type.ATTENTION else top for top in tops]
+    assert len(items) >= len(MODULES)
     for item, program, outputs in zip(
         items, programs, run_all(network, items, programs), strict=True
     ):
         plain = PlainExecutor(network, item).run(program)
         for node, fast, slow in zip(program.post_order(), outputs, plain, strict=True):
-            if node.module.endswith(("-lt", "-gt")) and not slow.any():
-                break  # a certain tie: the rest is the logarithm of zero
+            if node.type is Type.ATTENTION and not slow.sum() > 1e-18:
+                break  # a certain tie, or an empty set: the rest is the logarithm of zero
             if isinstance(slow, dict):
                 found = {
                     code: fast.log_probability(torch.tensor([code])).exp().item() for code in slow
@@ -204,3 +223,29 @@ def test_a_certain_tie_does_not_depend_on_the_batch(make_network):
 def test_a_passage_of_numbers_alone_is_refused(make_network):
     with pytest.raises(InputError, match="passage p: 3,000 numbers"):
         make_network().featurize.passage("1 " * 3000, "p")
+
+
+def test_a_comparison_answers_with_the_option_that_its_winner_stands_for(make_network):
+    passages = {"p": "There were 5 Danish, 30 Irish and 12 Poles."}
+    asked = "Which are {}: Danish people, Poles or Irish folk?"
+    program = "spans({0}(find[Irish folk], {0}(find[Poles], find[Danish people])))"
+    questions = [
+        Question(cue, "p", asked.format(cue), program=program.format(module), answer=answer)
+        for cue, module, answer in (
+            ("most", "num-compare-gt", Answer(spans=("Irish",))),
+            ("fewest", "num-compare-lt", Answer(spans=("Danish",))),
+        )
+    ]
+    network = make_network(epochs=80, learning_rate=3e-3, head_learning_rate=1e-2)
+    examples, _ = build_examples(network, passages, questions, [])
+    assert [example.question.route for example in examples] == [((4, 0),), ((4, 1), (3, 1))]
+    trainer = Trainer(network, examples, World(torch.device("cpu")))
+    for _ in range(trainer.total_steps):
+        trainer.update(examples)
+    answers = Predictor(network, passages).answers(questions)
+    assert answers == {"most": ("Irish folk",), "fewest": ("Danish people",)}
+
+
+def test_an_old_run_refuses_a_module_that_it_never_had():
+    with pytest.raises(InputError, match="before the module 'find-last' existed"):
+        Grammar(["find", "count"]).derive(parse("count(find-last(find))"))

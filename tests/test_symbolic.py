@@ -1,7 +1,9 @@
 """Each exact module against a slow enumeration, on small random inputs."""
 
+import datetime
 import itertools
 import math
+import operator
 import random
 from collections import defaultdict
 
@@ -10,7 +12,7 @@ import torch
 
 from model.core.language import Type
 from model.core.mentions import Date
-from model.nmn import symbolic
+from model.nmn import sets, symbolic, timespans
 from model.nmn.answers import best_value
 from model.nmn.features import SCALE, code_date, date_code, number_code
 from model.nmn.symbolic import NEVER, Outcomes
@@ -130,3 +132,72 @@ def test_count_is_a_bell_that_keeps_its_gradient_far_from_the_answer(rng):
     assert result.log_p[0].exp().tolist() == pytest.approx([w / sum(weights) for w in weights])
     result.log_probability(torch.tensor([9 * SCALE])).backward()
     assert mean.grad > 1
+
+
+def subsets(present):
+    """Every subset's indices, with its probability."""
+    chances = present[0].exp().tolist()
+    for taken in itertools.product((False, True), repeat=len(chances)):
+        chance = math.prod(p if t else 1 - p for p, t in zip(chances, taken, strict=True))
+        yield [at for at, t in enumerate(taken) if t], chance
+
+
+@pytest.mark.parametrize("from_end", [False, True])
+@pytest.mark.parametrize("rank", [1, 2])
+def test_rank_in_a_random_set(rng, rank, from_end):
+    present, expected = torch.rand(1, 6, dtype=torch.float64).mul(0.99).log(), [0.0] * 6
+    for members, chance in subsets(present):
+        if len(members) >= rank:
+            expected[members[-rank if from_end else rank - 1]] += chance
+    found = present + sets.log_rank(present, rank, from_end)
+    assert found[0].exp().tolist() == pytest.approx(expected)
+
+
+def test_total_of_a_random_set(numbers):
+    present, expected = torch.rand(1, 5, dtype=torch.float64).mul(0.99).log(), defaultdict(float)
+    for members, chance in subsets(present):
+        expected[round(sum(numbers[at] for at in members), 5)] += chance
+    total = sets.total(present, torch.tensor([list(map(number_code, numbers))]))
+    assert {value: probability(total, value) for value in expected} == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("name", ["gt", "ge", "lt", "le"])
+def test_numeric_condition(numbers, name):
+    bounds = [0.2, 7, 50]
+    bound, holds = outcomes(bounds, number_code), getattr(operator, name)
+    chances = bound.log_p[0].exp().tolist()
+    expected = [sum(p * holds(n, b) for b, p in zip(bounds, chances, strict=True)) for n in numbers]
+    codes = torch.tensor([list(map(number_code, numbers))])
+    found = sets.log_holds(codes, getattr(torch, name), bound)
+    assert found[0].exp().tolist() == pytest.approx(expected)
+
+
+def test_a_nested_sum_keeps_its_likeliest_outcomes(rng):
+    values = list(range(10))
+    x, y = outcomes(values, number_code), outcomes(values, number_code)
+    expected = sorted((p for _, _, p in joint(x, values, y, values)), reverse=True)
+    kept = symbolic.likeliest(symbolic.combine(x, y, 1))
+    assert kept.log_p[0].exp().tolist() == pytest.approx(expected[: symbolic.MOST_OUTCOMES])
+
+
+def test_days_and_months_follow_the_calendar(rng):
+    days = [datetime.date(1896, 1, 1) + datetime.timedelta(rng.randrange(4000)) for _ in range(6)]
+    dates = [Date(day.year, day.month, day.day) for day in days]
+    x, y = outcomes(dates, date_code), outcomes(dates, date_code)
+    for unit, gap in {
+        "days": lambda a, b: (a - b).days,
+        "months": lambda a, b: 12 * (a.year - b.year) + a.month - b.month,
+    }.items():
+        expected = defaultdict(float)
+        for a, b, p in joint(x, days, y, days):
+            expected[gap(a, b)] += p * (gap(a, b) >= 0)
+        result = timespans.difference(x, y, unit)
+        assert {value: probability(result, value) for value in expected} == pytest.approx(expected)
+
+
+def test_dates_without_a_year_are_within_one(rng):
+    x, y = outcomes([Date(-1, 1, 2)], date_code), outcomes([Date(1700, 12, 30)], date_code)
+    assert probability(timespans.difference(x, y, "days"), 3) == 1
+    assert probability(timespans.difference(x, y, "months"), 1) == 1
+    vague = outcomes([Date(1700)], date_code)
+    assert timespans.difference(x, vague, "months").log_p.item() == NEVER

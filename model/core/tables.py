@@ -18,6 +18,7 @@ Row = TypeVar("Row")
 
 TRAIN, VALIDATION, TEST = SPLITS = ("train", "validation", "test")
 DROP_ORIGIN = "drop"
+PRACTICE_ORIGIN = "practice"
 
 
 @dataclass(frozen=True)

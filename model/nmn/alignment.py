@@ -45,6 +45,29 @@ class DistancePrior(nn.Module):
         return distance * torch.where(offset > 0, ahead, behind) + same_sentence * together
 
 
+class OrderPrior(nn.Module):
+    """Lets a wordpiece say which number or date is its own: the last, the next, the one after."""
+
+    REACH = 3
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.by_order = nn.Linear(width, 2 * self.REACH)
+        nn.init.zeros_(self.by_order.weight)
+        nn.init.zeros_(self.by_order.bias)
+
+    def forward(self, passages: Tensor, columns: Columns) -> Tensor:
+        """[B, T, H] to [B, T, K]."""
+        marked = torch.zeros_like(passages[..., 0], dtype=torch.long)
+        marked = marked.scatter_reduce(1, columns.positions, columns.mask.long(), "amax")
+        # A date's wordpieces are one mention.
+        seen = (marked > nn.functional.pad(marked[:, :-1], (1, 0))).cumsum(1)  # [B, T]
+        order = seen.gather(1, columns.positions)[:, None] - seen[..., None]  # 0: the last seen
+        return self.by_order(passages).gather(
+            2, order.clamp(1 - self.REACH, self.REACH) + self.REACH - 1
+        )
+
+
 def dot_by_row(queries: Tensor, keys: Tensor, rows: Tensor) -> Tensor:
     """Each query [n, H] against its own row of keys [B, K, H]: [n, K].
 

@@ -41,6 +41,7 @@ class Scene:
     passage_parts: dict[str, tuple[Tensor, Tensor]] = field(default_factory=dict)
     # Side losses by name, each as (questions [n], losses [n]).
     losses: dict[str, list[tuple[Tensor, Tensor]]] = field(default_factory=dict)
+    matches: Any = None  # of question words in the passage, once a local network needs them
     inspected: bool = False  # whether to note what only explanations need
 
 

@@ -15,6 +15,7 @@ SCALE = 10**5
 LARGEST_NUMBER = 4e13  # a sum of two still fits in 64 bits
 YEAR_UNIT = 10_000  # one year, in a date's code
 NO_STEM = 0
+WORD_SHAPES = 12
 
 
 def number_code(value: float) -> int:
@@ -63,6 +64,7 @@ class QuestionPieces(Pieces):
 @dataclass(frozen=True, eq=False)
 class PassagePieces(Pieces):
     sentences: list[int]  # the sentence that the piece is in
+    shapes: list[int]  # as `_shape` gives
     numbers: list[Mention]  # in order of value, then of position
     dates: list[Mention]
 
@@ -94,6 +96,10 @@ class Featurizer:
         return PassagePieces(
             **vars(pieces),
             sentences=[bisect_right(starts, end - 1) - 1 for _, end in pieces.offsets],
+            shapes=[
+                _shape(text[slice(*word)], offset[0] > word[0])
+                for word, offset in zip(pieces.words, pieces.offsets, strict=True)
+            ],
             numbers=numbers,
             dates=sorted(dates) or [Mention(date_code(Date()), 0)],
         )
@@ -129,6 +135,18 @@ def _numbers(pieces: Pieces) -> list[Mention]:
         if number.value <= LARGEST_NUMBER
     )
     return numbers or [Mention(0, 0)]  # a dummy mention keeps every alignment defined
+
+
+def _shape(word: str, continues: bool) -> int:
+    """What an uncased encoder cannot see: a word's case, and whether this piece begins it."""
+    kinds = (
+        word[:1].isdigit(),
+        word.isupper(),
+        word[:1].isupper(),
+        word[:1].isalpha(),
+        word == ",",
+    )
+    return 2 * (*kinds, True).index(True) + continues
 
 
 def _stem_code(word: str) -> int:

@@ -13,11 +13,12 @@ from torch import Tensor, nn
 from torch.nn.functional import logsigmoid
 
 from model.nmn import symbolic
-from model.nmn.alignment import Bilinear, DistancePrior, dot_by_row, window_loss
+from model.nmn.alignment import Bilinear, DistancePrior, OrderPrior, dot_by_row, window_loss
 from model.nmn.calls import ALIGNING as ALIGNING
 from model.nmn.calls import GROUNDED, IMPLEMENTATIONS, WINNER, Calls, implements
 from model.nmn.calls import Scene as Scene
 from model.nmn.features import NO_STEM, number_code
+from model.nmn.local import LocalFilter, LocalFind, LocalProject
 from model.nmn.packing import Columns
 from model.nmn.readouts import GruCounter, GruTagger, PeakTagger, SumCounter, neighbours
 from model.nmn.symbolic import NEVER, Outcomes, masked, normalised, transport
@@ -53,6 +54,17 @@ class Modules(nn.Module):
         self.tagger = PeakTagger() if self.memberships else GruTagger(layers=3, dropout=0.2)
         if self.memberships:
             self.find_bias = nn.Parameter(torch.tensor(-7.0))  # a set starts with a few members
+        if size := settings.local_size:
+            self.local_find = LocalFind(width, size)
+            self.local_filter = LocalFilter(width, size)
+            self.local_project = LocalProject(width, size)
+        self.orders = nn.ModuleDict(
+            {
+                n: OrderPrior(width)
+                for n in ("numbers", "dates", "start", "end")
+                if settings.order_prior
+            }
+        )
 
     def implementation(self, module: str) -> Callable[..., Any]:
         return partial(IMPLEMENTATIONS[module], self)
@@ -64,12 +76,17 @@ class Modules(nn.Module):
         if self.settings.word_overlap:
             around = neighbours(_overlap(calls)[..., None], OVERLAP_REACH)  # [n, T, 2 * reach + 1]
             scores = scores + around @ self.overlap_kernel
-        if self.memberships:
-            return masked(logsigmoid(scores + self.find_bias), calls.mask)
-        return normalised(scores, calls.mask)
+        if self.settings.local_size:
+            scores = scores + self.local_find(calls)
+        return self._attention(scores + self.find_bias if self.memberships else scores, calls)
 
     @implements("filter")
     def filter(self, calls: Calls, attention: Tensor) -> Tensor:
+        gate = self.local_filter(calls) if self.settings.local_size else self._gate(calls)
+        kept = attention + logsigmoid(gate)
+        return masked(kept, calls.mask) if self.memberships else normalised(kept, calls.mask)
+
+    def _gate(self, calls: Calls) -> Tensor:
         # w . [q; s; q * s] is linear in s, the sum of a sentence's first and last vectors.
         on_query, on_sentence, on_product = self.gate.weight.view(3, -1)
         direction = on_sentence + on_product * calls.query
@@ -78,12 +95,12 @@ class Modules(nn.Module):
         first = torch.searchsorted(sentences, sentences)
         last = torch.searchsorted(sentences, sentences, right=True) - 1
         offset = calls.query @ on_query + self.gate.bias  # [n]
-        gate = logsigmoid(scores.gather(1, first) + scores.gather(1, last) + offset[:, None])
-        kept = attention + gate
-        return masked(kept, calls.mask) if self.memberships else normalised(kept, calls.mask)
+        return scores.gather(1, first) + scores.gather(1, last) + offset[:, None]
 
     @implements("project", aligns=True)
     def project(self, calls: Calls, attention: Tensor) -> Tensor:
+        if self.settings.local_size:
+            return self._attention(self.local_project(calls, attention), calls)
         # T x T is the costliest thing here, so each passage is done alone, at its own length.
         scene, bilinear = calls.scene, self.bilinears["main"]
         needed, rows = calls.rows.unique(return_inverse=True)
@@ -193,6 +210,8 @@ class Modules(nn.Module):
             scores = bilinear.passage_part(passages, targets)
             if kind in self.priors:
                 scores = scores + self.priors[kind](batch.sentences, columns.positions)
+            if kind in self.orders:
+                scores = scores + self.orders[kind](passages, columns)
             scene.passage_parts[kind] = scores, targets
         scores, targets = scene.passage_parts[kind]
         columns = Columns(*(part[calls.rows] for part in columns))
@@ -204,6 +223,11 @@ class Modules(nn.Module):
             nowhere = torch.full_like(attention, NEVER)
             calls.note(GROUNDED, nowhere.scatter_reduce(1, columns.positions, mass, "amax"))
         return alignment, columns
+
+    def _attention(self, scores: Tensor, calls: Calls) -> Tensor:
+        if self.memberships:
+            return masked(logsigmoid(scores), calls.mask)
+        return normalised(scores, calls.mask)
 
     def _supervise(
         self, calls: Calls, alignment: Tensor, mask: Tensor, columns: Columns, spread: bool

@@ -18,6 +18,7 @@ from model.nmn.features import Featurizer, Pieces
 from model.nmn.grammar import Grammar
 from model.nmn.inspection import Execution, attend_as_typed, step_outputs
 from model.nmn.modules import Modules
+from model.nmn.options import winning_option
 from model.nmn.packing import Item, Packer
 from model.nmn.parser import Parser
 from model.settings import Settings
@@ -113,15 +114,22 @@ class Network(nn.Module):
         attention = attention.cpu()
         arguments = [attention[at, [s.emitted_at for s in own]] for at, own in enumerate(steps)]
         predictions = [
-            Prediction(
-                self._answer(trace.gather([(at, len(steps[at]) - 1)]), program.type, item.passage),
-                _with_arguments(steps[at], arguments[at], item.question),
-            )
-            if program
-            else Prediction(("",), None)
-            for at, (item, program) in enumerate(zip(items, programs, strict=True))
+            self._prediction(trace, at, steps[at], arguments[at], item)
+            for at, item in enumerate(items)
         ]
         return _Ran(predictions, trace, arguments)
+
+    def _prediction(
+        self, trace: Trace, at: int, steps: list[Step], arguments: Tensor, item: Item
+    ) -> Prediction:
+        if not steps:
+            return Prediction(("",), None)
+        program = _with_arguments(steps, arguments, item.question)
+        option = winning_option(trace, at, steps) if self.settings.option_answers else None
+        if option is not None:
+            return Prediction((list(program.post_order())[option].argument,), program)
+        output = trace.gather([(at, len(steps) - 1)])
+        return Prediction(self._answer(output, program.type, item.passage), program)
 
     def _answer(self, output: Any, root: Type, passage: Pieces) -> tuple[str, ...]:
         if root is Type.SPANS:

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from model.core.language import Type
-from model.nmn.calls import ALIGNING, Scene
+from model.nmn.calls import ALIGNING, WINNER, Scene
 from model.nmn.executor import Key, Trace, execute
 from model.nmn.losses import argument_loss, paired_loss, tagging_loss, value_loss
 from model.nmn.network import Network
@@ -26,6 +26,7 @@ class Tie(NamedTuple):
 class Example:
     question: Supervised
     ties: tuple[Tie, ...] = ()
+    rotation: tuple[Supervised, ...] = ()  # practice questions that take its place, epoch by epoch
 
 
 class Totals(NamedTuple):
@@ -84,9 +85,12 @@ class Objective(nn.Module):
             network.neural_modules, scene, [q.steps for q in questions], attention, wanted
         )
 
+        answers = _answers(trace, questions, roots, weights)
+        if settings.option_answers:
+            answers = answers + _options(trace, questions, roots, weights)
         terms = {
             "program": -(log_p * weights).sum() * settings.program_weight / totals.questions,
-            "answer": _answers(trace, questions, roots, weights) / totals.questions,
+            "answer": answers / totals.questions,
             "argument": _arguments(attention, examples, settings.argument_loss == "spread")
             * (settings.argument_weight / totals.arguments),
             "window": _side_loss(scene, "window", len(examples))
@@ -116,6 +120,17 @@ def _answers(
             )
         total = total + (losses * weights[rows]).sum()
     return total
+
+
+def _options(
+    trace: Trace, questions: list[Supervised], roots: list[Key], weights: Tensor
+) -> Tensor | float:
+    turns = [((at, node), side) for at, _ in roots for node, side in questions[at].route]
+    if not turns:
+        return 0.0
+    keys, sides = zip(*turns, strict=True)
+    log_p = trace.notes[WINNER, 0].gather(keys).gather(1, weights.new_tensor(sides)[:, None])
+    return -(log_p.squeeze(1) * weights[[at for at, _ in keys]]).sum()
 
 
 def _arguments(attention: Tensor, examples: Sequence[Example], spread: bool) -> Tensor | float:

@@ -59,6 +59,7 @@ class Batch:
     numbers: Columns
     dates: Columns
     question_numbers: Columns  # a row for each question
+    word_shapes: Tensor  # [B, T]
 
 
 def padded(rows: Sequence[Sequence[int]], device: torch.device, fill: int = 0) -> Tensor:
@@ -127,6 +128,7 @@ class Packer:
             numbers=_columns([passage.numbers for passage in passages], device),
             dates=_columns([passage.dates for passage in passages], device),
             question_numbers=_columns([item.question.numbers for item in items], device),
+            word_shapes=padded([passage.shapes for passage in passages], device),
         )
 
     def _groups(self, items: Sequence[Item]) -> list[list[int]]:

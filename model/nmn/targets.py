@@ -10,6 +10,7 @@ from model.core.text import Token, content_stems, occurrences, stem, words
 from model.nmn.executor import Step, compile_program
 from model.nmn.features import LARGEST_NUMBER, PassagePieces, Pieces, date_code, number_code
 from model.nmn.grammar import Grammar
+from model.nmn.options import Route, gold_route
 from model.nmn.packing import Item
 
 # For each answer string, the wordpieces of each place where it stands.
@@ -27,6 +28,7 @@ class Supervised:
     arguments: list[tuple[int, list[int]]]  # a parser step, and the wordpieces to attend to
     answer_code: int | None  # for a root that is a number or a date
     taggings: Taggings  # for a Spans root
+    route: Route = ()  # for a comparison
 
 
 def supervise(item: Item, program: Node, answer: Answer, grammar: Grammar) -> Supervised:
@@ -36,15 +38,16 @@ def supervise(item: Item, program: Node, answer: Answer, grammar: Grammar) -> Su
         for node, step in zip(program.post_order(), derivation.steps, strict=True)
         if (pieces := argument_pieces(node.argument, item.question))
     ]
-    spans = program.type is Type.SPANS
+    spans, steps = program.type is Type.SPANS, compile_program(program, derivation)
     return Supervised(
         item,
         program.type,
         derivation.actions,
-        compile_program(program, derivation),
+        steps,
         arguments,
         None if spans else answer_code(answer, program.type),
         taggings(answer, item.passage) if spans else [],
+        gold_route(program, steps, answer),
     )
 
 

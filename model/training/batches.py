@@ -19,6 +19,8 @@ def epoch_batches(
     part = max(int(size * MAX_SHARE_OF_BATCH), 1) if settings.encoding == "shared" else 1
     by_passage = defaultdict(list)
     for example in rng.sample(examples, len(examples)):
+        if example.rotation:
+            example = Example(example.rotation[epoch % len(example.rotation)])
         by_passage[example.question.item.passage].append(example)
     parts = [
         group[at : at + part] for group in by_passage.values() for at in range(0, len(group), part)

@@ -7,11 +7,12 @@ from functools import cache
 from typing import Any
 
 from model.core.language import Type, parse
-from model.core.tables import DROP_ORIGIN, TRAIN, Pair, Question
+from model.core.tables import DROP_ORIGIN, PRACTICE_ORIGIN, TRAIN, Pair, Question
 from model.nmn.network import Network
 from model.nmn.objective import Example, Tie
 from model.nmn.packing import Item
 from model.nmn.targets import Supervised, answer_code, supervise, taggings
+from model.settings import Settings
 
 
 def cap_partners(pairs: Iterable[Pair], most: int) -> tuple[list[Pair], Counter[str]]:
@@ -60,9 +61,11 @@ def build_examples(
         ties[pair.question_id].append(
             Tie(pair.node, supervised(pair.partner_id), pair.partner_node)
         )
+    practice = _practice_slots(questions, {by_id[key].passage_id for key in ties}, settings)
     read = [passage(passage_id) for passage_id in {question.passage_id for question in eligible}]
     counts = {
         "questions": len(ties),
+        "practice_questions_an_epoch": len(practice),
         "questions_without_usable_answer": len(eligible) - len(ties),
         "pairs": dict(Counter(pair.source for pair in kept)),
         "pairs_over_cap": dict(dropped),
@@ -70,7 +73,26 @@ def build_examples(
         "truncated_wordpieces": sum(pieces.lost for pieces in read),
         "truncated_questions": sum(supervised(key).item.question.lost > 0 for key in ties),
     }
-    return [Example(supervised(key), tuple(tied)) for key, tied in ties.items()], counts
+    examples = [Example(supervised(key), tuple(tied)) for key, tied in ties.items()]
+    rotations = [tuple(map(supervised, slot)) for slot in practice]
+    return examples + [Example(turns[0], rotation=turns) for turns in rotations], counts
+
+
+def _practice_slots(
+    questions: list[Question], passage_ids: set[str], settings: Settings
+) -> list[list[str]]:
+    """Ids that share a place in the epoch. Only passages that are read anyway get any."""
+    by_passage = defaultdict(list)
+    for question in questions:
+        if question.origin == PRACTICE_ORIGIN and question.passage_id in passage_ids:
+            by_passage[question.passage_id].append(question.question_id)
+    return [
+        ids[at::slots][: settings.epochs]
+        for ids in by_passage.values()
+        # At most a third of them at a time, or a short list would be learned by heart.
+        for slots in [min(settings.practice, -(-len(ids) // 3))]
+        for at in range(slots)
+    ]
 
 
 def _has_usable_answer(question: Question, target: Supervised) -> bool:

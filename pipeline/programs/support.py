@@ -66,7 +66,7 @@ class Support:
     def _values(self, node: Node) -> set[float]:
         unit = node.module.partition("-diff")[0]
         if unit in ("time", "month", "day"):
-            return {gap for pair in product(self.dates, repeat=2) for gap in _gaps(*pair, unit)}
+            return {gap for a, b in product(self.dates, self.dates) for gap in _gaps(a, b, unit)}
         if node.module == "num-sum":
             return {round(a + b, 5) for a, b in product(*map(self._values, node.children))}
         fixed: dict[str, Iterable[float]] = {

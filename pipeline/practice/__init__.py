@@ -1,0 +1,1 @@
+"""Practice questions: written by patterns over training passages, with computed answers."""

@@ -1,0 +1,198 @@
+"""Questions about a football report's scoring plays."""
+
+import random
+from collections.abc import Callable
+from typing import NamedTuple
+
+from model.core.tables import Answer
+from pipeline.practice.plays import FIELD_GOAL, PASS, RUN, TOUCHDOWNS, Play, Report
+
+Asked = tuple[str, Answer]
+
+
+class Topic(NamedTuple):
+    """Some plays, and the words for them."""
+
+    kinds: tuple[str, ...]
+    nouns: str  # alternatives, split at "|"
+    verbs: str  # each as "base/past"
+    player: Callable[[Play], str]
+
+
+TOPICS = (
+    Topic(
+        (FIELD_GOAL,),
+        "field goal",
+        "kick/kicked|kick/kicked|make/made|score/scored|have/had",
+        lambda play: play.by,
+    ),
+    Topic(
+        (PASS,),
+        "touchdown pass|touchdown pass|TD pass|passing touchdown|touchdown",
+        "throw/threw",
+        lambda play: play.by,
+    ),
+    Topic(
+        (PASS,),
+        "touchdown pass|TD pass|touchdown reception|touchdown catch|receiving touchdown",
+        "catch/caught",
+        lambda play: play.to,
+    ),
+    Topic(
+        (RUN,),
+        "touchdown run|touchdown run|TD run|rushing touchdown|rushing TD",
+        "have/had|score/scored|make/made",
+        lambda play: play.by,
+    ),
+    Topic(
+        TOUCHDOWNS,
+        "touchdown|touchdown|touchdown|TD",
+        "score/scored",
+        lambda play: play.to if play.kind == PASS else play.by,
+    ),
+)
+_ORDINALS = ("first", "second", "third", "fourth")
+_RANKS: dict[str, Callable[[list[Play]], list[Play]]] = {
+    "longest": lambda plays: sorted(plays, key=lambda play: -play.yards),
+    "shortest": lambda plays: sorted(plays, key=lambda play: play.yards),
+    "second longest": lambda plays: sorted(plays, key=lambda play: -play.yards)[1:],
+    "second shortest": lambda plays: sorted(plays, key=lambda play: play.yards)[1:],
+    "first": lambda plays: plays,
+    "second": lambda plays: plays[1:],
+    "last": lambda plays: plays[::-1],
+}
+_RANK_WEIGHTS = (8, 5, 1, 0.5, 3, 0.7, 2)
+
+
+class Draft:
+    """A random topic, perhaps narrowed to one player and one period."""
+
+    def __init__(self, report: Report, rng: random.Random) -> None:
+        self.rng, self.topic = rng, rng.choices(TOPICS, (4, 2, 1.5, 2, 3))[0]
+        self.whole = report.whole.issuperset(self.topic.kinds)
+        self.plays = [play for play in report.plays if play.kind in self.topic.kinds]
+        self.noun = self.pick(self.topic.nouns)
+        self.verb, self.past = self.pick(self.topic.verbs).split("/")
+        self.period = ""
+
+    def pick(self, alternatives: str) -> str:
+        return self.rng.choice(alternatives.split("|"))
+
+    @property
+    def nouns(self) -> str:
+        return self.noun + ("es" if self.noun.endswith(("s", "h")) else "s")
+
+    @property
+    def kind_is_clear(self) -> bool:
+        """Without its verb, "touchdown" is more than the passes."""
+        return self.noun != "touchdown" or self.topic.kinds == TOUCHDOWNS
+
+    def narrow_to_period(self, chance: float) -> None:
+        unit = self.rng.choice(("half", "quarter"))
+        times = [getattr(play.period, unit) for play in self.plays]
+        if self.rng.random() < chance and all(times) and times == sorted(times):
+            last = 2 if unit == "half" else 4
+            # Mostly a period that has plays, as people ask.
+            nth = min(self.rng.choice([*times, *times, *times, self.rng.randint(1, last)]), last)
+            self.plays = [p for p, time in zip(self.plays, times, strict=True) if time == nth]
+            self.period = f" in the {_ORDINALS[nth - 1]} {unit}"
+
+    def narrow_to_player(self, chance: float) -> str:
+        names = [self.topic.player(play) for play in self.plays]
+        if self.rng.random() >= chance or not names or not all(names):
+            return ""
+        surname = self.rng.choice(names).split()[-1]
+        theirs = [name for name in names if name.split()[-1] == surname]
+        if len({name for name in theirs if " " in name}) > 1:
+            return ""
+        self.plays = [p for p, name in zip(self.plays, names, strict=True) if name in theirs]
+        return self.rng.choice([surname, max(theirs, key=len), max(theirs, key=len)])
+
+    def ranked(self) -> tuple[str, Play | None]:
+        rank = self.rng.choices(list(_RANKS), _RANK_WEIGHTS)[0]
+        return rank, next(iter(_RANKS[rank](self.plays)), None)
+
+    def ending(self, wordings: str) -> str:
+        return (self.period or self.pick(f"||{wordings}")) + "?"
+
+
+def _count(draft: Draft) -> Asked | None:
+    player = draft.narrow_to_player(0.5)
+    draft.narrow_to_period(0.45)
+    things, plays = draft.nouns, draft.plays
+    if plays and draft.rng.random() < 0.15:
+        bound = max(draft.rng.choice(plays).yards // 5 * 5 + draft.rng.choice((0, 5)), 5)
+        longer = draft.rng.random() < 0.6
+        plays = [p for p in plays if (p.yards > bound if longer else p.yards < bound)]
+        things += f" {draft.pick('over|longer than' if longer else 'under|shorter than')}"
+        things += f" {bound} yards"
+    if len(plays) > 9 or not (player or draft.kind_is_clear):
+        return None
+    made = {FIELD_GOAL: "kicked|made|scored", PASS: "thrown|scored"}.get(draft.topic.kinds[0])
+    made = "scored" if draft.topic.kinds == TOUCHDOWNS else made or "scored"
+    action = f"did {player} {draft.verb}" if player else f"were {draft.pick(f'{made}|there')}"
+    return f"How many {things} {action}{draft.ending(' in the game')}", Answer(str(len(plays)))
+
+
+def _yards(draft: Draft) -> Asked | None:
+    player = draft.narrow_to_player(0.35)
+    draft.narrow_to_period(0.2)
+    rank, play = draft.ranked()
+    if not play or not draft.kind_is_clear:
+        return None
+    owner = f"{player}'s" if player else "the"
+    opening = draft.pick("How many yards was|How many yards was|How long was")
+    question = f"{opening} {owner} {rank} {draft.noun}{draft.ending(' of the game')}"
+    return question, Answer(str(play.yards))
+
+
+def _who(draft: Draft) -> Asked | None:
+    draft.narrow_to_period(0.2)
+    rank, play = draft.ranked()
+    if not play or not (name := draft.topic.player(play)):
+        return None
+    if rank.endswith("est") and sum(other.yards == play.yards for other in draft.plays) > 1:
+        return None
+    question = f"{draft.pick('Who|Who|Which player')} {draft.past} the {rank} {draft.noun}"
+    return question + draft.ending(" of the game"), Answer(spans=(name,))
+
+
+def _who_by_length(draft: Draft) -> Asked | None:
+    play = draft.rng.choice(draft.plays)
+    name = draft.topic.player(play)
+    if not name or sum(other.yards == play.yards for other in draft.plays) > 1:
+        return None
+    question = f"{draft.pick('Who|Which player')} {draft.past} the {play.yards}-yard {draft.noun}?"
+    return question, Answer(spans=(name,))
+
+
+def _spread(draft: Draft) -> Asked | None:
+    player = draft.narrow_to_player(0.4)
+    lengths = [play.yards for play in draft.plays]
+    if len(set(lengths)) < 2 or not draft.kind_is_clear:
+        return None
+    owner, again = (f"{player}'s", "his") if player else ("the", "the")
+    question = (
+        f"How many yards longer was {owner} longest {draft.noun} {draft.pick('than|compared to')} "
+        f"{again} shortest{draft.pick(f'| one| {draft.noun}')}?"
+    )
+    return question, Answer(str(max(lengths) - min(lengths)))
+
+
+def _total(draft: Draft) -> Asked | None:
+    player = draft.narrow_to_player(0.6)
+    draft.narrow_to_period(0.2)
+    if not 2 <= len(draft.plays) <= 6 or not draft.kind_is_clear:
+        return None
+    action = f"did {player} {draft.verb}" if player else "were there"
+    question = f"How many total yards of {draft.nouns} {action}{draft.ending(' in the game')}"
+    return question, Answer(str(sum(play.yards for play in draft.plays)))
+
+
+_FORMS = {_count: 9, _yards: 4, _who: 5, _spread: 1, _total: 1, _who_by_length: 0.5}
+
+
+def ask_about_plays(report: Report, rng: random.Random) -> Asked | None:
+    """A random question, or None if the draw does not fit this report."""
+    draft, form = Draft(report, rng), rng.choices(list(_FORMS), list(_FORMS.values()))[0]
+    return form(draft) if draft.plays and (draft.whole or form is _who_by_length) else None

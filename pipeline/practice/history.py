@@ -1,0 +1,60 @@
+"""Questions about the dated events of a passage."""
+
+import random
+import re
+from typing import NamedTuple
+
+from model.core.mentions import UNKNOWN, Date, find_dates
+from model.core.tables import Answer
+from model.core.text import content_stems, plain, sentences
+from pipeline.programs.phrases import trimmed
+
+MOST_WORDS = 9
+# Words that would change how the question is read.
+_CLAUSE_ENDS = re.compile(
+    r"[,;:()\"#]|\.\s*$|\b(?:and|or|but|when|which|who|while|after|before|until|did|than|that)\b"
+)
+
+
+class Event(NamedTuple):
+    words: str
+    date: Date
+
+
+def read_events(passage: str) -> list[Event]:
+    """The clauses next to the date, in each sentence that has just one."""
+    text, found = plain(passage), []
+    for start, end in sentences(text):
+        sentence = text[start:end]
+        dates = find_dates(sentence)
+        if len(dates) != 1 or dates[0].value.year == UNKNOWN:
+            continue
+        sides = (
+            reversed(_CLAUSE_ENDS.split(sentence[: dates[0].start])),
+            _CLAUSE_ENDS.split(sentence[dates[0].end :]),
+        )
+        for clauses in sides:
+            short = (trimmed(" ".join(clause.split()[:MOST_WORDS])) for clause in clauses)
+            if words := next((clause for clause in short if len(content_stems(clause)) > 2), ""):
+                found.append(Event(words, dates[0].value))
+    return found
+
+
+def ask_about_events(events: list[Event], rng: random.Random) -> tuple[str, Answer] | None:
+    """A random question, or None if the draw does not fit these events."""
+    if len(events) < 2:
+        return None
+    a, b = rng.sample(events, 2)
+    earlier, later = sorted((a, b), key=lambda event: event.date)
+    years = later.date.year - earlier.date.year
+    if not years:
+        return None
+    gap = Answer(str(years))
+    return rng.choice(
+        [
+            (f"How many years after {earlier.words} did {later.words}?", gap),
+            (f"How many years passed between {earlier.words} and {later.words}?", gap),
+            (f"Which happened first, {a.words} or {b.words}?", Answer(spans=(earlier.words,))),
+            (f"What happened later: {a.words} or {b.words}?", Answer(spans=(later.words,))),
+        ]
+    )

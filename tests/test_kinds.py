@@ -1,0 +1,150 @@
+import pytest
+from helpers import REAL_DATA, needs_real_data
+
+from model.core.language import parse
+from model.core.tables import Answer, Question
+from pipeline.programs.assign import assign_programs
+from pipeline.programs.context import Rejected
+from pipeline.programs.kinds import KINDS, by_kind
+from pipeline.programs.support import Support, answerable_shares
+from pipeline.sources.catalog import DROP
+from pipeline.sources.questions import read_corpus
+
+PROGRAMS = """
+compare_dates | What happened second: the siege or the truce?
+    spans(date-compare-gt(find[the truce], find[the siege]))
+compare_counts | Who kicked more field goals, Prellow or Naskow?
+    spans(count-compare-gt(find[Naskow], find[Prellow]))
+compare_numbers | Which age group is smaller: 18 to 24 or 65 years of age or older?
+    spans(num-compare-lt(find[65 years of age or older], find[18 to 24]))
+compare_numbers | Were there more thefts in 2000 or in 2010?
+    spans(num-compare-gt(find[2010], find[2000]))
+compare_numbers | Were there fewer Danish or fewer Irish people?
+    spans(num-compare-lt(find[Irish people], find[Danish]))
+compare_numbers | Which is largest, Leeds, York or Hull?
+    spans(num-compare-gt(find[Hull], num-compare-gt(find[York], find[Leeds])))
+time_after | How many months after the fort was taken was the truce signed?
+    month-diff(find[truce signed], find[fort was taken])
+time_before | How many years before the truce did the king die?
+    time-diff(find[truce], find[king die])
+time_between | How many days passed between the siege and the truce?
+    day-diff(find[truce], find[siege])
+duration | How many years did the war last?
+    time-diff-single(find[war])
+yards_difference | How many yards longer was Prellow's longest field goal than his shortest?
+    num-diff(find-num(find-max-num(find[Prellow's field goal])), find-num(find-min-num(find[Prellow's field goal])))
+count_difference | How many fewer field goals did Prellow kick than Naskow?
+    num-diff(count-num(count(find[Naskow field goals])), count-num(count(find[field goals did Prellow kick])))
+yards | How many yards was the second longest TD pass of the first half?
+    find-num(find-second-max-num(filter[of the first half](find[TD pass])))
+total_yards | How many total yards of field goals did Prellow kick?
+    sum-num(find[field goals did Prellow kick])
+count_scorers | How many players scored touchdowns?
+    count(project[players](find[scored touchdowns]))
+count_plays | How many field goals between 30 and 40 yards were made?
+    count(filter-num-le(filter-num-ge(find[field goals were made], question-num[30]), question-num[40]))
+count_plays | HOW MANY second quarter touchdowns of 10 yards or more?
+    count(filter-num-ge(filter[second quarter](find[touchdowns]), question-num[10]))
+scorer | Which player caught the last touchdown pass of the game?
+    spans(project[Which player](find-last(find[caught touchdown pass])))
+percent_not | How many in percent weren't Danish?
+    num-diff(implicit-num, find-num(find[Danish]))
+remainder | How many of the sailors were not officers?
+    num-diff(find-num(find[sailors]), find-num(find[officers]))
+difference | How many more Danes were there than Poles and Finns combined?
+    num-diff(find-num(find[Danes]), num-sum(find-num(find[Poles]), find-num(find[Finns])))
+change | By how many did the birth rate fall from 1990 to 2000?
+    num-diff(find-num(find[birth rate 1990]), find-num(find[birth rate 2000]))
+count_over_bound | How many age groups made up less than 6%?
+    count(filter-num-lt(find[age groups made up], question-num[6]))
+count_named | How many cities did Orvane burn?
+    count(find[cities did Orvane burn])
+sum | How many people speak either Danish, Polish, or Finnish?
+    num-add(num-sum(find-num(find[Danish]), find-num(find[Polish])), find-num(find[Finnish]))
+number | How many soldiers did Orvane lead?
+    find-num(find[soldiers did Orvane lead])
+which_over_bound | Which groups are larger than 10%?
+    spans(project[Which groups](filter-num-gt(find[groups], question-num[10])))
+which_extreme | Which age group is the smallest?
+    spans(project[Which age group](find-min-num(find[age group])))
+date | When did the siege begin?
+    find-date(find[siege begin])
+span | Which city did Orvane burn?
+    spans(project[Which city](find[Orvane burn]))
+"""  # noqa: E501
+LINES = PROGRAMS.strip().splitlines()
+CASES = [
+    (*head.split(" | "), body.strip()) for head, body in zip(LINES[::2], LINES[1::2], strict=True)
+]
+
+
+@pytest.mark.parametrize(("kind", "question", "program"), CASES, ids=[case[0] for case in CASES])
+def test_each_kind_gets_its_program(kind, question, program):
+    assert by_kind(question) == (kind, parse(program))
+
+
+def test_every_kind_has_a_case():
+    assert {case[0] for case in CASES} == {kind.name for kind in KINDS if kind.build}
+
+
+@pytest.mark.parametrize(
+    ("question", "reason"),
+    [
+        ("How many points did the Otters score?", "points_scored"),
+        ("Who kicked the third longest field goal?", "rank_past_second"),
+        ("Who threw the most touchdown passes?", "most_frequent"),
+        ("Which team won, the Otters or the Kites?", "other_choice"),
+        ("How many pledges did Orvane make?", "count_or_figure"),
+        ("Was the siege a success?", "no_known_kind"),
+    ],
+)
+def test_a_question_that_no_program_answers_gets_a_reason(question, reason):
+    with pytest.raises(Rejected, match=reason):
+        by_kind(question)
+
+
+def test_the_papers_rules_decide_the_paper_set_and_given_programs_stay():
+    questions = [
+        Question("first", "p", "Who scored the first touchdown?"),
+        Question("new", "p", "How many days did the siege last?"),
+        Question("own", "p", "How many days?", program="count(find[days])", program_rule="given"),
+    ]
+    paper, ours = (
+        assign_programs({"p": "."}, questions, {}, rules) for rules in ("paper", "extended")
+    )
+    assert [q.paper_set for q in paper] == [q.paper_set for q in ours] == [True, False, False]
+    assert [q.program and parse(q.program).shape for q in (*paper, *ours)] == [
+        *("spans(project(find))", None, "count(find)"),
+        *("spans(project(find-first(find)))", "day-diff-single(find)", "count(find)"),
+    ]
+    assert ours[1].reject_reason is None
+
+
+@pytest.mark.parametrize(
+    ("program", "given", "not_given"),
+    [
+        ("find-num(find)", "40", "41"),
+        ("count(find)", "9", "10"),
+        ("num-diff(implicit-num, find-num(find))", "87.5", "27.5"),
+        ("num-diff(find-num(find), num-sum(find-num(find), find-num(find)))", "24.5", "24.6"),
+        ("sum-num(find)", "55.5", "25"),
+        ("time-diff(find, find)", "8", "9"),
+        ("month-diff(find, find)", "95", "96"),
+        ("day-diff-single(find)", "0", "1"),
+        ("spans(find)", "the Danes", "Poles"),
+        ("spans(num-compare-gt(find[Finns], find[Poles]))", "Poles", "Swedes"),
+        ("find-date(find)", "3 May 1702", "May 1702"),
+    ],
+)
+def test_support(program, given, not_given):
+    support = Support("On 3 May 1702, 40 Danes paid 12.5 marks. They left in April 1710.")
+    assert support.holds(parse(program), Answer(spans=(given,)))
+    assert not support.holds(parse(program), Answer(spans=(not_given,)))
+
+
+@needs_real_data
+def test_the_working_sets_training_questions_are_covered_and_answerable():
+    corpus = read_corpus(DROP.find(REAL_DATA, "train"), [])
+    questions = assign_programs(corpus.passages, corpus.questions, {}, "extended")
+    assert sum(bool(question.program) for question in questions) > 0.6 * len(questions)
+    assert answerable_shares(corpus.passages, questions)["all"] > 90
