@@ -6,17 +6,15 @@ import torch
 from torch import Tensor
 from torch.nn.functional import pad, softplus
 
+from model import paired
 from model.nmn.packing import padded
-from model.nmn.symbolic import LOG_FLOOR, NEVER, Outcomes, masked, normalised
+from model.nmn.symbolic import NEVER, Outcomes, masked
 from model.nmn.targets import Taggings
 
 
 def paired_loss(first: Tensor, second: Tensor, mask: Tensor) -> Tensor:
     """KL(a || b) + KL(b || a) between log weights [n, T], over the positions in `mask`: [n]."""
-    a, b = (
-        normalised(side.clamp(min=NEVER), mask).clamp(min=LOG_FLOOR) for side in (first, second)
-    )
-    return ((a.exp() - b.exp()) * (a - b)).sum(-1)
+    return paired.paired_loss(first, second, mask, reduction="none")
 
 
 def value_loss(outcomes: Outcomes, gold: Tensor) -> Tensor:

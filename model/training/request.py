@@ -42,7 +42,9 @@ def make_request(
     check_free(out, overwrite)
     version, preset = Version.open(artifact or LATEST, artifacts), preset or "quick"
     has_pairs = any(version.manifest["counts"]["pairs"].values())
-    settings = PRESETS[preset].updated({"pairs": "all" if has_pairs else "none", **changes})
+    settings = PRESETS[preset].updated(changes)
+    if not has_pairs or settings.model != "nmn":
+        settings = settings.updated({"pairs": "none", **changes})
     chosen_sources(settings.pairs, version)
     return Request(Run.plan(out, preset, settings, version), version, False, overwrite)
 

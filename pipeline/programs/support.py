@@ -34,6 +34,7 @@ class Support:
         self.passage = passage
         self.words = words(passage)
         self.numbers = [mention.value for mention in find_numbers(passage)]
+        self._listed: dict[Node, set[float]] = {}
 
     @cached_property
     def dates(self) -> set[Date]:
@@ -54,7 +55,8 @@ class Support:
         """Works back from the answer where it can, since sums of sums are too many to list."""
         if node.module == "sum-num":
             return _is_subset_sum(self.numbers, value)
-        if node.module not in ("num-add", "num-sum", "num-diff"):
+        nested = any(child.module == "num-sum" for child in node.children)
+        if not nested and node.module not in ("num-add", "num-diff"):
             return round(value, 5) in self._values(node)
         x, y = node.children
         if node.module != "num-diff":
@@ -64,6 +66,11 @@ class Support:
         return any(self._gives(y, a - value) for a in self._values(x))
 
     def _values(self, node: Node) -> set[float]:
+        if node not in self._listed:
+            self._listed[node] = self._list(node)
+        return self._listed[node]
+
+    def _list(self, node: Node) -> set[float]:
         unit = node.module.partition("-diff")[0]
         if unit in ("time", "month", "day"):
             return {gap for a, b in product(self.dates, self.dates) for gap in _gaps(a, b, unit)}

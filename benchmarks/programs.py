@@ -1,0 +1,64 @@
+"""The paper's program rules beside ours: how many questions get a program that can answer them."""
+
+import argparse
+import json
+import sys
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+from model.core.commands import run_command
+from model.core.report import format_table
+from model.core.tables import SPLITS, TRAIN
+from pipeline.programs.assign import RULE_SETS, assign_programs
+from pipeline.programs.support import OVERALL, answerable_shares
+from pipeline.sources.catalog import BREAK, DROP
+from pipeline.sources.qdmr import read_decompositions
+from pipeline.sources.questions import read_corpus
+from pipeline.splits import split_by_passage
+from pipeline.tasks.questions import Splits
+
+
+def measure(data: Path) -> dict[str, Any]:
+    files = {
+        split: DROP.find(data, split) or [DROP.published(data, split)] for split in ("train", "dev")
+    }
+    corpus = read_corpus(files["train"], files["dev"])
+    decompositions, _ = read_decompositions(BREAK.find(data, "train") + BREAK.find(data, "dev"))
+    cut = Splits()
+    asked = split_by_passage(corpus.passages, corpus.questions, cut.validation_fraction, cut.seed)
+    sizes, result = Counter(question.split for question in asked), {}
+    for rules in RULE_SETS:
+        questions = assign_programs(corpus.passages, asked, decompositions, rules)
+        covered = Counter(question.split for question in questions if question.program)
+        training = [q for q in questions if q.split == TRAIN and not q.repeat_of]
+        by_rule = Counter(q.program_rule for q in training if q.program)
+        reasons = Counter(q.reject_reason for q in training if not q.program)
+        result[rules] = {
+            "coverage": {s: round(100 * covered[s] / sizes[s], 1) for s in SPLITS if sizes[s]},
+            "answerable": answerable_shares(corpus.passages, questions),
+            "questions": {OVERALL: by_rule.total(), **dict(by_rule.most_common())},
+            "reject_reasons": dict(reasons.most_common()),
+        }
+    return result
+
+
+def benchmark(args: argparse.Namespace) -> None:
+    result = measure(args.data)
+    if args.json:
+        print(json.dumps(result, indent=2))
+        return
+    splits = result["paper"]["coverage"]
+    rows = [[split, *(found["coverage"][split] for found in result.values())] for split in splits]
+    print(format_table(["% with a program", *result], rows))
+    for rules, found in result.items():
+        rows = [[rule, n, found["answerable"].get(rule)] for rule, n in found["questions"].items()]
+        print("\n" + format_table([f"{rules} rules", "training questions", "% answerable"], rows))
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="a folder with drop/ and break/")
+    parser.add_argument("--json", action="store_true", help="print JSON alone")
+    parser.set_defaults(action=benchmark)
+    sys.exit(run_command(parser.parse_args()))
