@@ -101,6 +101,20 @@ def test_strict_keeps_the_best_candidate_that_means_the_same_and_explains_the_re
     ]
 
 
+@pytest.mark.parametrize(
+    ("short", "long", "names", "paired"),
+    [
+        ("Telugu", "speak Telugu", ("telugu",), True),
+        ("Touchdowns", "touchdown passes", (), False),
+        ("Danish fleet", "Danish fleet losses", ("danish",), False),
+    ],
+)
+def test_only_a_bare_name_stands_for_a_longer_phrase(short, long, names, paired):
+    for arguments in ((short, long), (long, short)):
+        candidate = Candidate("p", "q", "r", 0, 0, *arguments, names, names, 0.9, "narrower")
+        assert bool(best_matches([candidate], "found", 0.6, "strict")) == paired
+
+
 def test_scores_stored_without_verdicts_still_serve():
     row = asdict(Candidate("p", "q", "r", 0, 0, "a", "b", ("x",), ("x",), 0.9))
     del row["verdict"], row["entailment"]

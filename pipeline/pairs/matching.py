@@ -4,9 +4,11 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, fields
 
 from model.core.tables import Pair
+from model.core.text import STOP_WORDS, content_stems, tokenize
 from pipeline.pairs.meaning import SAME, UNDECIDED
 
-MIN_ENTAILMENT = 0.7
+MIN_ENTAILMENT = 0.5
+MAX_SPELT_OUT = 3  # words that the longer argument may add to a bare name
 
 
 @dataclass(frozen=True)
@@ -50,9 +52,21 @@ def entities_agree(candidate: Candidate) -> bool:
 
 def meanings_agree(candidate: Candidate) -> bool:
     """The words name the same thing, or those that differ are a paraphrase."""
-    if candidate.verdict == UNDECIDED:
-        return (candidate.entailment or 0) >= MIN_ENTAILMENT
-    return candidate.verdict == SAME or candidate.argument == candidate.partner_argument
+    ours, theirs = candidate.argument, candidate.partner_argument
+    if candidate.verdict in (UNDECIDED, "narrower"):
+        entailed = (candidate.entailment or 0) >= MIN_ENTAILMENT
+        named = bool(candidate.entities and candidate.partner_entities)  # "Touchdowns" is no name
+        return entailed or (named and (_stands_for(ours, theirs) or _stands_for(theirs, ours)))
+    return candidate.verdict == SAME or ours == theirs
+
+
+def _stands_for(name: str, phrase: str) -> bool:
+    """A comparison shortens its options to bare names: "Telugu" for "speak Telugu"."""
+    said = [t.text for t in tokenize(name) if t.text.isalnum() and t.text not in STOP_WORDS]
+    if not said or not all(word.istitle() for word in said):
+        return False
+    short, long = content_stems(name), content_stems(phrase)
+    return short < long and len(long - short) <= MAX_SPELT_OUT
 
 
 RULES: dict[str, Callable[[Candidate], bool]] = {"paper": entities_agree, "strict": meanings_agree}

@@ -132,7 +132,7 @@ def rule() -> Any:
 class MatchedPairs(PairSource):
     """A source that keeps each `find`'s best candidate. It loads no model."""
 
-    code_version = 2
+    code_version = 3
     serves: ClassVar[str]
     candidates: ClassVar[type[CandidateStage]]
     threshold: float
