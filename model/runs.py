@@ -20,6 +20,7 @@ FORMAT_VERSION = 2
 FORMAT_1_SETTINGS = {
     "model": "nmn",
     "practice": 0,
+    "member_weight": 0,
     "order_prior": False,
     "local_size": 0,
     "option_answers": False,

@@ -82,6 +82,7 @@ class Settings:
         choices=("spread", "mass"),
     )
     year_arguments: bool = _setting(True, "supervise the year-difference family's arguments")
+    member_weight: float = _setting(1.0, "weight of the marked sets of practice questions")
     window_weight: float = _setting(0.0, "weight of the window loss")
     pair_weight: float = _setting(2.0, "weight of the paired loss, per passage wordpiece")
     supervise_partners: bool = _setting(False, "partners add program and answer losses too")
@@ -156,6 +157,7 @@ PRESETS = {
         program_weight=2.0,
         argument_loss="mass",
         year_arguments=False,
+        member_weight=0.0,
         window_weight=1.0,
         epochs=40,
         patience=10,

@@ -13,6 +13,7 @@ from pipeline.tasks.generation import (
     QuestionGenerator,
 )
 from pipeline.tasks.pairs import FilePairs, FoundCandidates, FoundPairs, PairSource, TemplatePairs
+from pipeline.tasks.practice import PracticeQuestions
 from pipeline.tasks.questions import Annotations, Programs, Questions, Splits
 
 __all__ = [
@@ -28,6 +29,7 @@ __all__ = [
     "PairSource",
     "Pairing",
     "PairingDataset",
+    "PracticeQuestions",
     "Programs",
     "QuestionGenerator",
     "Questions",

@@ -1,14 +1,16 @@
 import random
 
 import pytest
+import torch
 
 from model.core.language import parse
 from model.core.tables import Answer, Question
+from model.nmn.losses import member_loss
 from model.training.batches import epoch_batches
 from model.training.examples import build_examples
 from pipeline.practice.football import ask_about_plays
 from pipeline.practice.plays import FIELD_GOAL, TOUCHDOWNS, read_report
-from pipeline.practice.write import practice_questions
+from pipeline.practice.write import write_practice
 from pipeline.programs.support import Support
 
 GAME = (
@@ -53,7 +55,8 @@ def test_a_kind_with_an_unread_mention_is_not_counted(more, whole):
 
 def test_answers_are_computed_from_the_plays():
     rng, report = random.Random(0), read_report(GAME)
-    asked = dict(filter(None, (ask_about_plays(report, rng) for _ in range(20_000))))
+    drawn = filter(None, (ask_about_plays(report, rng) for _ in range(20_000)))
+    asked = {question: answer for question, answer, _ in drawn}
     expected = {
         "How many field goals were kicked?": "3",
         "How many field goals did Prellow kick?": "2",
@@ -71,16 +74,16 @@ def test_answers_are_computed_from_the_plays():
 
 
 def test_only_training_passages_get_questions_and_their_programs_can_answer():
-    rows = practice_questions(PASSAGES, QUESTIONS, 30, 0)
+    rows, _ = write_practice(PASSAGES, QUESTIONS, 30, 0)
     assert {(q.passage_id, q.origin, q.split) for q in rows} == {
         (key, "practice", "train") for key in ("game", "war")
     }
     assert all(Support(PASSAGES[q.passage_id]).holds(parse(q.program), q.answer) for q in rows)
-    assert rows == practice_questions(PASSAGES, QUESTIONS[::-1], 30, 0)
+    assert rows == write_practice(PASSAGES, QUESTIONS[::-1], 30, 0)[0]
 
 
 def test_each_epoch_draws_other_practice_questions(make_network):
-    questions = QUESTIONS + practice_questions(PASSAGES, QUESTIONS, 12, 0)
+    questions = QUESTIONS + write_practice(PASSAGES, QUESTIONS, 12, 0)[0]
 
     def epochs(practice):
         network = make_network(practice=practice)
@@ -98,3 +101,23 @@ def test_each_epoch_draws_other_practice_questions(make_network):
     first, second = epochs(4)
     assert len(first) == len(second) == 5
     assert first & second == {"How many?"}
+
+
+def test_marks_supervise_the_sets_of_find_and_filter(make_network):
+    written, marks = write_practice(PASSAGES, QUESTIONS, 500, 0)
+    counted = [q for q in written if parse(q.program).shape == "count(filter(find))"]
+    network = make_network(practice=500, epochs=3)
+    examples, _ = build_examples(network, PASSAGES, QUESTIONS + counted, [], marks)
+    answers = {q.question: q.answer.value for q in counted}
+    targets = [target for example in examples for target in example.rotation]
+    assert len(targets) == len(counted) > 20
+    for target in targets:
+        (_, found), (_, kept) = target.members
+        assert set(kept) <= set(found) and len(kept) == answers[target.item.question.text]
+        assert set(found) <= {number.position for number in target.item.passage.numbers}
+
+
+def test_the_member_loss_is_the_chance_of_exactly_that_set():
+    chances = torch.tensor([[0.9, 0.2, 0.5], [0.1, 1.0, 0.0]])
+    losses = member_loss(chances.log().clamp(min=-1e4), [[0, 2], [1]])
+    assert (-losses).exp().tolist() == pytest.approx([0.9 * 0.8 * 0.5, 0.9], abs=1e-4)

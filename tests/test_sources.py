@@ -25,6 +25,7 @@ from pipeline.sources.datafile import DataFile, Download
 from pipeline.sources.qdmr import read_decompositions
 from pipeline.sources.questions import read_corpus
 from pipeline.sources.squad import read_squad
+from pipeline.tasks.dataset import PairingDataset
 from pipeline.tasks.questions import Programs, Questions
 
 [DROP_FILE], [BREAK_FILE], [SQUAD_FILE] = (d.find(SAMPLE, "train") for d in (DROP, BREAK, SQUAD))
@@ -281,3 +282,12 @@ def test_annotations_that_cannot_be_had_only_warn(mirror, tmp_path, capsys):
     fetch_annotations(tmp_path / "data")
     assert "WARNING: no faithfulness" in capsys.readouterr().err
     assert catalog.annotation_files(tmp_path / "data") == []
+
+
+@pytest.mark.parametrize("own", [False, True])
+def test_a_build_fetches_annotations_unless_the_questions_are_a_users(mirror, monkeypatch, own):
+    if own:
+        monkeypatch.setattr("pipeline.tasks.parameters.paths.own_questions", True)
+        monkeypatch.setattr(Questions, "files", lambda _: {"train": [DROP_FILE], "test": []})
+    stages = [stage.task_family for stage in PairingDataset(sources="template").requires()]
+    assert ("Annotations" in stages) == ("/annotations.json" in mirror) == (not own)

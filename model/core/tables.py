@@ -114,12 +114,23 @@ class Annotation:
     end: int
 
 
+@dataclass(frozen=True)
+class Mark:
+    """A member of the set that a practice question's `find`, or `filter`, should give."""
+
+    question_id: str
+    module: str
+    start: int
+    end: int
+
+
 TABLES: dict[str, type] = {
     "passages": Passage,
     "questions": Question,
     "pairs": Pair,
     "probes": Probe,
     "annotations": Annotation,
+    "marks": Mark,
 }
 
 _SCALARS = {str: pa.string(), int: pa.int32(), float: pa.float64(), bool: pa.bool_()}

@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from model.core.errors import InputError
 from model.core.files import file_sha256, read_json
-from model.core.tables import TABLES, Pair, Passage, Question, read_table, to_rows
+from model.core.tables import TABLES, Mark, Pair, Passage, Question, read_table, to_rows
 
 FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
@@ -74,6 +74,10 @@ class Version:
 
     def pairs(self) -> list[Pair]:
         return to_rows(Pair, self.table("pairs"))
+
+    def marks(self) -> list[Mark]:
+        stored = "marks.parquet" in self.manifest["files"]
+        return to_rows(Mark, self.table("marks")) if stored else []
 
 
 def version_ids(artifacts: Path) -> list[str]:

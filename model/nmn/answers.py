@@ -10,6 +10,7 @@ from model.core.mentions import format_number
 from model.nmn.features import SCALE, Pieces, code_date
 from model.nmn.symbolic import NEVER
 
+SPAN_SLACK = 1.0  # in logits
 ARGUMENT_CUT = 0.3  # words with this share of the peak attention are shown as the argument
 
 
@@ -28,10 +29,17 @@ def best_value(log_p: Tensor, codes: Tensor, root: Type, allow_zero: bool) -> st
     return str(code_date(code)) if root is Type.DATE else format_number(abs(code) / SCALE)
 
 
-def best_spans(logits: Tensor, passage: Pieces) -> tuple[str, ...]:
-    """The likeliest tagging with at least one wordpiece inside, for tag logits [T]."""
+def best_spans(logits: Tensor, passage: Pieces, slack: float = 0.0) -> tuple[str, ...]:
+    """The likeliest tagging with at least one wordpiece inside, for tag logits [T].
+
+    The peak's neighbours join it while they are within `slack`, so that a name stays whole even
+    when the model is unsure which name it is.
+    """
     logits = logits[: len(passage)]
-    return tuple(dict.fromkeys(_runs((logits > 0) | (logits == logits.max()), passage)))
+    near_peak = logits >= logits.max() - slack
+    stretch = (~near_peak).cumsum(0)
+    peak = near_peak & (stretch == stretch[logits.argmax()]) | (logits == logits.max())
+    return tuple(dict.fromkeys(_runs((logits > 0) | peak, passage)))
 
 
 def attended_words(attention: Tensor, question: Pieces) -> str:

@@ -12,6 +12,7 @@ from torch.nn.functional import max_pool1d, normalize, one_hot, pad
 
 from model.nmn.calls import Calls, Scene
 from model.nmn.features import NO_STEM, WORD_SHAPES
+from model.nmn.symbolic import normalised
 
 WORD_CLASSES = 3  # learned kinds of question word, such as names and events
 NEAR = 7  # wordpieces to each side
@@ -50,7 +51,8 @@ class LocalReader(nn.Module):
         self.dilations = dilations
         self.piece = nn.Linear(width, 2 * size)
         self.shape = nn.Embedding(WORD_SHAPES, size)
-        self.query = nn.Linear(width, 2 * size)
+        self.focus = nn.Linear(width, 1, bias=False)
+        self.query = nn.Linear(2 * width, 2 * size)
         self.word_class = nn.Linear(width, WORD_CLASSES)
         self.signals = nn.Linear(MATCH_FEATURES + extra, size)
         self.layers = nn.ModuleList(nn.Linear(3 * size, size) for _ in dilations)
@@ -62,7 +64,12 @@ class LocalReader(nn.Module):
         scene, keep = calls.scene, calls.mask[..., None]
         plain, gated = self.piece(scene.encoded.passages).chunk(2, dim=-1)  # [B, T, size]
         plain = plain + self.shape(scene.batch.word_shapes)
-        shift, gate = self.query(calls.query)[:, None].chunk(2, dim=-1)  # [n, 1, size]
+        # Words outside the argument matter too: "threw" says whom `project[Who]` points to.
+        focus = normalised(
+            self.focus(calls.words).mT, scene.batch.question_mask[calls.questions, None]
+        )
+        query = torch.cat([calls.query, (focus.exp() @ calls.words).squeeze(1)], dim=-1)
+        shift, gate = self.query(query)[:, None].chunk(2, dim=-1)  # [n, 1, size]
         state = self.signals(torch.cat([self._matches(calls), *extra], dim=-1)) + shift
         state = state + plain.index_select(0, calls.rows) + gated.index_select(0, calls.rows) * gate
         for layer, step in zip(self.layers, self.dilations, strict=True):

@@ -8,7 +8,7 @@ from torch.nn.functional import pad, softplus
 
 from model import paired
 from model.nmn.packing import padded
-from model.nmn.symbolic import NEVER, Outcomes, masked
+from model.nmn.symbolic import NEVER, Outcomes, log_absent, masked
 from model.nmn.targets import Taggings
 
 
@@ -40,6 +40,13 @@ def tagging_loss(logits: Tensor, golds: Sequence[Taggings]) -> Tensor:
     gain = masked((inside * logits.index_select(0, rows)[:, None]).sum(-1), stops > 0)
     later = pad(softplus(gain)[:, 1:], (0, 1)).flip(-1).cumsum(-1).flip(-1)  # [strings, O]
     return softplus(logits).sum(-1).index_add(0, rows, (gain + later).logsumexp(-1), alpha=-1)
+
+
+def member_loss(attention: Tensor, members: Sequence[Sequence[int]]) -> Tensor:
+    """-log of the chance that log memberships [n, T] give exactly these wordpieces: [n]."""
+    index = padded([[*pieces, -1] for pieces in members], attention.device, fill=-1)  # [n, M]
+    inside = (index[..., None] == torch.arange(attention.shape[1], device=index.device)).any(1)
+    return -torch.where(inside, attention, log_absent(attention)).sum(-1)
 
 
 def argument_loss(attention: Tensor, pieces: Sequence[Sequence[int]], spread: bool) -> Tensor:

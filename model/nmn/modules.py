@@ -20,7 +20,7 @@ from model.nmn.calls import Scene as Scene
 from model.nmn.features import NO_STEM, number_code
 from model.nmn.local import LocalFilter, LocalFind, LocalProject
 from model.nmn.packing import Columns
-from model.nmn.readouts import GruCounter, GruTagger, PeakTagger, SumCounter, neighbours
+from model.nmn.readouts import GruCounter, GruTagger, OddsTagger, PeakTagger, SumCounter, neighbours
 from model.nmn.symbolic import NEVER, Outcomes, masked, normalised, transport
 from model.settings import Settings
 
@@ -51,7 +51,8 @@ class Modules(nn.Module):
                 torch.where(distance == 0, 2.5, 0.6 / distance.sqrt())
             )
         self.counter = SumCounter() if self.memberships else GruCounter()
-        self.tagger = PeakTagger() if self.memberships else GruTagger(layers=3, dropout=0.2)
+        direct_tagger = OddsTagger if settings.local_size else PeakTagger
+        self.tagger = direct_tagger() if self.memberships else GruTagger(layers=3, dropout=0.2)
         if self.memberships:
             self.find_bias = nn.Parameter(torch.tensor(-7.0))  # a set starts with a few members
         if size := settings.local_size:

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 
 from model.core.errors import InputError
 from model.core.language import MODULES, Node, Type
-from model.nmn.answers import attended_words, best_spans, best_value
+from model.nmn.answers import SPAN_SLACK, attended_words, best_spans, best_value
 from model.nmn.calls import Scene
 from model.nmn.encoder import Encoder
 from model.nmn.executor import Step, Trace, compile_program, execute
@@ -133,7 +133,7 @@ class Network(nn.Module):
 
     def _answer(self, output: Any, root: Type, passage: Pieces) -> tuple[str, ...]:
         if root is Type.SPANS:
-            return best_spans(output[0], passage)
+            return best_spans(output[0], passage, SPAN_SLACK if self.settings.local_size else 0.0)
         zero = self.settings.zero_years if root is Type.YEARS else root is not Type.COMPOSED
         return (best_value(output.log_p[0], output.codes[0], root, zero),)
 

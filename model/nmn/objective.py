@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from model.core.language import Type
 from model.nmn.calls import ALIGNING, WINNER, Scene
 from model.nmn.executor import Key, Trace, execute
-from model.nmn.losses import argument_loss, paired_loss, tagging_loss, value_loss
+from model.nmn.losses import argument_loss, member_loss, paired_loss, tagging_loss, value_loss
 from model.nmn.network import Network
 from model.nmn.targets import Supervised
 
@@ -93,6 +93,7 @@ class Objective(nn.Module):
             "answer": answers / totals.questions,
             "argument": _arguments(attention, examples, settings.argument_loss == "spread")
             * (settings.argument_weight / totals.arguments),
+            "member": _members(trace, examples) * (settings.member_weight / totals.questions),
             "window": _side_loss(scene, "window", len(examples))
             * (settings.window_weight / totals.aligning_programs),
             "overflow": _side_loss(scene, "overflow", len(examples)) / totals.questions,
@@ -144,6 +145,15 @@ def _arguments(attention: Tensor, examples: Sequence[Example], spread: bool) -> 
     places, pieces = zip(*targets, strict=True)
     rows = attention.flatten(0, 1).index_select(0, torch.tensor(places, device=attention.device))
     return argument_loss(rows, pieces, spread).sum()
+
+
+def _members(trace: Trace, examples: Sequence[Example]) -> Tensor | float:
+    sets = {
+        (at, node): pieces
+        for at, example in enumerate(examples)
+        for node, pieces in example.question.members
+    }
+    return member_loss(trace.gather(list(sets)), list(sets.values())).sum() if sets else 0.0
 
 
 def _side_loss(scene: Scene, name: str, own_questions: int) -> Tensor | float:

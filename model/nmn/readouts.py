@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
-from model.nmn.symbolic import masked, normalised
+from model.nmn.symbolic import log_absent, masked, normalised
 
 
 def neighbours(features: Tensor, reach: int) -> Tensor:
@@ -63,6 +63,13 @@ class PeakTagger(nn.Module):
         # Inside for a peak of up to about twenty wordpieces; outside for flat attention.
         threshold = height + 1.5 * attention + 4.5
         return masked(threshold + self.correction(self.hidden(around).relu()).squeeze(-1), mask)
+
+
+class OddsTagger(nn.Module):
+    """Tags the members of the set, where a local network has already drawn its edges."""
+
+    def forward(self, attention: Tensor, mask: Tensor) -> Tensor:
+        return masked(attention - log_absent(attention), mask)
 
 
 class SumCounter(nn.Module):

@@ -38,6 +38,11 @@ def normalised(scores: Tensor, keep: Tensor) -> Tensor:
     return masked(torch.where(keep, scores, -1e30).log_softmax(-1), keep)
 
 
+def log_absent(present: Tensor) -> Tensor:
+    """log(1 - p) from log p, finite even for a certainty."""
+    return (1e-6 - present.clamp(max=0).expm1()).log() - 1e-6
+
+
 def transport(attention: Tensor, alignment: Tensor) -> Tensor:
     """t_j = sum_i P_i A_ij, for P [n, T] and A [n, T, K]."""
     return (attention[:, :, None] + alignment).logsumexp(1)

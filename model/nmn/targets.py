@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from model.core.language import REFERENCE, Node, Type
 from model.core.mentions import find_dates
-from model.core.tables import Answer
+from model.core.tables import Answer, Mark
 from model.core.text import Token, content_stems, occurrences, stem, words
 from model.nmn.executor import Step, compile_program
 from model.nmn.features import LARGEST_NUMBER, PassagePieces, Pieces, date_code, number_code
@@ -29,6 +29,7 @@ class Supervised:
     answer_code: int | None  # for a root that is a number or a date
     taggings: Taggings  # for a Spans root
     route: Route = ()  # for a comparison
+    members: tuple[tuple[int, list[int]], ...] = ()  # a node, and the wordpieces of its set
 
 
 def supervise(item: Item, program: Node, answer: Answer, grammar: Grammar) -> Supervised:
@@ -48,6 +49,16 @@ def supervise(item: Item, program: Node, answer: Answer, grammar: Grammar) -> Su
         None if spans else answer_code(answer, program.type),
         taggings(answer, item.passage) if spans else [],
         gold_route(program, steps, answer),
+    )
+
+
+def marked_members(target: Supervised, marks: list[Mark]) -> tuple[tuple[int, list[int]], ...]:
+    """A marked question's `filter` without marks of its own should pass nothing."""
+    places = [(m.module, target.item.passage.covering((m.start, m.end))[:1]) for m in marks]
+    return tuple(
+        (node, [piece for module, pieces in places if module == step.module for piece in pieces])
+        for node, step in enumerate(target.steps)
+        if marks and step.module in ("find", "filter")
     )
 
 

@@ -7,11 +7,11 @@ from functools import cache
 from typing import Any
 
 from model.core.language import Type, parse
-from model.core.tables import DROP_ORIGIN, PRACTICE_ORIGIN, TRAIN, Pair, Question
+from model.core.tables import DROP_ORIGIN, PRACTICE_ORIGIN, TRAIN, Mark, Pair, Question
 from model.nmn.network import Network
 from model.nmn.objective import Example, Tie
 from model.nmn.packing import Item
-from model.nmn.targets import Supervised, answer_code, supervise, taggings
+from model.nmn.targets import Supervised, answer_code, marked_members, supervise, taggings
 from model.settings import Settings
 
 
@@ -30,18 +30,26 @@ def cap_partners(pairs: Iterable[Pair], most: int) -> tuple[list[Pair], Counter[
 
 
 def build_examples(
-    network: Network, passages: dict[str, str], questions: list[Question], pairs: list[Pair]
+    network: Network,
+    passages: dict[str, str],
+    questions: list[Question],
+    pairs: list[Pair],
+    marks: Iterable[Mark] = (),
 ) -> tuple[list[Example], dict[str, Any]]:
     """The examples, and counts of what was used and what was lost."""
     settings = network.settings
     by_id = {question.question_id: question for question in questions}
     passage = cache(lambda key: network.featurize.passage(passages[key], key))
+    marked = defaultdict(list)
+    for mark in marks:
+        marked[mark.question_id].append(mark)
 
     @cache
     def supervised(question_id: str) -> Supervised:
         question = by_id[question_id]
         item = Item(passage(question.passage_id), network.featurize.question(question.question))
         target = supervise(item, parse(question.program or ""), question.answer, network.grammar)
+        target = replace(target, members=marked_members(target, marked[question_id]))
         unsupervised = question.program_rule == "year_difference" and not settings.year_arguments
         return replace(target, arguments=[]) if unsupervised else target
 

@@ -53,7 +53,7 @@ def _train(run: Run, version: Version, resumed: bool, world: World) -> None:
     modular = settings.model == "nmn"  # the baseline has no modules to tie or to pre-train
     sources = chosen_sources(settings.pairs, version) if modular else []
     pairs = [pair for pair in version.pairs() if pair.source in sources]
-    examples, counts = build_examples(network, passages, questions, pairs)
+    examples, counts = build_examples(network, passages, questions, pairs, version.marks())
     if not examples:
         raise InputError(
             f"{version.path}: no training question has both a program and a usable answer"

@@ -5,9 +5,11 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from model.core.tables import Answer
+from model.core.text import Span
 from pipeline.practice.plays import FIELD_GOAL, PASS, RUN, TOUCHDOWNS, Play, Report
 
 Asked = tuple[str, Answer]
+Members = dict[str, list[Span]]  # by module
 
 
 class Topic(NamedTuple):
@@ -74,6 +76,7 @@ class Draft:
         self.noun = self.pick(self.topic.nouns)
         self.verb, self.past = self.pick(self.topic.verbs).split("/")
         self.period = ""
+        self.found = self.plays  # before the period narrows them
 
     def pick(self, alternatives: str) -> str:
         return self.rng.choice(alternatives.split("|"))
@@ -106,6 +109,7 @@ class Draft:
         if len({name for name in theirs if " " in name}) > 1:
             return ""
         self.plays = [p for p, name in zip(self.plays, names, strict=True) if name in theirs]
+        self.found = self.plays
         return self.rng.choice([surname, max(theirs, key=len), max(theirs, key=len)])
 
     def ranked(self) -> tuple[str, Play | None]:
@@ -162,6 +166,7 @@ def _who_by_length(draft: Draft) -> Asked | None:
     name = draft.topic.player(play)
     if not name or sum(other.yards == play.yards for other in draft.plays) > 1:
         return None
+    draft.found = [play]
     question = f"{draft.pick('Who|Which player')} {draft.past} the {play.yards}-yard {draft.noun}?"
     return question, Answer(spans=(name,))
 
@@ -192,7 +197,9 @@ def _total(draft: Draft) -> Asked | None:
 _FORMS = {_count: 9, _yards: 4, _who: 5, _spread: 1, _total: 1, _who_by_length: 0.5}
 
 
-def ask_about_plays(report: Report, rng: random.Random) -> Asked | None:
+def ask_about_plays(report: Report, rng: random.Random) -> tuple[str, Answer, Members] | None:
     """A random question, or None if the draw does not fit this report."""
     draft, form = Draft(report, rng), rng.choices(list(_FORMS), list(_FORMS.values()))[0]
-    return form(draft) if draft.plays and (draft.whole or form is _who_by_length) else None
+    asked = form(draft) if draft.plays and (draft.whole or form is _who_by_length) else None
+    sets = {"find": draft.found, "filter": draft.plays if draft.period else []}
+    return asked and (*asked, {key: [play.place for play in plays] for key, plays in sets.items()})

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from model.core.mentions import UNKNOWN, Date, find_dates
 from model.core.tables import Answer
 from model.core.text import content_stems, plain, sentences
+from pipeline.practice.football import Members
 from pipeline.programs.phrases import trimmed
 
 MOST_WORDS = 9
@@ -40,7 +41,7 @@ def read_events(passage: str) -> list[Event]:
     return found
 
 
-def ask_about_events(events: list[Event], rng: random.Random) -> tuple[str, Answer] | None:
+def ask_about_events(events: list[Event], rng: random.Random) -> tuple[str, Answer, Members] | None:
     """A random question, or None if the draw does not fit these events."""
     if len(events) < 2:
         return None
@@ -50,7 +51,7 @@ def ask_about_events(events: list[Event], rng: random.Random) -> tuple[str, Answ
     if not years:
         return None
     gap = Answer(str(years))
-    return rng.choice(
+    question, answer = rng.choice(
         [
             (f"How many years after {earlier.words} did {later.words}?", gap),
             (f"How many years passed between {earlier.words} and {later.words}?", gap),
@@ -58,3 +59,4 @@ def ask_about_events(events: list[Event], rng: random.Random) -> tuple[str, Answ
             (f"What happened later: {a.words} or {b.words}?", Answer(spans=(later.words,))),
         ]
     )
+    return question, answer, {}

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from model.core.text import plain, sentences
+from model.core.text import Span, plain, sentences
 
 FIELD_GOAL, PASS, RUN, OTHER_TOUCHDOWN = "field goal", "pass", "run", "other touchdown"
 TOUCHDOWNS = (PASS, RUN, OTHER_TOUCHDOWN)
@@ -41,6 +41,7 @@ _PLAYS = [
         ),
     )
 ]
+_DIGITS = re.compile(r"\d+")
 _MISSED = re.compile(r"miss|block|attempt|\btry\b|wide (?:left|right)|no good|fail|nullif")
 _SUBJECT = re.compile(
     rf"(?P<name>{_NAME})(?:'s?)? (?:(?:would )?(?!and |to |by |with |from )(?P<verb>[a-z]+) )?"
@@ -73,6 +74,7 @@ class Play:
     by: str  # the kicker, passer or runner, as the report names them there; may be empty
     to: str  # a pass's receiver
     period: Period
+    place: Span  # of its yards
 
 
 class Report(NamedTuple):
@@ -96,7 +98,10 @@ def read_report(passage: str) -> Report:
             earlier = [named for at, named in marks if at < match.start()]
             when = earlier[-1] if earlier else marks[0][1] if marks else period
             by, to = _players(match, kind)
-            plays += [Play(kind, int(n), by, to, when) for n in re.findall(r"\d+", match["yards"])]
+            plays += [
+                Play(kind, int(yards[0]), by, to, when, yards.span())
+                for yards in _DIGITS.finditer(text, *(start + at for at in match.span("yards")))
+            ]
         period = marks[-1][1] if marks else period
         unread += rest
     whole = set() if re.search("field goal|FG|yarder", unread, re.IGNORECASE) else {FIELD_GOAL}

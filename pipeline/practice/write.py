@@ -1,14 +1,13 @@
 """Drawing each training passage's practice questions."""
 
 import random
-from contextlib import suppress
 from functools import partial
 
 from model.core.files import digest
-from model.core.tables import PRACTICE_ORIGIN, TRAIN, Question
+from model.core.tables import PRACTICE_ORIGIN, TRAIN, Answer, Mark, Question
 from model.core.text import tidy
 from pipeline.pairs.prompts import is_football
-from pipeline.practice.football import ask_about_plays
+from pipeline.practice.football import Members, ask_about_plays
 from pipeline.practice.history import ask_about_events, read_events
 from pipeline.practice.plays import read_report
 from pipeline.programs.context import Rejected
@@ -17,35 +16,33 @@ from pipeline.programs.kinds import by_kind
 DRAWS_PER_QUESTION = 3
 
 
-def practice_questions(
+def write_practice(
     passages: dict[str, str], questions: list[Question], most: int, seed: int
-) -> list[Question]:
-    training = sorted({question.passage_id for question in questions if question.split == TRAIN})
-    return [row for key in training for row in _for_passage(key, passages[key], most, seed)]
+) -> tuple[list[Question], list[Mark]]:
+    written, marks = [], []
+    for passage_id in sorted({q.passage_id for q in questions if q.split == TRAIN}):
+        for text, answer, members in _draw(passages[passage_id], most, seed):
+            key = f"{PRACTICE_ORIGIN}-{digest([passage_id, text])[:16]}"
+            try:
+                # The same rules as for real questions, so that the parser learns one language.
+                rule, program = by_kind(text)
+            except Rejected:
+                continue
+            written.append(
+                Question(
+                    key, passage_id, text, TRAIN, PRACTICE_ORIGIN, str(program), rule, answer=answer
+                )
+            )
+            marks += [Mark(key, module, *span) for module in members for span in members[module]]
+    return written, marks
 
 
-def _for_passage(passage_id: str, passage: str, most: int, seed: int) -> list[Question]:
+def _draw(passage: str, most: int, seed: int) -> list[tuple[str, Answer, Members]]:
     rng = random.Random(f"{seed} {tidy(passage)}")
     if is_football(passage):
         ask = partial(ask_about_plays, read_report(passage), rng)
     else:
         events = read_events(passage)
         ask, most = partial(ask_about_events, events, rng), min(most, len(events))
-    drawn = dict(filter(None, (ask() for _ in range(DRAWS_PER_QUESTION * most))))
-    rows = []
-    for text, answer in list(drawn.items())[:most]:
-        # The same rules as for real questions, so that the parser learns one language.
-        with suppress(Rejected):
-            rule, program = by_kind(text)
-            rows.append(
-                Question(
-                    f"{PRACTICE_ORIGIN}-{digest([passage_id, text])[:16]}",
-                    passage_id,
-                    text,
-                    origin=PRACTICE_ORIGIN,
-                    program=str(program),
-                    program_rule=rule,
-                    answer=answer,
-                )
-            )
-    return rows
+    drawn = filter(None, (ask() for _ in range(DRAWS_PER_QUESTION * most)))
+    return list({asked[0]: asked for asked in drawn}.values())[:most]

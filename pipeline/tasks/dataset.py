@@ -2,6 +2,7 @@
 
 import json
 import shlex
+import sys
 import uuid
 from pathlib import Path
 from typing import Any
@@ -13,12 +14,14 @@ from model.core.tables import TABLES, read_table, to_table
 from model.core.versions import LATEST
 from pipeline import subsets
 from pipeline.reports.summary import summary
+from pipeline.sources.annotations import fetch_annotations
 from pipeline.sources.catalog import annotation_files
 from pipeline.store.outputs import read_record
 from pipeline.store.publish import publish, set_tag
 from pipeline.tasks.generation import GeneratedPairs
 from pipeline.tasks.pairs import FilePairs, FoundPairs, PairSource, TemplatePairs
 from pipeline.tasks.parameters import choice, choices, paths
+from pipeline.tasks.practice import PracticeQuestions
 from pipeline.tasks.questions import Annotations, Programs, Questions
 from pipeline.tasks.stage import Command, Stage
 from pipeline.tasks.subsets import POOLED_SOURCES
@@ -60,9 +63,18 @@ class PairingDataset(Command):
             for declared in (SOURCES, POOLED_SOURCES if pools else {})
             if name in declared
         ]
-        return [Questions(), Programs(), *([Annotations()] if annotated else []), *sources]
+        practice = PracticeQuestions()
+        return [
+            Questions(),
+            Programs(),
+            *([Annotations()] if annotated else []),
+            *([practice] if practice.per_passage else []),
+            *sources,
+        ]
 
     def requires(self) -> list[Stage]:
+        if not self.checked and not paths().own_questions:
+            fetch_annotations(paths().data_folder)  # now, as their presence decides the stages
         self.preflight()
         return self.ancestors()  # all of them: the manifest quotes each one's record
 
@@ -86,19 +98,23 @@ class PairingDataset(Command):
             counts = provenance["stages"][stage.task_family]["counts"]
             if lost := sum(n for key, n in counts.items() if key.startswith("set_aside.")):
                 print(f"\nSet aside: {lost:,}, listed in {stage.folder / 'set_aside.parquet'}")
-        command = f"python -m model train --artifact {version.id}"
+        prog = "paired-nmn" if Path(sys.argv[0]).name == "paired-nmn" else "python -m model"
+        command = f"{prog} train --artifact {version.id}"
         if self.artifacts != Path("artifacts"):
             command += f" --artifacts {shlex.quote(str(self.artifacts))}"
         print(f"\nTrain on it with:\n  {command} --out runs/{version.id}")
 
     def _tables(self) -> dict[str, pa.Table]:
         sources = [stage for stage in self.parents if isinstance(stage, PairSource)]
+        practice = [stage for stage in self.parents if isinstance(stage, PracticeQuestions)]
         writers: dict[str, list[Any]] = {
             "passages": [self.parent(Questions)],
-            "questions": [self.parent(Programs), *sources],
+            "questions": [self.parent(Programs), *sources, *practice],
             "pairs": sources,
             "probes": sources,
         }
+        if practice:
+            writers["marks"] = practice
         if annotations := [stage for stage in self.parents if isinstance(stage, Annotations)]:
             writers["annotations"] = annotations
         return {

@@ -1,0 +1,31 @@
+"""The stage that writes practice questions."""
+
+from collections import Counter
+from pathlib import Path
+
+from model.core.tables import Mark, Question
+from pipeline.practice.write import write_practice
+from pipeline.tasks.parameters import number
+from pipeline.tasks.questions import Questions, Splits
+from pipeline.tasks.stage import Counts, Stage, write
+
+
+class PracticeQuestions(Stage):
+    """Write questions with computed answers about the training passages."""
+
+    per_passage = number(32, 0, 500, "How many to write about each, at most. 0: the stage is off.")
+    seed = number(0, 0, 2**31, "Decides which ones those are.")
+
+    def upstream(self) -> list[Stage]:
+        return [Questions(), Splits()]
+
+    def build(self, folder: Path) -> Counts:
+        passages, asked = self.parent(Questions).passages(), self.parent(Splits).questions()
+        questions, marks = write_practice(passages, asked, self.per_passage, self.seed)
+        write(folder, "questions", Question, questions)
+        write(folder, "marks", Mark, marks)
+        return {
+            "questions": len(questions),
+            "passages": len({question.passage_id for question in questions}),
+            **Counter(f"rule.{question.program_rule}" for question in questions),
+        }
