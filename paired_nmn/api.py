@@ -28,6 +28,7 @@ class Tables:
     pairs: "DataFrame" = field(repr=False)
     probes: "DataFrame" = field(repr=False)
     annotations: "DataFrame | None" = field(default=None, repr=False)
+    marks: "DataFrame | None" = field(default=None, repr=False)
 
 
 def open_version(name: str | Path = LATEST, artifacts: str | Path = "artifacts") -> Tables:

@@ -160,5 +160,5 @@ def test_two_workers_share_the_stages_under_the_central_scheduler(empty_project,
         scheduler.kill()
         scheduler.wait()
     assert all(built_project.version().id in result.stdout for result in (first, second))
-    assert len(built(first) | built(second)) == len(built(first)) + len(built(second)) == 6
+    assert len(built(first) | built(second)) == len(built(first)) + len(built(second)) == 7
     assert failed.stderr.count("model 'cut': cannot be loaded") == 1

@@ -1,5 +1,6 @@
 """Which stages would run, and why."""
 
+import json
 from typing import Any
 
 from model.core.report import format_table
@@ -45,7 +46,8 @@ def _reasons(stage: Stage, records: list[dict[str, Any]]) -> list[str]:
 
 
 def _changes(stage: Stage, old: dict[str, Any]) -> list[str]:
-    new, files = stage.recipe, stage.files()
+    new = json.loads(json.dumps(stage.recipe))  # as it would be stored, where tuples are lists
+    files = stage.files()
 
     def changed(part: str) -> list[str]:
         return [key for key in old[part] | new[part] if old[part].get(key) != new[part].get(key)]
