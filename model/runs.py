@@ -21,6 +21,7 @@ FORMAT_1_SETTINGS = {
     "model": "nmn",
     "practice": 0,
     "member_weight": 0,
+    "answer_knee": 0,
     "order_prior": False,
     "local_size": 0,
     "option_answers": False,

@@ -75,6 +75,9 @@ class Settings:
 
     # Objective
     program_weight: float = _setting(3.0, "weight of the parser's loss")
+    answer_knee: float = _setting(
+        3.0, "an answer's loss grows only logarithmically beyond this; 0 is never"
+    )
     argument_weight: float = _setting(8.0, "weight of the question-attention loss")
     argument_loss: str = _setting(
         "spread",
@@ -158,6 +161,7 @@ PRESETS = {
         argument_loss="mass",
         year_arguments=False,
         member_weight=0.0,
+        answer_knee=0.0,
         window_weight=1.0,
         epochs=40,
         patience=10,

@@ -55,7 +55,7 @@ def test_a_kind_with_an_unread_mention_is_not_counted(more, whole):
 
 def test_answers_are_computed_from_the_plays():
     rng, report = random.Random(0), read_report(GAME)
-    drawn = filter(None, (ask_about_plays(report, rng) for _ in range(20_000)))
+    drawn = filter(None, (ask_about_plays(report, rng) for _ in range(40_000)))
     asked = {question: answer for question, answer, _ in drawn}
     expected = {
         "How many field goals were kicked?": "3",
@@ -69,6 +69,8 @@ def test_answers_are_computed_from_the_plays():
         "Who caught the first touchdown pass?": "Al Ruskerby",
         "Who threw the shortest TD pass?": "Vance",
         "Who scored the last touchdown?": "Ruskerby",
+        "Who scored the first points?": "Dan Prellow",
+        "Which player scored first during the second half?": "Tom Naskow",
     }
     assert {question: asked[question].strings[0] for question in expected} == expected
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import max_pool1d, normalize, one_hot, pad
+from torch.nn.functional import layer_norm, max_pool1d, normalize, one_hot, pad
 
 from model.nmn.calls import Calls, Scene
 from model.nmn.features import NO_STEM, WORD_SHAPES
@@ -19,6 +19,7 @@ NEAR = 7  # wordpieces to each side
 SCOPES = 3  # a word is matched here, near, or in the sentence
 MATCH_FEATURES = (WORD_CLASSES + 2) * SCOPES
 DILATIONS = (1, 2, 4, 8)
+GATE_GAIN = 4.0  # a GRU's state is at most 1, and a gate must be able to shut
 DECAYS = (3.0, 10.0, 30.0)  # wordpieces over which an attention's reach falls by e
 
 
@@ -111,7 +112,7 @@ class LocalFilter(nn.Module):
         super().__init__()
         self.reader = LocalReader(width, size, DILATIONS[:1])
         self.so_far = nn.GRU(size, size, batch_first=True)
-        self.score = _silent(nn.Linear(size, 1))
+        self.score = nn.Linear(size, 1)
 
     def forward(self, calls: Calls) -> Tensor:
         features = self.reader(calls) * calls.mask[..., None]
@@ -120,7 +121,10 @@ class LocalFilter(nn.Module):
         pooled = pooled.scatter_reduce(
             1, sentences[..., None].expand_as(features), features, "amax"
         )
-        return self.score(self.so_far(pooled)[0]).squeeze(-1).gather(1, sentences)
+        # What all sentences share would saturate the GRU, which then passes half of everything.
+        count = sentences.amax(1)[:, None, None] + 1
+        apart = layer_norm(pooled - pooled.sum(1, keepdim=True) / count, pooled.shape[2:])
+        return GATE_GAIN * self.score(self.so_far(apart)[0]).squeeze(-1).gather(1, sentences)
 
 
 class LocalProject(nn.Module):

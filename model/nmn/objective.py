@@ -11,7 +11,14 @@ from torch import Tensor, nn
 from model.core.language import Type
 from model.nmn.calls import ALIGNING, WINNER, Scene
 from model.nmn.executor import Key, Trace, execute
-from model.nmn.losses import argument_loss, member_loss, paired_loss, tagging_loss, value_loss
+from model.nmn.losses import (
+    argument_loss,
+    member_loss,
+    paired_loss,
+    softened,
+    tagging_loss,
+    value_loss,
+)
 from model.nmn.network import Network
 from model.nmn.targets import Supervised
 
@@ -85,7 +92,7 @@ class Objective(nn.Module):
             network.neural_modules, scene, [q.steps for q in questions], attention, wanted
         )
 
-        answers = _answers(trace, questions, roots, weights)
+        answers = _answers(trace, questions, roots, weights, settings.answer_knee)
         if settings.option_answers:
             answers = answers + _options(trace, questions, roots, weights)
         terms = {
@@ -103,7 +110,7 @@ class Objective(nn.Module):
 
 
 def _answers(
-    trace: Trace, questions: list[Supervised], roots: list[Key], weights: Tensor
+    trace: Trace, questions: list[Supervised], roots: list[Key], weights: Tensor, knee: float
 ) -> Tensor | float:
     by_type = defaultdict(list)
     for key in roots:
@@ -119,7 +126,7 @@ def _answers(
             losses = value_loss(
                 output, weights.new_tensor([questions[at].answer_code for at in rows])
             )
-        total = total + (losses * weights[rows]).sum()
+        total = total + (softened(losses, knee) * weights[rows]).sum()
     return total
 
 

@@ -25,7 +25,7 @@ TOPICS = (
     Topic(
         (FIELD_GOAL,),
         "field goal",
-        "kick/kicked|kick/kicked|make/made|score/scored|have/had",
+        "kick/kicked|kick/kicked|make/made|score/scored|have/had|hit/hit",
         lambda play: play.by,
     ),
     Topic(
@@ -46,14 +46,15 @@ TOPICS = (
         "have/had|score/scored|make/made",
         lambda play: play.by,
     ),
-    Topic(
-        TOUCHDOWNS,
-        "touchdown|touchdown|touchdown|TD",
-        "score/scored",
-        lambda play: play.to if play.kind == PASS else play.by,
-    ),
+    Topic(TOUCHDOWNS, "touchdown|touchdown|touchdown|TD", "score/scored", lambda play: play.scorer),
 )
-_ORDINALS = ("first", "second", "third", "fourth")
+ANY_SCORE = Topic((FIELD_GOAL, *TOUCHDOWNS), "points", "score/scored", lambda play: play.scorer)
+_ORDINALS = (
+    "first|first|first|1st",
+    "second|second|second|2nd",
+    "third|third|3rd",
+    "fourth|fourth|4th",
+)
 _RANKS: dict[str, Callable[[list[Play]], list[Play]]] = {
     "longest": lambda plays: sorted(plays, key=lambda play: -play.yards),
     "shortest": lambda plays: sorted(plays, key=lambda play: play.yards),
@@ -69,8 +70,8 @@ _RANK_WEIGHTS = (8, 5, 1, 0.5, 3, 0.7, 2)
 class Draft:
     """A random topic, perhaps narrowed to one player and one period."""
 
-    def __init__(self, report: Report, rng: random.Random) -> None:
-        self.rng, self.topic = rng, rng.choices(TOPICS, (4, 2, 1.5, 2, 3))[0]
+    def __init__(self, report: Report, rng: random.Random, topic: Topic | None = None) -> None:
+        self.rng, self.topic = rng, topic or rng.choices(TOPICS, (4, 2, 1.5, 2, 4))[0]
         self.whole = report.whole.issuperset(self.topic.kinds)
         self.plays = [play for play in report.plays if play.kind in self.topic.kinds]
         self.noun = self.pick(self.topic.nouns)
@@ -98,7 +99,9 @@ class Draft:
             # Mostly a period that has plays, as people ask.
             nth = min(self.rng.choice([*times, *times, *times, self.rng.randint(1, last)]), last)
             self.plays = [p for p, time in zip(self.plays, times, strict=True) if time == nth]
-            self.period = f" in the {_ORDINALS[nth - 1]} {unit}"
+            self.period = (
+                f" {self.pick('in|in|in|during')} the {self.pick(_ORDINALS[nth - 1])} {unit}"
+            )
 
     def narrow_to_player(self, chance: float) -> str:
         names = [self.topic.player(play) for play in self.plays]
@@ -161,6 +164,17 @@ def _who(draft: Draft) -> Asked | None:
     return question + draft.ending(" of the game"), Answer(spans=(name,))
 
 
+def _first_points(draft: Draft) -> Asked | None:
+    draft.narrow_to_period(0.4)
+    rank = draft.pick("first|first|last")
+    play = next(iter(_RANKS[rank](draft.plays)), None)
+    if not play or not play.scorer:
+        return None
+    when = draft.pick(f"{rank}|the {rank} points")
+    question = f"{draft.pick('Who|Which player')} scored {when}{draft.ending(' in the game')}"
+    return question, Answer(spans=(play.scorer,))
+
+
 def _who_by_length(draft: Draft) -> Asked | None:
     play = draft.rng.choice(draft.plays)
     name = draft.topic.player(play)
@@ -194,12 +208,21 @@ def _total(draft: Draft) -> Asked | None:
     return question, Answer(str(sum(play.yards for play in draft.plays)))
 
 
-_FORMS = {_count: 9, _yards: 4, _who: 5, _spread: 1, _total: 1, _who_by_length: 0.5}
+_FORMS = {
+    _count: 9,
+    _yards: 4,
+    _who: 6,
+    _first_points: 1.5,
+    _spread: 1,
+    _total: 1,
+    _who_by_length: 0.5,
+}
 
 
 def ask_about_plays(report: Report, rng: random.Random) -> tuple[str, Answer, Members] | None:
     """A random question, or None if the draw does not fit this report."""
-    draft, form = Draft(report, rng), rng.choices(list(_FORMS), list(_FORMS.values()))[0]
+    form = rng.choices(list(_FORMS), list(_FORMS.values()))[0]
+    draft = Draft(report, rng, ANY_SCORE if form is _first_points else None)
     asked = form(draft) if draft.plays and (draft.whole or form is _who_by_length) else None
     sets = {"find": draft.found, "filter": draft.plays if draft.period else []}
     return asked and (*asked, {key: [play.place for play in plays] for key, plays in sets.items()})

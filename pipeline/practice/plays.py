@@ -76,6 +76,10 @@ class Play:
     period: Period
     place: Span  # of its yards
 
+    @property
+    def scorer(self) -> str:
+        return self.to if self.kind == PASS else self.by
+
 
 class Report(NamedTuple):
     plays: list[Play]  # in the passage's order
