@@ -22,6 +22,7 @@ FORMAT_1_SETTINGS = {
     "practice": 0,
     "member_weight": 0,
     "answer_knee": 0,
+    "count_shape": "bell",
     "order_prior": False,
     "local_size": 0,
     "option_answers": False,

@@ -28,7 +28,7 @@ class Settings:
     pairs: str = _setting("all", "pair sources: none, all, or a comma-separated list")
     max_partners: int = _setting(4, "partners kept per question", 1)
     paper_set_only: bool = _setting(False, "train only on questions of the paper set")
-    practice: int = _setting(0, "practice questions drawn from each passage, each epoch")
+    practice: int = _setting(6, "practice questions drawn from each passage, each epoch")
 
     # Encoder
     encoder: str = _setting("sentence-transformers/all-MiniLM-L6-v2", "hub name or folder")
@@ -44,7 +44,7 @@ class Settings:
     pack_tokens: int = _setting(512, "question wordpieces per copy of a passage", 1)
     train_embeddings: bool = _setting(False, "train the encoder's embeddings")
     frozen_share: float = _setting(
-        0.5, "share of the encoder's layers, lowest first, not trained", 0, 1
+        0.0, "share of the encoder's layers, lowest first, not trained", 0, 1
     )
     encoder_dropout: float = _setting(0.0, "dropout throughout the encoder", 0, 0.9)
     precision: str = _setting(
@@ -68,7 +68,12 @@ class Settings:
         "count and spans read find's memberships directly, or normalised attention with GRUs",
         choices=("direct", "gru"),
     )
-    count_spread: float = _setting(1.0, "s in Pr(k) ~ exp(-(k - mean)^2 / s)", 1e-3, 100)
+    count_shape: str = _setting(
+        "ratio",
+        "a count's chance falls with its ratio to the mean, or with its distance",
+        choices=("ratio", "bell"),
+    )
+    count_spread: float = _setting(1.0, "how widely a count's chances spread", 1e-3, 100)
     zero_years: bool = _setting(False, "a difference in years may be answered with 0")
     count_pretraining_steps: int = _setting(0, "most synthetic updates of the count GRU")
     span_pretraining_epochs: int = _setting(0, "most synthetic epochs of the spans GRU")
@@ -85,17 +90,17 @@ class Settings:
         choices=("spread", "mass"),
     )
     year_arguments: bool = _setting(True, "supervise the year-difference family's arguments")
-    member_weight: float = _setting(1.0, "weight of the marked sets of practice questions")
+    member_weight: float = _setting(3.0, "weight of the marked sets of practice questions")
     window_weight: float = _setting(0.0, "weight of the window loss")
-    pair_weight: float = _setting(2.0, "weight of the paired loss, per passage wordpiece")
+    pair_weight: float = _setting(50.0, "weight of the paired loss, per passage wordpiece")
     supervise_partners: bool = _setting(False, "partners add program and answer losses too")
 
     # Optimisation
-    epochs: int = _setting(8, "passes over the training questions, at most", 1)
+    epochs: int = _setting(3, "passes over the training questions, at most", 1)
     max_steps: int = _setting(0, "limit on updates, and on each pre-training; 0 is none")
     patience: int = _setting(4, "epochs without a better validation F1 before stopping", 1)
-    batch_questions: int = _setting(16, "questions per update, over all processes", 1)
-    learning_rate: float = _setting(3e-4, "the encoder's rate")
+    batch_questions: int = _setting(24, "questions per update, over all processes", 1)
+    learning_rate: float = _setting(2e-4, "the encoder's rate")
     head_learning_rate: float = _setting(2e-3, "the rate of the parser and modules")
     schedule: str = _setting(
         "linear", "warm up and decay, or hold the rate", choices=("linear", "constant")
@@ -132,8 +137,10 @@ class Settings:
 
 PRESETS = {
     "quick": Settings(),
+    "best": Settings(epochs=6, practice=8),
     "paper": Settings(
         paper_set_only=True,
+        practice=0,
         encoder="bert-base-uncased",
         encoding="joint",
         question_tokens=50,
@@ -151,9 +158,9 @@ PRESETS = {
         local_size=0,
         option_answers=False,
         readout="gru",
+        count_shape="bell",
         count_spread=0.08,
         zero_years=True,
-        frozen_share=0.0,
         argument_weight=1.0,
         count_pretraining_steps=35_000,
         span_pretraining_epochs=50,
@@ -163,6 +170,7 @@ PRESETS = {
         member_weight=0.0,
         answer_knee=0.0,
         window_weight=1.0,
+        pair_weight=2.0,
         epochs=40,
         patience=10,
         batch_questions=2,

@@ -103,8 +103,7 @@ class PlainExecutor:
             case ["count"]:
                 mean = self.net.counter(log(x), mask)[0]
                 mean = 9 if mean > 10 else mean
-                bell = (-((torch.arange(10) - mean) ** 2) / self.settings.count_spread).softmax(-1)
-                return {k * SCALE: bell[k] for k in range(10)}
+                return dict(zip(range(0, 10 * SCALE, SCALE), self.counts(float(mean)), strict=True))
             case ["spans"]:
                 return self.net.tagger(log(x), mask)[0].sigmoid()
 
@@ -154,6 +153,14 @@ class PlainExecutor:
             order = (seen[columns] - seen[:, None]).clamp(-2, 3)
             scores = scores + self.net.orders[kind].by_order(self.p).gather(1, order + 2)
         return scores.softmax(-1)
+
+    def counts(self, mean):
+        spread, weights = self.settings.count_spread, [1.0]
+        if self.settings.count_shape == "bell":
+            return (-((torch.arange(10) - mean) ** 2) / spread).softmax(-1)
+        for cut in (0.1, *(k - 0.5 for k in range(2, 10))):
+            weights.append(weights[-1] * (mean / cut) ** (5 / spread))
+        return [weight / sum(weights) for weight in weights]
 
     def values(self, attention, kind):
         mentions = self.item.passage.numbers if kind == "numbers" else self.item.passage.dates

@@ -7,7 +7,7 @@ import torch
 from model.nmn.alignment import window_loss
 from model.nmn.losses import argument_loss, paired_loss, softened, tagging_loss, value_loss
 from model.nmn.packing import Columns
-from model.nmn.symbolic import Outcomes
+from model.nmn.symbolic import Outcomes, count_by_ratio
 
 MASK = torch.tensor([[True] * 4 + [False] * 2])
 
@@ -89,3 +89,11 @@ def test_softening_halves_the_gradient_at_the_knee_and_leaves_small_losses():
     softened(losses, 3.0).sum().backward()
     assert losses.grad.tolist() == pytest.approx([1, 0.5, 0.01])
     assert softened(losses, 0.0) is losses
+
+
+def test_a_count_by_ratio_peaks_at_the_rounded_mean_and_can_raise_an_empty_set():
+    log_mean = torch.tensor([0.001, 0.3, 1.4, 1.6, 6.4, 9.9]).log().requires_grad_()
+    result = count_by_ratio(log_mean.exp(), spread=1.0)
+    assert result.log_p.argmax(-1).tolist() == [0, 1, 1, 2, 6, 9]
+    result.log_p[0, 2].backward()
+    assert log_mean.grad[0] == pytest.approx(10, abs=0.1)

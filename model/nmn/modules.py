@@ -170,7 +170,9 @@ class Modules(nn.Module):
         mean = self.counter(attention, calls.mask)  # [n]
         too_many = mean > 10
         calls.add_loss("overflow", too_many * (mean - 9) ** 2)
-        return symbolic.count_outcomes(mean.masked_fill(too_many, 9), self.settings.count_spread)
+        by_ratio = self.settings.count_shape == "ratio"
+        outcomes = symbolic.count_by_ratio if by_ratio else symbolic.count_outcomes
+        return outcomes(mean.masked_fill(too_many, 9), self.settings.count_spread)
 
     @implements("spans")
     def spans(self, calls: Calls, attention: Tensor) -> Tensor:

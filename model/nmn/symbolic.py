@@ -15,6 +15,7 @@ from model.nmn.features import SCALE, YEAR_UNIT
 NEVER = -1e4
 LOG_FLOOR = math.log(1e-20)
 DRAWS = 10  # a soft maximum is the largest of this many draws
+EMPTY_BELOW = 0.1  # not 0.5, as people seldom ask to count what is not there
 MOST_OUTCOMES = 64  # kept of a sum that other arithmetic will multiply again
 
 
@@ -116,4 +117,16 @@ def count_outcomes(mean: Tensor, spread: float) -> Outcomes:
     """A bell over 0..9 around each mean [n]."""
     counts = torch.arange(10, device=mean.device)
     log_p = (-((counts - mean[:, None]) ** 2) / spread).log_softmax(-1)
+    return Outcomes(log_p, (counts * SCALE).expand_as(log_p))
+
+
+def count_by_ratio(mean: Tensor, spread: float) -> Outcomes:
+    """Over 0..9, Pr(k) / Pr(k - 1) = (mean / (k - 0.5)) ^ (5 / spread), for each mean [n].
+
+    Like the bell, it peaks at the rounded mean. Unlike it, it can still raise an empty set.
+    """
+    counts = torch.arange(10, device=mean.device)
+    cuts = (counts - 0.5).masked_fill(counts <= 1, EMPTY_BELOW).log()
+    steps = ((mean[:, None] + 1e-6).log() - cuts) * (5 / spread)
+    log_p = steps.cumsum(-1).log_softmax(-1)
     return Outcomes(log_p, (counts * SCALE).expand_as(log_p))
