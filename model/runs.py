@@ -21,7 +21,6 @@ FORMAT_1_SETTINGS = {
     "model": "nmn",
     "practice": 0,
     "member_weight": 0,
-    "answer_knee": 0,
     "count_shape": "bell",
     "order_prior": False,
     "local_size": 0,

@@ -80,9 +80,6 @@ class Settings:
 
     # Objective
     program_weight: float = _setting(3.0, "weight of the parser's loss")
-    answer_knee: float = _setting(
-        3.0, "an answer's loss grows only logarithmically beyond this; 0 is never"
-    )
     argument_weight: float = _setting(8.0, "weight of the question-attention loss")
     argument_loss: str = _setting(
         "spread",
@@ -168,7 +165,6 @@ PRESETS = {
         argument_loss="mass",
         year_arguments=False,
         member_weight=0.0,
-        answer_knee=0.0,
         window_weight=1.0,
         pair_weight=2.0,
         epochs=40,

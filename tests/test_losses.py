@@ -5,7 +5,7 @@ import pytest
 import torch
 
 from model.nmn.alignment import window_loss
-from model.nmn.losses import argument_loss, paired_loss, softened, tagging_loss, value_loss
+from model.nmn.losses import argument_loss, paired_loss, tagging_loss, value_loss
 from model.nmn.packing import Columns
 from model.nmn.symbolic import Outcomes, count_by_ratio
 
@@ -82,13 +82,6 @@ def test_window_loss():
     columns = Columns(torch.tensor([positions]), None, torch.ones(1, 3, dtype=torch.bool))
     result = window_loss(alignment, torch.arange(60)[None] < 55, columns, spread_outside=True)
     assert result.item() == pytest.approx(inside + sum(outside) / len(outside), abs=1e-5)
-
-
-def test_softening_halves_the_gradient_at_the_knee_and_leaves_small_losses():
-    losses = torch.tensor([0.0, 3.0, 297.0], requires_grad=True)
-    softened(losses, 3.0).sum().backward()
-    assert losses.grad.tolist() == pytest.approx([1, 0.5, 0.01])
-    assert softened(losses, 0.0) is losses
 
 
 def test_a_count_by_ratio_peaks_at_the_rounded_mean_and_can_raise_an_empty_set():

@@ -42,14 +42,6 @@ def tagging_loss(logits: Tensor, golds: Sequence[Taggings]) -> Tensor:
     return softplus(logits).sum(-1).index_add(0, rows, (gain + later).logsumexp(-1), alpha=-1)
 
 
-def softened(losses: Tensor, knee: float) -> Tensor:
-    """Small losses as they are, and large ones by their logarithm.
-
-    Many answers lie beyond their programs, and would otherwise take up most of the gradient.
-    """
-    return knee * (losses.clamp(min=0) / knee).log1p() if knee else losses
-
-
 def member_loss(attention: Tensor, members: Sequence[Sequence[int]]) -> Tensor:
     """-log of the chance that log memberships [n, T] give exactly these wordpieces: [n]."""
     index = padded([[*pieces, -1] for pieces in members], attention.device, fill=-1)  # [n, M]

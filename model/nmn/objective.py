@@ -11,14 +11,7 @@ from torch import Tensor, nn
 from model.core.language import Type
 from model.nmn.calls import ALIGNING, WINNER, Scene
 from model.nmn.executor import Key, Trace, execute
-from model.nmn.losses import (
-    argument_loss,
-    member_loss,
-    paired_loss,
-    softened,
-    tagging_loss,
-    value_loss,
-)
+from model.nmn.losses import argument_loss, member_loss, paired_loss, tagging_loss, value_loss
 from model.nmn.network import Network
 from model.nmn.targets import Supervised
 
@@ -92,7 +85,7 @@ class Objective(nn.Module):
             network.neural_modules, scene, [q.steps for q in questions], attention, wanted
         )
 
-        answers = _answers(trace, questions, roots, weights, settings.answer_knee)
+        answers = _answers(trace, questions, roots, weights)
         if settings.option_answers:
             answers = answers + _options(trace, questions, roots, weights)
         terms = {
@@ -110,7 +103,7 @@ class Objective(nn.Module):
 
 
 def _answers(
-    trace: Trace, questions: list[Supervised], roots: list[Key], weights: Tensor, knee: float
+    trace: Trace, questions: list[Supervised], roots: list[Key], weights: Tensor
 ) -> Tensor | float:
     by_type = defaultdict(list)
     for key in roots:
@@ -126,7 +119,7 @@ def _answers(
             losses = value_loss(
                 output, weights.new_tensor([questions[at].answer_code for at in rows])
             )
-        total = total + (softened(losses, knee) * weights[rows]).sum()
+        total = total + (losses * weights[rows]).sum()
     return total
 
 
