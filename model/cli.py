@@ -122,10 +122,12 @@ COMMANDS = (train, evaluate, compare.compare, explain, predict, score)
 
 
 def _settings_help() -> str:
-    lines = ["settings for --set, with their values in quick and paper:"]
+    lines = ["settings for --set, with their values in quick, and in presets that differ:"]
     for setting in fields(Settings):
-        values = " / ".join(dict.fromkeys(str(getattr(p, setting.name)) for p in PRESETS.values()))
-        lines.append(f"  {setting.name} = {values}\n      {setting.metadata['doc']}")
+        values = {name: getattr(preset, setting.name) for name, preset in PRESETS.items()}
+        others = "".join(f", {name}: {v}" for name, v in values.items() if v != setting.default)
+        lines.append(f"  {setting.name} = {setting.default}{others}")
+        lines.append(f"      {setting.metadata['doc']}")
     return "\n".join(lines)
 
 

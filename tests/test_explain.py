@@ -13,7 +13,7 @@ import pytest
 from helpers import drop_file, run
 
 from model.cli import main
-from model.core.language import MODULES, ROOT_TYPES, Node, Type
+from model.core.language import MODULES, ROOT_TYPES, Node, Type, parse
 from model.core.versions import Version
 from model.evaluation.explain import explain
 from model.nmn.network import Network
@@ -98,6 +98,12 @@ def test_the_answer_is_the_one_that_predict_gives(tmp_path, capsys):
     [predicted] = json.loads(capsys.readouterr().out).values()
     assert ask("--json") == 0
     assert json.loads(capsys.readouterr().out)["answer"] in (predicted, [predicted])
+
+
+def test_a_bound_that_the_question_lacks_is_reported(make_network):
+    network, program = make_network(), parse("count(filter-num-gt(find, question-num))")
+    assert "states no number" in explain(network, PASSAGE, "How many?", program).notes[0]
+    assert explain(network, PASSAGE, "How many over 30?", program).notes == ()
 
 
 def test_text_that_was_not_read_is_reported(make_network):

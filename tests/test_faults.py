@@ -46,7 +46,7 @@ def test_bad_settings_get_one_line_before_any_work(empty_project, config, messag
         ("--FoundPairs-threshold -1", "--FoundPairs-threshold: '-1' is not"),
         ("--FoundCandidates-model nobody/nothing", "model 'nobody/nothing': cannot be loaded"),
         ("--FoundCandidates-model partial", "partial: incomplete: it has no tokenizer files"),
-        ("--FoundCandidates-judge partial", "partial: incomplete: it has no tokenizer files"),
+        ("--FoundCandidates-judge partial", "files; to do without it, set [FoundCandidates] judge"),
         ("--TemplatePairs-types max,cuont", "did you mean 'count'"),
         ("--FoundCandidates-spacy en_missing", "pipeline 'en_missing' is not installed"),
         ("--paths-train absent.json", "absent.json: No such file"),

@@ -92,6 +92,9 @@ def test_every_kind_has_a_case():
     [
         ("How many points did the Otters score?", "points_scored"),
         ("Who kicked the third longest field goal?", "rank_past_second"),
+        ("Who scored the second to last touchdown?", "rank_past_second"),
+        ("How many touchdowns were scored in the first 5 minutes?", "rank_past_second"),
+        ("Which did not happen first, the siege or the treaty?", "no_direction"),
         ("Who threw the most touchdown passes?", "most_frequent"),
         ("Which team won, the Otters or the Kites?", "other_choice"),
         ("How many pledges did Orvane make?", "count_or_figure"),

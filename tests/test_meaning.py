@@ -39,6 +39,7 @@ PASSAGE = (
         ("African American", "American", "names"),
         ("18 to 24", "25 to 44", "numbers"),
         ("births in 2007", "births", "numbers"),
+        ("5 million soldiers", "5 thousand soldiers", "numbers"),
         ("goals in the first half", "goals in the 2nd half", "periods"),
         ("rain in June", "rain in July", "periods"),
         ("the first siege", "the last siege", "ordinals"),

@@ -8,7 +8,7 @@ from torch import Tensor
 
 from model.core.errors import InputError
 from model.core.language import Node, Type
-from model.core.mentions import format_number
+from model.core.mentions import find_numbers, format_number
 from model.core.tables import Question
 from model.core.text import Span
 from model.evaluation.explanation import ExplainedStep, Explanation, Ranked, Shade
@@ -135,6 +135,10 @@ def _notes(execution: Execution, steps: list[ExplainedStep]) -> Iterator[str]:
     for name, pieces in (("passage", item.passage), ("question", item.question)):
         if pieces.lost:
             yield f"The run does not read the {name}'s last {pieces.lost:,} wordpieces."
+    if any(step.module == "question-num" for step in steps) and not find_numbers(
+        item.question.text
+    ):
+        yield "The question states no number, so question-num gives 0."
     root = steps[-1] if steps and steps[-1].type in (Type.COMPOSED, Type.YEARS) else None
     if root and root.top and (root.top[0].text,) != execution.answer:
         yield "The answer passes over a result of 0, and drops a difference's sign."

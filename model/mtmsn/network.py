@@ -7,7 +7,6 @@ import torch
 from torch import nn
 from torch.nn.functional import pad
 
-from model.core.errors import InputError
 from model.core.language import MODULES, Node
 from model.mtmsn.decoding import decode
 from model.mtmsn.heads import LAYERS, Heads, Reading
@@ -34,11 +33,6 @@ class MTMSN(nn.Module):
         self.matching = Matching(self.encoder.width) if settings.word_overlap else None
         self.heads = Heads(self.encoder.width)
         self.pack = Packer(self.encoder.tokenizer, settings, self.encoder.max_positions)
-        if self.pack.window < 1:
-            raise InputError(
-                f"question_tokens: {settings.question_tokens} leaves no room for a passage in "
-                f"the encoder's {self.encoder.max_positions} positions"
-            )
         self.featurize = Featurizer(self.encoder.tokenizer, settings, self.pack.window)
 
     @property

@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 import torch
 from torch import Tensor, nn
 
-from model.core.errors import InputError
 from model.core.language import MODULES, Node, Type
 from model.nmn.answers import SPAN_SLACK, attended_words, best_spans, best_value
 from model.nmn.calls import Scene
@@ -52,11 +51,6 @@ class Network(nn.Module):
         self.parser = Parser(self.grammar, self.encoder.width, settings)
         self.neural_modules = Modules(self.encoder.width, settings)
         self.pack = Packer(self.encoder.tokenizer, settings, self.encoder.max_positions)
-        if self.pack.window < 1:
-            raise InputError(
-                f"question_tokens: {settings.question_tokens} leaves no room for a passage in "
-                f"the encoder's {self.encoder.max_positions} positions"
-            )
         self.featurize = Featurizer(self.encoder.tokenizer, settings, self.pack.window)
 
     @property

@@ -14,6 +14,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from model.core.errors import InputError
 from model.nmn.features import Mention, PassagePieces, QuestionPieces
 from model.settings import Settings
 
@@ -78,6 +79,11 @@ class Packer:
         # A window that cannot see a question gets a [CLS] of its own.
         self.opening = [] if self.joint else [self.cls]
         self.window = max_positions - self.passage_start - len(self.opening) - 1
+        if self.window < 1:
+            raise InputError(
+                f"question_tokens: {settings.question_tokens} leaves no room for a passage in "
+                f"the encoder's {max_positions} positions"
+            )
 
     def __call__(self, items: Sequence[Item], device: torch.device) -> Batch:
         ids: list[int] = []

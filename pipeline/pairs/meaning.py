@@ -18,6 +18,7 @@ FIGURE_REACH = 3  # words between a thing and the figure that the passage gives 
 _DECISIVE = (Kind.NEGATION, Kind.NUMBER, Kind.PERIOD, Kind.ORDINAL, Kind.DIRECTION)
 _NEGATING_PREFIXES = ("un", "non", "in", "im", "il", "ir", "dis", "anti")
 _NATIONALITY = re.compile(r"(?:[ie]an|ican|ish|ese|ic)s?$")
+_SCALES = {"hundred", "thousand", "million", "billion"}
 _YEAR = re.compile(r"1\d{3}|20\d\d")
 
 
@@ -51,6 +52,8 @@ class Comparer:
         kinds = {term.kind for term in (*extra, *missing)}
         if not kinds.isdisjoint(_DECISIVE):
             return _first_difference(kinds, ours, theirs)
+        if _scales_differ(ours, theirs):
+            return Kind.NUMBER.value
         if bool(extra) != bool(missing) and self._is_detail(
             extra or missing, theirs if extra else ours
         ):
@@ -112,6 +115,15 @@ class Comparer:
 
 def _is_verbal(term: Term) -> bool:
     return is_past(term.word) or is_gerund(term.word) or set(lemmas(term.word)) == {"VERB"}
+
+
+def _scales_differ(*arguments: tuple[Term, ...]) -> bool:
+    """Five million may be shortened to five, but is not five thousand."""
+    ours, theirs = (
+        {b.word.lower() for a, b in pairwise(terms) if a.kind is Kind.NUMBER} & _SCALES
+        for terms in arguments
+    )
+    return bool(ours and theirs) and ours != theirs
 
 
 def _first_difference(kinds: set[Kind], *arguments: tuple[Term, ...]) -> str:

@@ -59,6 +59,8 @@ def compare(question: str, measure: str) -> Node:
     cues = re.findall(rf"\b(?:({low})|{high})\b", lead, re.IGNORECASE)
     if not cues:
         raise Rejected("no_direction")
+    if measure == "date" and has(r"not|\w+n't", lead):
+        raise Rejected("no_direction")
     module = f"{measure}-compare-{'lt' if cues[-1] else 'gt'}"
     # Options are stored in reverse, as the paper has them. More than two play a knockout.
     winner, *others = map(find, options)

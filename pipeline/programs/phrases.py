@@ -55,7 +55,10 @@ _BEYOND_SECOND = (
     rf"(?:third|fourth|fifth|3rd|4th|5th|two|three|four|[2-5])[ -](?:{MOST}|{LEAST})"
     rf"|top (?:two|three|four|five|[2-5])|(?:{MOST}|{LEAST}) (?:two|three)"
 )
-_BEYOND_SECOND_PLAY = "third|fourth|fifth|3rd|4th|5th|(?:first|last) (?:two|three|[23])"
+_BEYOND_SECOND_PLAY = (
+    "third|fourth|fifth|3rd|4th|5th|(?:first|last) (?:two|three|[23])"
+    r"|(?:second|2nd|next)[ -](?:to[ -])?last|(?:first|last|final) (?:\S+ )?minutes?"
+)
 _FILLER = (
     r"\b(?:in|of|during|for|throughout) (?:the|this) (?:entire |whole )?(?:game|match)\b"
     r"|\b(?:in )?total\b|\bcombined\b|(?<!living )\b(?:all ?)?together\b"

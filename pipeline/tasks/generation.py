@@ -121,6 +121,9 @@ class GeneratedQuestions(ShardedStage):
     def models(self) -> list[str]:
         return [name for name in (self.generator, self.checks and self.reader) if name]
 
+    def optional_models(self) -> dict[str, str]:
+        return {self.reader: "[GeneratedQuestions] checks = false"}
+
     def asked(self) -> dict[str, list[Question]]:
         by_passage = defaultdict(list)
         for question in self.parent(Splits).questions():

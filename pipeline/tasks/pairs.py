@@ -64,6 +64,9 @@ class CandidateStage(ShardedStage):
     def models(self) -> list[str]:
         return [name for name in (self.scoring.model, self.scoring.judge) if name != NONE]
 
+    def optional_models(self) -> dict[str, str]:
+        return {self.scoring.judge: "[FoundCandidates] judge = none"}
+
     def check(self) -> None:
         super().check()
         name = self.scoring.spacy

@@ -110,10 +110,19 @@ class Stage(Command):
         """The pretrained models, each a hub name or a folder."""
         return []
 
+    def optional_models(self) -> dict[str, str]:
+        """Those of `models` that can be left out, each with the setting that does so."""
+        return {}
+
     def check(self) -> None:
         """Raise InputError if `build` is bound to fail. Must be quick."""
         for name in self.models():
-            model_revision(name)
+            try:
+                model_revision(name)
+            except InputError as error:
+                if setting := self.optional_models().get(name):
+                    raise InputError(f"{error}; to do without it, set {setting}") from error
+                raise
         if getattr(self, "device", "auto") not in ("auto", "cpu"):
             # In another process: workers forked from this one could not use CUDA afterwards.
             with ProcessPoolExecutor(1) as pool:
