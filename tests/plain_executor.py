@@ -160,7 +160,7 @@ class PlainExecutor:
             return (-((torch.arange(10) - mean) ** 2) / spread).softmax(-1)
         for cut in (0.1, *(k - 0.5 for k in range(2, 10))):
             weights.append(weights[-1] * (mean / cut) ** (5 / spread))
-        return [weight / sum(weights) for weight in weights]
+        return torch.tensor([weight / sum(weights) for weight in weights])
 
     def values(self, attention, kind):
         mentions = self.item.passage.numbers if kind == "numbers" else self.item.passage.dates
