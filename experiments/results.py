@@ -66,11 +66,13 @@ class Results:
             return {}
         text = read_bytes(self.table).decode("utf-8-sig", errors="replace")
         reader = csv.DictReader(io.StringIO(text, newline=""))
+        if len(reader.fieldnames or ()) < 2:
+            raise InputError(f"{self.table}: line 1: expected column names, separated by commas")
         if odd := sorted(set(reader.fieldnames or ()) ^ set(COLUMNS)):
             cause = "is missing" if odd[0] in COLUMNS else "is not known"
             raise InputError(f"{self.table}: line 1: the column '{odd[0]}' {cause}")
         lines: dict[str, Line] = {}
-        for cells in reader:
+        for cells in (cells for cells in reader if any(cells.values())):
             place = f"{self.table}: line {reader.line_num}"
             line = _parse(cells, place)
             if lines.setdefault(name_of(line), line) is not line:
@@ -110,11 +112,13 @@ def _cell(value: Any) -> Any:
 def _parse(cells: dict[Any, Any], place: str) -> Line:
     if None in cells or None in cells.values():
         raise InputError(f"{place}: expected {len(COLUMNS)} cells")
+    if blank := [column for column in _KEY if not cells[column]]:
+        raise InputError(f"{place}: {blank[0]}: is empty")
     line: Line = {}
     for column, kind in COLUMNS.items():
         text = cells[column].removeprefix("'")
         try:
-            line[column] = kind(text) if text or column in _KEY else None
+            line[column] = kind(text) if text else None
         except ValueError:
             raise InputError(f"{place}: {column}: '{text}' is not a number") from None
     return line

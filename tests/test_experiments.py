@@ -68,6 +68,18 @@ def test_text_stays_text_in_a_spreadsheet(tmp_path):
         results.lines()
 
 
+def test_the_table_after_a_spreadsheet(tmp_path):
+    results = Results(tmp_path)
+    record(results, "none", [1])
+    lines, text = results.lines(), results.table.read_text()
+    results.table.write_text(f"{text},,,\n")
+    assert results.lines() == lines
+    for old, new, cause in ((",", ";", "separated by commas"), ("\niid", "\n", "is empty")):
+        results.table.write_text(text.replace(old, new))
+        with pytest.raises(InputError, match=cause):
+            results.lines()
+
+
 def test_the_page_is_drawn_from_merged_results(tmp_path):
     here, there = Results(tmp_path / "here"), Results(tmp_path / "there")
     record(here, "none", [10, 30])
