@@ -11,17 +11,23 @@ from model.core.metric import score
 from model.core.tables import TEST, VALIDATION, Annotation, Question, to_rows
 from model.core.versions import Version
 from model.evaluation.compare import Sums, answer_sums
+from model.evaluation.evaluate import step_scores
 from model.evaluation.faithfulness import faithfulness
 from model.evaluation.predict import Predictor
 from model.evaluation.scores import asked_questions, headline_questions
 from model.runs import METRICS, Run
 
+_EXTREMES = ("find-max-num", "find-min-num")
 
-def measure(run: Run, version: Version, device: str) -> tuple[Line, dict[str, Any]]:
-    """The run's measured columns, and the details that its intervals and sizes are drawn from."""
+
+def measure(run: Run, version: Version, device: str, tuning: bool) -> tuple[Line, dict[str, Any]]:
+    """The run's measured columns, and the details that its intervals and sizes are drawn from.
+
+    A tuning run is never shown the test split.
+    """
     predictor, questions = Predictor(run.network(device), version.passages()), version.questions()
     validation = headline_questions(asked_questions(questions, VALIDATION))
-    every_test = asked_questions(questions, TEST)
+    every_test = [] if tuning else asked_questions(questions, TEST)
     test = headline_questions(every_test)
     answers = predictor.answers([*validation, *every_test])
     scored: dict[str, tuple[list[Question], dict[str, Any]]] = {
@@ -35,13 +41,16 @@ def measure(run: Run, version: Version, device: str) -> tuple[Line, dict[str, An
     sums = {name: answer_sums(*pair)["f1"] for name, pair in scored.items() if pair[0]}
     line: Line = {name: score(*scored[name]).f1 for name in sums} | {
         "em": score(test, answers).em if test else None,
-        "questions": len(test),
+        "questions": len(test) or None,
         "f1_all": score(every_test, answers).f1 if test else None,
         "validation_em": score(validation, answers).em if validation else None,
         "device": run.record["device"],
         "minutes": round(run.record["result"]["seconds"] / 60, 1),
         "version": version.id,
     }
+    if predictor.has_steps:
+        line["shortcut"] = _shortcut(predictor, validation)
+        line["disagreement"] = step_scores(predictor, version, validation).get("disagreement")
     if predictor.has_steps and "annotations.parquet" in version.manifest["files"]:
         annotations = to_rows(Annotation, version.table("annotations"))
         if found := faithfulness(predictor, every_test, annotations):
@@ -63,8 +72,27 @@ def _question_type(question: Question) -> str | None:
     shape = parse(question.program).shape if question.program else ""
     if shape.startswith("count("):
         return "count"
-    single = "," not in shape and ("find-max-num" in shape or "find-min-num" in shape)
+    single = "," not in shape and any(module in shape for module in _EXTREMES)
     return "min-max" if single else None
+
+
+def _shortcut(predictor: Predictor, questions: list[Question]) -> float | None:
+    """The percentage of a minimum's or maximum's input that already lies on one number.
+
+    Near 100, `find` has picked the winner itself, which is the cheat that pairs should prevent.
+    """
+    requests = [
+        (question.passage_id, question.question, parse(question.program))
+        for question in questions
+        if question.program and _question_type(question) == "min-max"
+    ]
+    peaks = [
+        step.grounded[0].max().exp().item()
+        for execution in predictor.inspect(requests)
+        for step in execution.steps
+        if step.node.module in _EXTREMES
+    ]
+    return round(100 * fmean(peaks), 2) if peaks else None
 
 
 def _faithfulness_sums(

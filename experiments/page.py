@@ -7,6 +7,7 @@ from statistics import fmean, stdev
 from typing import Any
 
 from experiments.chart import Gain, draw_chart
+from experiments.plan import TUNING
 from experiments.published import REFERENCE, TABLES, Table
 from experiments.results import MODULE_COLUMNS, Results
 from model.core.errors import InputError
@@ -39,7 +40,7 @@ class Page:
     def write(self, path: Path) -> None:
         text = read_bytes(path).decode("utf-8")
         parts = {name: self._table(table) for name, table in TABLES.items()}
-        parts |= {"paper-preset": self._curve("iid", "paper-preset"), "chart": ""}
+        parts |= {"paper-preset": self._curve(TUNING, "paper-preset"), "chart": ""}
         marked = {
             name: re.compile(rf"(?<=<!-- {name} -->\n).*?(?=<!-- /{name} -->)", re.DOTALL)
             for name in parts

@@ -18,6 +18,7 @@ VERSIONS = {
     "max-min": f"{_TABLE_4} --TemplatePairs-types max,min",
     "max-count": f"{_TABLE_4} --TemplatePairs-types max,count",
     "max-min-count": f"{_TABLE_4} --TemplatePairs-types max,min,count",
+    "tuning": "--sources found,template",
     "iid": "",
 }
 
@@ -45,7 +46,25 @@ MTMSN = NONE | {"model": "mtmsn"}
 PAPER_SET = {"paper_set_only": True}
 SHORT = {"encoder": PRESETS["quick"].encoder, "max_steps": 2500}
 
+TUNING = "tuning"  # the experiment whose runs are scored on validation alone
+_TRIED_ON_BOTH = {
+    "": {},
+    "-joint": {"encoding": "joint"},
+    "-longer": {"epochs": 6},
+    "-plain": {"word_overlap": False, "local_size": 0},
+}
+_TRIED = {
+    **{f"none{name}": NONE | change for name, change in _TRIED_ON_BOTH.items()},
+    "none-slower": NONE | {"learning_rate": 1e-4},
+    "none-smaller-batches": NONE | {"batch_questions": 12},
+    **{f"all{name}": ALL | change for name, change in _TRIED_ON_BOTH.items()},
+    "all-lighter": ALL | {"pair_weight": 5},
+    "all-heavier": ALL | {"pair_weight": 500},
+    "all-one-partner": ALL | {"max_partners": 1},
+}
+
 RUNS = [
+    *(Planned(TUNING, row, TUNING, settings | PAPER_SET) for row, settings in _TRIED.items()),
     # Tables 1 and 2
     *(Planned("iid", "none", "iid", NONE, seed) for seed in range(3)),
     *(Planned("iid", "all", "iid", ALL, seed) for seed in range(3)),
@@ -66,7 +85,7 @@ RUNS = [
     Planned("min-max-count", "max-count", "max-count", ALL),
     Planned("min-max-count", "max-min-count", "max-min-count", ALL),
     # Outside the tables
-    Planned("iid", "paper-preset", "iid", ALL | SHORT, preset="paper"),
+    Planned(TUNING, "paper-preset", TUNING, ALL | SHORT, preset="paper"),
     *(Planned("best", "all", "iid", {"pairs": "all"}, seed, "best") for seed in range(2)),
 ]
 

@@ -40,6 +40,8 @@ COLUMNS: dict[str, type] = {
     "f1_min_max": float,
     "f1_count": float,
     **dict.fromkeys(MODULE_COLUMNS.values(), float),
+    "shortcut": float,
+    "disagreement": float,
 }
 _KEY = ("experiment", "row", "seed")
 # What a spreadsheet would take for a formula, or for a number, as the id 123e45678901.

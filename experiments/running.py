@@ -12,7 +12,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from experiments.plan import Planned
+from experiments.plan import TUNING, Planned
 from experiments.results import Line, Results
 from model.core.errors import InputError, first_line, suggest
 from model.core.files import digest, read_json, write_json
@@ -116,7 +116,7 @@ def _train_and_score(job: Job, device: str) -> tuple[Line, dict[str, Any]]:
     )
     if not request.run.finished:
         train(request, device)
-    line, details = measure(request.run, request.version, device)
+    line, details = measure(request.run, request.version, device, run.experiment == TUNING)
     torch.cuda.empty_cache()
     line |= {"experiment": run.experiment, "row": run.row, "preset": run.preset, "seed": run.seed}
     details["encoder"] = job.shown.get("encoder", details["encoder"])
