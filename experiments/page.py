@@ -26,6 +26,8 @@ TITLES = {
     "f1_count": "Count F1",
     "faithfulness": "Faithfulness",
     "inside": "Inside",
+    "shortcut": "Shortcut",
+    "disagreement": "Disagreement",
     "minutes": "Minutes",
     **{column: module for module, column in MODULE_COLUMNS.items()},
 }
@@ -125,7 +127,8 @@ def _mean(runs: Sequence[Recorded], column: str) -> str | None:
     values = [run[column] for run in runs if run[column] is not None]
     if not values:
         return None
-    return f"{fmean(values):.1f}" + (f" ± {stdev(values):.1f}" if len(values) > 1 else "")
+    form = ".2f" if column == "disagreement" else ".1f"
+    return f"{fmean(values):{form}}" + (f" ± {stdev(values):{form}}" if len(values) > 1 else "")
 
 
 def _published_gain(table: Table, row: str, column: str) -> float | None:

@@ -18,7 +18,7 @@ VERSIONS = {
     "max-min": f"{_TABLE_4} --TemplatePairs-types max,min",
     "max-count": f"{_TABLE_4} --TemplatePairs-types max,count",
     "max-min-count": f"{_TABLE_4} --TemplatePairs-types max,min,count",
-    "tuning": "--sources found,template",
+    "tuning": "--subset min-max-count --sources template --Splits-validation-fraction 0.3",
     "iid": "",
 }
 
@@ -37,34 +37,45 @@ class Planned:
         return f"{self.experiment}/{self.row}/{self.seed}"
 
 
-# The paper has no practice questions. Without early stopping, an experiment's rows make the same
-# number of updates, since neither the pairs nor the model change the training questions.
-EQUAL = {"practice": 0, "patience": 1000}
+# As in the paper: its questions, and no practice ones. Without early stopping, an experiment's rows
+# make the same number of updates, since neither pairs nor model change the training questions.
+# Freezing half the encoder saves a third of the time, and costs nothing on the paper set.
+EQUAL = {
+    "paper_set_only": True,
+    "practice": 0,
+    "patience": 1000,
+    "frozen_share": 0.5,
+    "learning_rate": 3e-4,
+}
 NONE = EQUAL | {"pairs": "none"}
 ALL = EQUAL | {"pairs": "all"}
 MTMSN = NONE | {"model": "mtmsn"}
-PAPER_SET = {"paper_set_only": True}
+FEW_QUESTIONS = {"epochs": 4, "batch_questions": 8}
 SHORT = {"encoder": PRESETS["quick"].encoder, "max_steps": 2500}
 
 TUNING = "tuning"  # the experiment whose runs are scored on validation alone
-_TRIED_ON_BOTH = {
-    "": {},
-    "-joint": {"encoding": "joint"},
-    "-longer": {"epochs": 6},
-    "-plain": {"word_overlap": False, "local_size": 0},
-}
-_TRIED = {
-    **{f"none{name}": NONE | change for name, change in _TRIED_ON_BOTH.items()},
-    "none-slower": NONE | {"learning_rate": 1e-4},
-    "none-smaller-batches": NONE | {"batch_questions": 12},
-    **{f"all{name}": ALL | change for name, change in _TRIED_ON_BOTH.items()},
+_PLAIN = {"word_overlap": False, "local_size": 0}
+_FASTER = {"head_learning_rate": 6e-3}
+_LONGER = {"epochs": 8}
+_JOINT = {"encoding": "joint"}
+_ONE_PARTNER = {"max_partners": 1}
+TRIED = {
+    "none": NONE,
+    "all": ALL,
     "all-lighter": ALL | {"pair_weight": 5},
     "all-heavier": ALL | {"pair_weight": 500},
-    "all-one-partner": ALL | {"max_partners": 1},
+    "all-one-partner": ALL | _ONE_PARTNER,
+    "none-joint": NONE | _JOINT,
+    "all-joint": ALL | _JOINT | _ONE_PARTNER,
+    "none-plain": NONE | _PLAIN,
+    "all-plain": ALL | _PLAIN,
+    "none-faster": NONE | _FASTER,
+    "none-longer": NONE | _LONGER,
+    "all-longer": ALL | _LONGER,
 }
 
 RUNS = [
-    *(Planned(TUNING, row, TUNING, settings | PAPER_SET) for row, settings in _TRIED.items()),
+    *(Planned(TUNING, row, TUNING, FEW_QUESTIONS | settings) for row, settings in TRIED.items()),
     # Tables 1 and 2
     *(Planned("iid", "none", "iid", NONE, seed) for seed in range(3)),
     *(Planned("iid", "all", "iid", ALL, seed) for seed in range(3)),
@@ -75,17 +86,18 @@ RUNS = [
     Planned("iid", "mtmsn", "iid", MTMSN),
     # Table 3
     *(
-        Planned(split, row, split, settings | PAPER_SET)
+        Planned(split, row, split, settings)
         for split in ("complex-arithmetic", "filter-argmax")
         for row, settings in {"none": NONE, "all": ALL, "mtmsn": MTMSN}.items()
     ),
     # Table 4
-    Planned("min-max-count", "none", "max-min-count", NONE),
-    Planned("min-max-count", "max-min", "max-min", ALL),
-    Planned("min-max-count", "max-count", "max-count", ALL),
-    Planned("min-max-count", "max-min-count", "max-min-count", ALL),
+    Planned("min-max-count", "none", "max-min-count", NONE | FEW_QUESTIONS),
+    *(
+        Planned("min-max-count", types, types, ALL | FEW_QUESTIONS)
+        for types in ("max-min", "max-count", "max-min-count")
+    ),
     # Outside the tables
-    Planned(TUNING, "paper-preset", TUNING, ALL | SHORT, preset="paper"),
+    Planned(TUNING, "paper-preset", TUNING, {"pairs": "all"} | SHORT, preset="paper"),
     *(Planned("best", "all", "iid", {"pairs": "all"}, seed, "best") for seed in range(2)),
 ]
 

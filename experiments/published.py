@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+from experiments.plan import TRIED, TUNING
 from experiments.results import MODULE_COLUMNS
 from model.core.report import format_table
 from model.core.tables import SPLITS
@@ -71,6 +72,9 @@ TABLES = {
             "max-min-count": (71.1, 85.4, 58.8, 25.9),
         },
         ("f1", "f1_min_max", "f1_count", "faithfulness"),
+    ),
+    "tuning": Table(
+        TUNING, ("validation_f1", "shortcut", "disagreement", "minutes"), dict.fromkeys(TRIED, ())
     ),
     "best": Table(
         "best",

@@ -47,7 +47,7 @@ def test_the_plan_has_a_run_for_every_row_and_no_practice_in_the_tables():
     assert {planned.version for planned in plan.RUNS} == set(plan.VERSIONS)
     for table in TABLES.values():
         runs = [r for row in table.rows for r in plan.select([f"{table.experiment}/{row}"])]
-        if table.experiment != "best":
+        if table.experiment not in ("best", plan.TUNING):
             settings = [PRESETS[r.preset].updated(r.settings) for r in runs]
             assert len({(s.epochs, s.batch_questions, s.paper_set_only) for s in settings}) == 1
             assert all(s.practice == 0 and s.patience >= s.epochs for s in settings)
@@ -128,6 +128,20 @@ def test_runs_are_recorded_once_without_the_pipeline(project, models, tmp_path_f
     assert "Runs to do: 0" in run(*command, **options).stdout
     missing = run(*command[:4], "filter-argmax", ok=False, **options)
     assert "has no version tagged 'filter-argmax'" in missing.stderr
+
+
+def test_a_tuning_run_is_scored_on_validation_alone(project, models):
+    set_tag(project.artifacts, plan.TUNING, annotated_version(project).id)
+    command = (sys.executable, "-m", "experiments", "run", "tuning/all")
+    options = {"cwd": project.path, "env": {"PYTHONPATH": str(ROOT)}}
+    run(*command, "--encoder", models / "bert", "--set", "epochs=1", **options)
+    results = Results(project.path / "results")
+    line = results.lines()["tuning/all/0"]
+    assert 0 < line["shortcut"] <= 100 and line["disagreement"] >= 0
+    assert [line[c] for c in ("f1", "f1_all", "f1_gold_programs", "faithfulness")] == [None] * 4
+    assert [key for key in results.details("tuning/all/0") if key.startswith("sums.")] == [
+        "sums.validation_f1"
+    ]
 
 
 def test_the_papers_recipe_is_valid(empty_project):
