@@ -62,7 +62,6 @@ _ONE_PARTNER = {"max_partners": 1}
 TRIED = {
     "none": NONE,
     "all": ALL,
-    "all-lighter": ALL | {"pair_weight": 5},
     "all-heavier": ALL | {"pair_weight": 500},
     "all-one-partner": ALL | _ONE_PARTNER,
     "none-joint": NONE | _JOINT,
@@ -72,6 +71,7 @@ TRIED = {
     "none-faster": NONE | _FASTER,
     "none-longer": NONE | _LONGER,
     "all-longer": ALL | _LONGER,
+    "all-longer-lighter": ALL | _LONGER | {"pair_weight": 5},
 }
 
 RUNS = [
@@ -91,9 +91,9 @@ RUNS = [
         for row, settings in {"none": NONE, "all": ALL, "mtmsn": MTMSN}.items()
     ),
     # Table 4
-    Planned("min-max-count", "none", "max-min-count", NONE | FEW_QUESTIONS),
+    Planned("min-max-count", "none", "max-min-count", NONE | FEW_QUESTIONS | _LONGER),
     *(
-        Planned("min-max-count", types, types, ALL | FEW_QUESTIONS)
+        Planned("min-max-count", types, types, ALL | FEW_QUESTIONS | _LONGER)
         for types in ("max-min", "max-count", "max-min-count")
     ),
     # Outside the tables
