@@ -48,30 +48,31 @@ EQUAL = {
     "learning_rate": 3e-4,
 }
 NONE = EQUAL | {"pairs": "none"}
-ALL = EQUAL | {"pairs": "all"}
 MTMSN = NONE | {"model": "mtmsn"}
 FEW_QUESTIONS = {"epochs": 4, "batch_questions": 8}
+LONGER = {"epochs": 8}
+LIGHTER = {"pair_weight": 5}
+ALL = EQUAL | {"pairs": "all"} | LIGHTER
 SHORT = {"encoder": PRESETS["quick"].encoder, "max_steps": 2500}
 
 TUNING = "tuning"  # the experiment whose runs are scored on validation alone
+_PAIRED = EQUAL | {"pairs": "all"}
 _PLAIN = {"word_overlap": False, "local_size": 0}
-_FASTER = {"head_learning_rate": 6e-3}
-_LONGER = {"epochs": 8}
 _JOINT = {"encoding": "joint"}
 _ONE_PARTNER = {"max_partners": 1}
 TRIED = {
     "none": NONE,
-    "all": ALL,
-    "all-heavier": ALL | {"pair_weight": 500},
-    "all-one-partner": ALL | _ONE_PARTNER,
-    "none-joint": NONE | _JOINT,
-    "all-joint": ALL | _JOINT | _ONE_PARTNER,
+    "none-faster": NONE | {"head_learning_rate": 6e-3},
     "none-plain": NONE | _PLAIN,
-    "all-plain": ALL | _PLAIN,
-    "none-faster": NONE | _FASTER,
-    "none-longer": NONE | _LONGER,
-    "all-longer": ALL | _LONGER,
-    "all-longer-lighter": ALL | _LONGER | {"pair_weight": 5},
+    "none-joint": NONE | _JOINT,
+    "none-longer": NONE | LONGER,
+    "all": _PAIRED,
+    "all-heavier": _PAIRED | {"pair_weight": 500},
+    "all-one-partner": _PAIRED | _ONE_PARTNER,
+    "all-plain": _PAIRED | _PLAIN,
+    "all-joint": _PAIRED | _JOINT | _ONE_PARTNER,
+    "all-longer": _PAIRED | LONGER,
+    "all-longer-lighter": _PAIRED | LONGER | LIGHTER,
 }
 
 RUNS = [
@@ -79,9 +80,10 @@ RUNS = [
     # Tables 1 and 2
     *(Planned("iid", "none", "iid", NONE, seed) for seed in range(3)),
     *(Planned("iid", "all", "iid", ALL, seed) for seed in range(3)),
-    Planned("iid", "found", "iid", EQUAL | {"pairs": "found"}),
-    Planned("iid", "template", "iid", EQUAL | {"pairs": "template"}),
-    Planned("iid", "generated", "iid", EQUAL | {"pairs": "generated"}),
+    *(
+        Planned("iid", source, "iid", ALL | {"pairs": source})
+        for source in ("found", "template", "generated")
+    ),
     Planned("iid", "all-paper-rule", "paper-rule", ALL),
     Planned("iid", "mtmsn", "iid", MTMSN),
     # Table 3
@@ -91,9 +93,9 @@ RUNS = [
         for row, settings in {"none": NONE, "all": ALL, "mtmsn": MTMSN}.items()
     ),
     # Table 4
-    Planned("min-max-count", "none", "max-min-count", NONE | FEW_QUESTIONS | _LONGER),
+    Planned("min-max-count", "none", "max-min-count", NONE | FEW_QUESTIONS | LONGER),
     *(
-        Planned("min-max-count", types, types, ALL | FEW_QUESTIONS | _LONGER)
+        Planned("min-max-count", types, types, ALL | FEW_QUESTIONS | LONGER)
         for types in ("max-min", "max-count", "max-min-count")
     ),
     # Outside the tables
