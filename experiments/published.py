@@ -64,14 +64,14 @@ TABLES = {
     ),
     "table-4": Table(
         "min-max-count",
-        ("f1", "f1_min_max", "f1_count", "faithfulness"),
+        ("f1", "f1_min_max", "f1_count", "faithfulness", "inside"),
         {
             "none": (57.4, 82.1, 36.2, 110.4),
             "max-min": (60.9, 85.5, 39.7, 56.5),
             "max-count": (60.8, 81.4, 43.0, 99.2),
             "max-min-count": (71.1, 85.4, 58.8, 25.9),
         },
-        ("f1", "f1_min_max", "f1_count", "faithfulness"),
+        ("f1", "f1_min_max", "f1_count", "faithfulness", "inside"),
     ),
     "tuning": Table(
         TUNING, ("validation_f1", "shortcut", "disagreement", "minutes"), dict.fromkeys(TRIED, ())
