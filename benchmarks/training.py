@@ -32,7 +32,7 @@ from model.core.report import format_table
 from model.core.tables import DROP_ORIGIN, TRAIN, Pair, Question
 from model.core.versions import Version
 from model.evaluation.predict import Predictor
-from model.nmn.executor import Key, Trace, execute
+from model.nmn.executor import Trace, execute
 from model.nmn.network import Network
 from model.nmn.objective import participants
 from model.settings import Settings
@@ -92,10 +92,7 @@ def one_program_at_a_time(*arguments: Any) -> Trace:
     *shared, wanted = arguments
     merged = Trace()
     for _, group in groupby(sorted(set(wanted)), key=lambda key: key[0]):
-        keys: list[Key] = list(group)
-        trace = execute(*shared, keys)  # type: ignore[call-arg]
-        for key in keys:
-            merged.add([key], trace.gather([key]))
+        merged.merge(execute(*shared, list(group)))  # type: ignore[call-arg]
     return merged
 
 
