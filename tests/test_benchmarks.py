@@ -2,7 +2,14 @@ import csv
 import json
 import sys
 
+import pytest
 from helpers import ROOT, run
+
+from benchmarks.training import select, the_papers_way
+from model.nmn.network import Network
+from model.nmn.objective import Objective, Totals
+from model.settings import Settings
+from model.training.examples import build_examples
 
 
 def benchmark(project, name, *arguments, ok=True):
@@ -36,3 +43,19 @@ def test_the_generator_is_scored_once_it_is_built(empty_project):
     benchmark(empty_project, "generator", *ready, "--questions", "3", "--out", "figures.json")
     figures = json.loads((empty_project.path / "figures.json").read_text())
     assert figures["questions"] == 3 and 0 <= figures["rouge_l"] < 20  # the model is random
+
+
+def test_one_program_at_a_time_gives_the_batched_losses(project, models):
+    data = select(project.version(), min_questions=1, most=1000)
+    network = Network(Settings(encoder=str(models / "bert"), precision="fp32"))
+    examples, _ = build_examples(network, data.passages, data.questions, data.pairs)
+    comparisons = [example for example in examples if example.question.route]
+    batch, losses = list(dict.fromkeys(comparisons[:3] + examples[:5])), []
+
+    def job():
+        terms = Objective(network)(batch, Totals.of(batch))
+        losses.append({name: term.item() for name, term in terms.items()})
+
+    job()
+    the_papers_way(job)()
+    assert comparisons and losses[1] == pytest.approx(losses[0], rel=1e-3, abs=1e-5)
