@@ -48,15 +48,15 @@ EQUAL = {
     "learning_rate": 3e-4,
 }
 NONE = EQUAL | {"pairs": "none"}
+_PAIRED = EQUAL | {"pairs": "all"}
 MTMSN = NONE | {"model": "mtmsn"}
 FEW_QUESTIONS = {"epochs": 4, "batch_questions": 8}
 LONGER = {"epochs": 8}
 LIGHTER = {"pair_weight": 5}
-ALL = EQUAL | {"pairs": "all"} | LIGHTER
+ALL = _PAIRED | LIGHTER
 SHORT = {"encoder": PRESETS["quick"].encoder, "max_steps": 2500}
 
 TUNING = "tuning"  # the experiment whose runs are scored on validation alone
-_PAIRED = EQUAL | {"pairs": "all"}
 _PLAIN = {"word_overlap": False, "local_size": 0}
 _JOINT = {"encoding": "joint"}
 _ONE_PARTNER = {"max_partners": 1}

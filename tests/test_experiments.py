@@ -47,9 +47,10 @@ def test_the_plan_has_a_run_for_every_row_and_no_practice_in_the_tables():
     assert {planned.version for planned in plan.RUNS} == set(plan.VERSIONS)
     for table in TABLES.values():
         runs = [r for row in table.rows for r in plan.select([f"{table.experiment}/{row}"])]
+        settings = [PRESETS[r.preset].updated(r.settings) for r in runs]
         if table.experiment not in ("best", plan.TUNING):
-            settings = [PRESETS[r.preset].updated(r.settings) for r in runs]
             assert len({(s.epochs, s.batch_questions, s.paper_set_only) for s in settings}) == 1
+        if table.experiment != "best":
             assert all(s.practice == 0 and s.patience >= s.epochs for s in settings)
     assert [planned.seed for planned in plan.select(["iid/all"])] == [0, 1, 2]
     with pytest.raises(InputError, match="did you mean 'iid/mtmsn'"):
