@@ -12,6 +12,7 @@ _TABLE_4 = "--subset min-max-count --sources template --TemplatePairs-templates 
 
 # Tags, and the flags of PairingDataset that build them. The last one built stays `latest`.
 VERSIONS = {
+    "no-generated": "--sources found,template",  # iid's questions, without the wait for BART
     "paper-rule": "--FoundPairs-rule paper --GeneratedPairs-rule paper",
     "complex-arithmetic": "--subset complex-arithmetic",
     "filter-argmax": "--subset filter-argmax",
@@ -50,6 +51,7 @@ EQUAL = {
 NONE = EQUAL | {"pairs": "none"}
 _PAIRED = EQUAL | {"pairs": "all"}
 MTMSN = NONE | {"model": "mtmsn"}
+IID = {"batch_questions": 16}
 FEW_QUESTIONS = {"epochs": 4, "batch_questions": 8}
 LONGER = {"epochs": 8}
 LIGHTER = {"pair_weight": 5}
@@ -78,14 +80,13 @@ TRIED = {
 RUNS = [
     *(Planned(TUNING, row, TUNING, FEW_QUESTIONS | settings) for row, settings in TRIED.items()),
     # Tables 1 and 2
-    *(Planned("iid", "none", "iid", NONE, seed) for seed in range(3)),
-    *(Planned("iid", "all", "iid", ALL, seed) for seed in range(3)),
-    *(
-        Planned("iid", source, "iid", ALL | {"pairs": source})
-        for source in ("found", "template", "generated")
-    ),
-    Planned("iid", "all-paper-rule", "paper-rule", ALL),
-    Planned("iid", "mtmsn", "iid", MTMSN),
+    *(Planned("iid", "none", "no-generated", NONE | IID, seed) for seed in range(3)),
+    *(Planned("iid", "all", "iid", ALL | IID, seed) for seed in range(3)),
+    Planned("iid", "found", "no-generated", ALL | IID | {"pairs": "found"}),
+    Planned("iid", "template", "no-generated", ALL | IID | {"pairs": "template"}),
+    Planned("iid", "generated", "iid", ALL | IID | {"pairs": "generated"}),
+    Planned("iid", "all-paper-rule", "paper-rule", ALL | IID),
+    Planned("iid", "mtmsn", "no-generated", MTMSN | IID),
     # Table 3
     *(
         Planned(split, row, split, settings)

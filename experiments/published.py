@@ -42,10 +42,13 @@ TABLES = {
     ),
     "table-2": Table(
         "iid",
-        ("f1", "faithfulness", *MODULE_COLUMNS.values(), "inside"),
+        ("faithfulness", *MODULE_COLUMNS.values(), "inside", "shortcut"),
         {
-            "none": (70.3, 46.3, 14.3, 21.0, 30.6, 0.9, 1.4),
-            "all": (73.5, 13.0, 4.4, 5.7, 8.3, 1.4, 1.2),
+            "none": (46.3, 14.3, 21.0, 30.6, 0.9, 1.4),
+            "found": (),
+            "template": (),
+            "generated": (),
+            "all": (13.0, 4.4, 5.7, 8.3, 1.4, 1.2),
             "all-paper-rule": (),
         },
         ("faithfulness", "inside"),

@@ -104,7 +104,9 @@ def test_the_committed_page_shows_the_committed_results(tmp_path):
 
 
 def test_runs_are_recorded_once_without_the_pipeline(project, models, tmp_path_factory):
-    set_tag(project.artifacts, "iid", annotated_version(project).id)
+    annotated = annotated_version(project)
+    for planned in plan.select(["iid"]):
+        set_tag(project.artifacts, planned.version, annotated.id)
     blocked = tmp_path_factory.mktemp("blocked")
     for package in ("pipeline", "luigi", "spacy", "bert_score"):
         (blocked / f"{package}.py").write_text("raise ImportError('not on this machine')")
