@@ -128,3 +128,14 @@ def test_types_choose_the_questions_that_get_partners_but_not_the_probes(write):
     assert some.pairs == [pair for pair in every.pairs if pair.question_id != "count train"]
     assert len(some.pairs) < len(every.pairs) and some.probes == every.probes
     assert {probe.question_id for probe in some.probes} == {f"{key} test" for key in programs}
+
+
+@pytest.mark.parametrize("write", [paper_partners, tree_partners])
+def test_an_inversion_needs_its_own_type_to_be_chosen_too(write):
+    asked = [Question("q", "p", "How long was the longest field goal?", "train", program=LONGEST)]
+
+    def kinds(*types):
+        return {pair.kind for pair in template_pairs(asked, write, types).pairs}
+
+    assert "inversion" in kinds("max", "min")
+    assert kinds("max", "count") == kinds("max", "min") - {"inversion"} != set()

@@ -167,7 +167,7 @@ class FoundPairs(MatchedPairs):
 class TemplatePairs(PairSource):
     """Write partners from templates."""
 
-    code_version = 2
+    code_version = 3
     serves = "template"
     libraries = ("lemminflect", "snowballstemmer")
     templates = choice(
