@@ -53,6 +53,8 @@ def evaluate(args: argparse.Namespace) -> None:
     """Score a run on a split of a version."""
     from model.core.versions import Version
     from model.evaluation.evaluate import evaluate_run, format_evaluation
+    from model.evaluation.overlap import warn_of_overlap
+    from model.evaluation.scores import asked_questions
     from model.runs import Run
 
     run = Run.open(args.run)
@@ -61,6 +63,9 @@ def evaluate(args: argparse.Namespace) -> None:
         if args.artifact
         else run.version(args.artifacts)
     )
+    if args.artifact:
+        scored = asked_questions(version.questions(), args.split)
+        warn_of_overlap(run, scored, version.passages(), args.artifacts)
     result = evaluate_run(run, version, args.split, args.programs, args.device)
     print(json.dumps(result, indent=2) if args.json else format_evaluation(result))
 

@@ -76,3 +76,10 @@ def test_comparing_runs(project, models, capsys):
     with pytest.raises(InputError, match="other validation questions"):
         compared(runs[0], elsewhere)
     assert "difference [95%]" in compared(runs[0], elsewhere, "--split", "test")
+
+    other = ["--artifact", str(project.version().path)]
+    for command in ("evaluate", "compare"):
+        assert main([command, runs[0], *other]) == 0
+        assert "are training questions of its own version" in capsys.readouterr().err
+        assert main([command, runs[0], *other, "--split", "test"]) == 0
+        assert "WARNING" not in capsys.readouterr().err

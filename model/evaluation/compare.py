@@ -15,6 +15,7 @@ from model.core.errors import InputError
 from model.core.report import format_table
 from model.core.tables import Question
 from model.core.versions import Version
+from model.evaluation.overlap import warn_of_overlap
 from model.runs import Run
 from model.settings import PRESETS
 
@@ -127,6 +128,8 @@ def compare_runs(
     from model.evaluation.predict import Predictor
 
     def scored(run: Run) -> dict[str, Sums]:
+        if artifact:
+            warn_of_overlap(run, questions, passages, artifacts)
         predictor = Predictor(run.network(device), passages)
         answers = predictor.answers(questions, programs == "gold", progress=True)
         return answer_sums(questions, answers)
