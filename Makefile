@@ -54,7 +54,7 @@ paper: setup
 	"$(BIN)/python" -m model compare "$(PAPER_RUNS)/none" "$(PAPER_RUNS)/all" --split test
 
 test: setup
-	"$(BIN)/pytest"
+	"$(BIN)/pytest" -n auto --maxprocesses 4 --dist worksteal
 
 lint: setup
 	"$(BIN)/ruff" check .
