@@ -40,7 +40,7 @@ class Planned:
 
 # As in the paper: its questions, and no practice ones. Without early stopping, an experiment's rows
 # make the same number of updates, since neither pairs nor model change the training questions.
-# Freezing half the encoder saves a third of the time, and costs nothing on the paper set.
+# Freezing half the encoder saves a third of the time.
 EQUAL = {
     "paper_set_only": True,
     "practice": 0,
@@ -51,12 +51,20 @@ EQUAL = {
 NONE = EQUAL | {"pairs": "none"}
 _PAIRED = EQUAL | {"pairs": "all"}
 MTMSN = NONE | {"model": "mtmsn"}
+# About 300 updates each, which one slow core makes in under 20 minutes.
 IID = {"batch_questions": 16}
+POOLED = {"epochs": 1, "batch_questions": 8}
 FEW_QUESTIONS = {"epochs": 4, "batch_questions": 8}
 LONGER = {"epochs": 8}
 LIGHTER = {"pair_weight": 5}
 ALL = _PAIRED | LIGHTER
-SHORT = {"encoder": PRESETS["quick"].encoder, "max_steps": 2500}
+SHORT = {
+    "encoder": PRESETS["quick"].encoder,
+    "epochs": 3,
+    "max_partners": 1,
+    "count_pretraining_steps": 400,
+    "span_pretraining_epochs": 20,
+}
 
 TUNING = "tuning"  # the experiment whose runs are scored on validation alone
 _PLAIN = {"word_overlap": False, "local_size": 0}
@@ -89,7 +97,7 @@ RUNS = [
     Planned("iid", "mtmsn", "no-generated", MTMSN | IID),
     # Table 3
     *(
-        Planned(split, row, split, settings)
+        Planned(split, row, split, settings | POOLED)
         for split in ("complex-arithmetic", "filter-argmax")
         for row, settings in {"none": NONE, "all": ALL, "mtmsn": MTMSN}.items()
     ),
