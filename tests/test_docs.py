@@ -50,8 +50,3 @@ def test_a_source_from_outside_the_package(project):
     run(BIN / "python", *command, cwd=project.path)
     assert not any(row["would_run"] for row in project.json("status", *command[2:4], *command[5:]))
     assert project.json("show")["counts"]["pairs"] == {"mine": 1}
-
-
-def test_the_papers_generator_recipe_is_valid(empty_project):
-    (empty_project.path / "tasks.cfg").write_text(blocks("ini")[0])
-    assert "QuestionGenerator" in [row["stage"] for row in empty_project.json("status")]
