@@ -28,7 +28,7 @@ _COMPOSITIONAL = ("validation_f1", "f1", "f1_gold_programs")
 TABLES = {
     "table-1": Table(
         "iid",
-        ("validation_f1", "validation_em", "f1", "em"),
+        ("validation_f1", "validation_em", "f1", "em", "f1_gold_programs"),
         {
             "mtmsn": (66.2, 62.4, 72.8, 70.3),
             "none": (62.6, 58.0, 70.3, 67.0),
@@ -38,7 +38,7 @@ TABLES = {
             "all": (66.3, 61.6, 73.5, 70.5),
             "all-paper-rule": (),
         },
-        ("validation_f1", "f1"),
+        ("validation_f1", "f1", "f1_gold_programs"),
     ),
     "table-2": Table(
         "iid",
