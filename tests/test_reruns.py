@@ -90,8 +90,34 @@ def test_an_input_edited_in_place_reruns_what_follows_from_it(project):
     assert reasons["Programs"][0].startswith("input changed: data/break")
     assert reasons["TemplatePairs"] == ["follows Programs"]
     first = project.version().id
-    assert built(project.build()) == {"Programs", "TemplatePairs"}
+    assert built(project.build()) == {"Programs", "PracticeQuestions", "TemplatePairs"}
     assert project.json("diff", first, "latest")["programs"]["lost"]
+
+
+def test_a_hub_models_new_revision_reruns_its_stage_and_a_lost_model_does_not(project, models):
+    cached = project.path / "hub" / "models--made-up--bert"
+    named = ("--FoundCandidates-model", "made-up/bert", "--FoundCandidates-layers", "1")
+    options = {"env": {"HF_HUB_CACHE": str(cached.parent)}}
+
+    def release(revision):
+        shutil.copytree(models / "bert", cached / "snapshots" / revision)
+        (cached / "refs").mkdir(exist_ok=True)
+        (cached / "refs" / "main").write_text(revision)
+
+    def stale():
+        rows = json.loads(project.tool("status", "--json", *named, **options).stdout)
+        return {row["stage"]: row["reasons"] for row in rows if row["would_run"]}
+
+    release("a" * 40)
+    assert built(project.build(*named, **options)) == {"FoundCandidates", "FoundPairs"}
+    assert stale() == {}
+    release("b" * 40)
+    assert stale() == {
+        "FoundCandidates": ["input changed: made-up/bert"],
+        "FoundPairs": ["follows FoundCandidates"],
+    }
+    shutil.rmtree(cached)
+    assert built(project.build(*named, *HIGH, **options)) == {"FoundPairs"}
 
 
 def test_show_and_verify_work_on_a_lone_copy(built_project, tmp_path):
@@ -138,6 +164,7 @@ def test_rebuild_forces_one_stage_and_outdates_others_only_if_it_changed(project
     assert [path.split("/")[2] for path in outdated] == [
         "FoundCandidates",
         "FoundPairs",
+        "PracticeQuestions",
         "TemplatePairs",
     ]
     assert "did you mean 'Splits'" in project.tool("rebuild", "splt", ok=False).stderr

@@ -6,7 +6,7 @@ from pathlib import Path
 from model.core.tables import Mark, Question
 from pipeline.practice.write import write_practice
 from pipeline.tasks.parameters import number
-from pipeline.tasks.questions import Questions, Splits
+from pipeline.tasks.questions import Programs, Questions
 from pipeline.tasks.stage import Counts, Stage, write
 
 
@@ -17,10 +17,11 @@ class PracticeQuestions(Stage):
     seed = number(0, 0, 2**31, "Decides which ones those are.")
 
     def upstream(self) -> list[Stage]:
-        return [Questions(), Splits()]
+        # Programs, because its rules write these questions' programs too.
+        return [Questions(), Programs()]
 
     def build(self, folder: Path) -> Counts:
-        passages, asked = self.parent(Questions).passages(), self.parent(Splits).questions()
+        passages, asked = self.parent(Questions).passages(), self.parent(Programs).questions()
         questions, marks = write_practice(passages, asked, self.per_passage, self.seed)
         write(folder, "questions", Question, questions)
         write(folder, "marks", Mark, marks)

@@ -6,7 +6,7 @@ import uuid
 from collections import Counter
 from collections.abc import Iterable
 from concurrent.futures import ProcessPoolExecutor
-from functools import cached_property
+from functools import cache, cached_property
 from importlib import metadata
 from pathlib import Path
 from typing import Any, ClassVar, TypeVar
@@ -24,7 +24,14 @@ from model.core.report import format_table, printable, warn
 from model.core.tables import read_table, to_rows, to_table, write_table
 from pipeline import config
 from pipeline.sources.datafile import DataFile
-from pipeline.store.outputs import is_built, new_folder, read_record, stage_folder, write_record
+from pipeline.store.outputs import (
+    is_built,
+    new_folder,
+    read_record,
+    stage_folder,
+    stored_records,
+    write_record,
+)
 from pipeline.tasks.parameters import Setting, paths
 
 Row = TypeVar("Row")
@@ -181,12 +188,11 @@ class Stage(Command):
     def _recipe(self) -> dict[str, Any]:
         """Everything that the output depends on."""
         inputs = {role: [file.sha256 for file in files] for role, files in self.files().items()}
-        for name in filter(lambda name: Path(name).is_dir(), self.models()):
-            inputs[name] = [cached_sha256(p) for p in sorted(Path(name).iterdir()) if p.is_file()]
+        models = {name: _model_identity(name, self.artifacts) for name in self.models()}
         return {
             "code_version": self.code_version,
             "settings": self.settings(),
-            "inputs": inputs,
+            "inputs": inputs | models,
             "upstream": {parent.task_family: parent.fingerprint for parent in self.parents},
         }
 
@@ -206,6 +212,23 @@ class Stage(Command):
         for flag, value in flags.items():
             words += [] if value is None else [f"--{flag.replace('_', '-')}", value]
         return shlex.join(words)
+
+
+def _model_identity(name: str, artifacts: Path) -> list[str | None]:
+    """The hashes of a folder's files, or a hub model's revision."""
+    if Path(name).is_dir():
+        return [cached_sha256(path) for path in sorted(Path(name).iterdir()) if path.is_file()]
+    return [_hub_revision(name, artifacts)]
+
+
+@cache
+def _hub_revision(name: str, artifacts: Path) -> str | None:
+    try:
+        return model_revision(name)
+    except InputError:
+        # Without the model, what was last built with it still serves. `check` refuses to build.
+        used = (record["models"] for record in stored_records(artifacts).values())
+        return next((models[name] for models in used if name in models), None)
 
 
 def write(folder: Path, name: str, row_type: type[Row], rows: Iterable[Row]) -> None:
