@@ -1,5 +1,7 @@
 """The extended templates."""
 
+from fnmatch import fnmatchcase
+
 import pytest
 
 from model.core.language import MODULES, Type, parse
@@ -100,6 +102,48 @@ def test_superlatives_are_inverted(module, word, opposite, turned):
     *_, inversion = partners(form.format(word), f"spans(project({module}(find[kicks])))")
     assert inversion.question == form.format(opposite)
     assert inversion.program.shape == f"spans(project({turned}(find)))"
+
+
+COUNT, WHO = "count(find[{}])", "spans(project(find-max-num(find[{}])))"
+
+
+@pytest.mark.parametrize(
+    ("program", "argument", "sibling"),
+    [
+        (WHO, "field goal", "How many field goals were there?"),
+        (WHO, "Gould's field goal", "How many field goals did Gould have?"),
+        (WHO, "threw touchdown pass", "How many touchdown passes were thrown?"),
+        (WHO, "age group", "How many age groups were there?"),
+        (WHO, "river", "How many rivers were there?"),
+        (COUNT, "TD runs", "How many yards was the *est TD run?"),
+        (COUNT, "field goals did Gould kick", "How many yards was * field goal that Gould kicked?"),
+        ("sum-num(find[{}])", "field goals were made", "How many field goals were made?"),
+        (COUNT, "cities", None),  # they have no size that a passage is sure to give
+        (COUNT, "interceptions", None),
+        (WHO, "ship", None),  # "How many ships were there?" reads a figure
+        (WHO, "scored points", None),
+        (WHO, "country had number of exports", None),
+        ("find-num(find[{}])", "households", None),
+    ],
+)
+def test_siblings(program, argument, sibling):
+    question = Question("q", "p", "Which?", program=program.format(argument))
+    [written], [without] = tree_partners([question], siblings=True), tree_partners([question])
+    assert written[bool(sibling) :] == without
+    if sibling:
+        assert fnmatchcase(written[0].question, sibling) and written[0].ties == ((0, 0),)
+        assert (written[0].program.module == "count") == (program != COUNT)
+
+
+def test_siblings_are_in_the_default_templates_alone(project):
+    def has_siblings(*flags):
+        project.build("--sources", "template", *flags)
+        return "sibling" in {pair.kind for pair in project.version().pairs()}
+
+    assert has_siblings()
+    assert not has_siblings("--TemplatePairs-siblings", "false")
+    assert not has_siblings("--TemplatePairs-templates", "paper")
+    assert not has_siblings("--TemplatePairs-types", "max,min")
 
 
 def test_questions_that_mean_the_same_share_their_hubs():

@@ -121,7 +121,8 @@ def template_pairs(
         elif question_types(program).issubset(types):
             for partner in partners:
                 # Or pairing max and count alone would bring min questions in by the back door.
-                if partner.kind == "inversion" and question_types(partner.program) - set(types):
+                other_kind = partner.kind in ("inversion", "sibling")
+                if other_kind and question_types(partner.program) - set(types):
                     continue
                 written = new_partner(
                     question.passage_id, partner.question, partner.program, SOURCE

@@ -6,6 +6,7 @@ for just that. Questions that mean the same thing share the hub, which links the
 """
 
 import re
+import zlib
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, replace
@@ -15,6 +16,7 @@ from model.core.tables import Question
 from model.core.text import tidy, words
 from pipeline.pairs import phrasing
 from pipeline.pairs.lexicon import PREPOSITIONS, is_plural
+from pipeline.pairs.siblings import count_sibling, extreme_sibling, has_yards
 from pipeline.pairs.superlatives import (
     BY_ORDER,
     BY_SIZE,
@@ -59,13 +61,14 @@ class _Chain:
     nodes: tuple[Node, ...]
     places: tuple[int, ...]  # in the program's post-order
     kind: str | None  # of the hub that it calls for; None where the `find` is itself the answer
+    consumer: str  # the module that reads its last node
 
     def key(self, length: int) -> Hashable:
         """Equal for chains whose first `length` nodes pick the same thing."""
         return tuple(map(_meaning, self.nodes[:length]))
 
 
-def tree_partners(questions: list[Question]) -> list[list[TiedPartner]]:
+def tree_partners(questions: list[Question], siblings: bool = False) -> list[list[TiedPartner]]:
     programs = [parse(question.program or "") for question in questions]
     chains = [
         list(_chains(tidy(question.question), program))
@@ -77,14 +80,13 @@ def tree_partners(questions: list[Question]) -> list[list[TiedPartner]]:
     hubs = {key: _Hubs(shared) for key, shared in by_passage.items()}
     return [
         [
-            *(
-                p
-                for chain in own
-                for p in hubs[question.passage_id, question.split].partners(chain)
-            ),
+            # Siblings first, since the trainer's cap on partners drops the last.
+            *(partner for chain in own if siblings for partner in shared.sibling(chain)),
+            *(partner for chain in own for partner in shared.partners(chain)),
             *_inversion(tidy(question.question), program, own),
         ]
         for question, program, own in zip(questions, programs, chains, strict=True)
+        for shared in [hubs[question.passage_id, question.split]]
     ]
 
 
@@ -112,6 +114,18 @@ class _Hubs:
                 narrowing = [at for at, node in nodes if node.type is Type.ATTENTION]
                 ties = tuple(zip(chain.places[:length], narrowing, strict=True))
                 yield TiedPartner(kind, text, program, ties[1:] or ties)
+
+    def sibling(self, chain: _Chain) -> Iterator[TiedPartner]:
+        """A question of another kind about what the `find` gives, in its hub's words."""
+        base = self.models[chain.key(1)]
+        argument, written = base.nodes[0].argument, None
+        if chain.consumer.startswith("count"):
+            rank = ("longest", "shortest")[zlib.crc32(chain.question.encode()) % 2]
+            written = extreme_sibling(argument, base.question, rank)
+        elif has_yards(argument) or any(node.module != "filter" for node in chain.nodes[1:]):
+            written = count_sibling(argument, base.question)  # what is ranked or bounded is a set
+        if written:
+            yield TiedPartner("sibling", *written, ((chain.places[0], 0),))
 
 
 def _hub(base: _Chain, chain: _Chain, length: int) -> tuple[str, str, Node] | None:
@@ -212,7 +226,8 @@ def _chains(question: str, program: Node) -> Iterator[_Chain]:
         while nodes[parents[places[-1]]].module in _NARROWING:
             places.append(parents[places[-1]])
         chain = tuple(nodes[place] for place in places)
-        yield _Chain(question, chain, tuple(places), _kind(chain, nodes[parents[places[-1]]]))
+        consumer = nodes[parents[places[-1]]]
+        yield _Chain(question, chain, tuple(places), _kind(chain, consumer), consumer.module)
 
 
 def _kind(chain: tuple[Node, ...], consumer: Node) -> str | None:

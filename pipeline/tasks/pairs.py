@@ -1,7 +1,7 @@
 """Pair sources that need no generator: found, template and the user's own file."""
 
 from collections import Counter
-from functools import cached_property
+from functools import cached_property, partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, ClassVar
@@ -11,16 +11,16 @@ from model.core.tables import Pair, Probe, Question, read_table, to_rows
 from pipeline.pairs.from_file import read_file_pairs, read_lines
 from pipeline.pairs.matching import RULES, Candidate, Refusal, best_matches, refusals
 from pipeline.pairs.partners import Pairing
-from pipeline.pairs.templates import QUESTION_TYPES, paper_partners, template_pairs
+from pipeline.pairs.templates import QUESTION_TYPES, Writer, paper_partners, template_pairs
 from pipeline.pairs.tree_templates import tree_partners
 from pipeline.sources.datafile import DataFile
-from pipeline.tasks.parameters import choice, choices, device, number, text
+from pipeline.tasks.parameters import choice, choices, device, number, switch, text
 from pipeline.tasks.questions import Programs, Questions
 from pipeline.tasks.sharding import ShardedStage, shard_count
 from pipeline.tasks.stage import Counts, Stage, write, write_set_aside
 
 NONE = "none"
-WRITERS = {"extended": tree_partners, "paper": paper_partners}
+WRITERS: dict[str, Writer] = {"extended": tree_partners, "paper": paper_partners}
 
 
 class PairSource(Stage):
@@ -176,10 +176,16 @@ class TemplatePairs(PairSource):
     types = choices(
         QUESTION_TYPES, QUESTION_TYPES, "The questions that get partners: max, min, count, other."
     )
+    siblings = switch(True, "With extended templates, tie counts to longests and shortests.")
 
     def pairing(self) -> Pairing:
-        questions = self.parent(Programs).questions()
-        return template_pairs(questions, WRITERS[self.templates], self.types)
+        return self.partners_of(self.parent(Programs).questions())
+
+    def partners_of(self, questions: list[Question]) -> Pairing:
+        write = WRITERS[self.templates]
+        if write is tree_partners:
+            write = partial(tree_partners, siblings=self.siblings)
+        return template_pairs(questions, write, self.types)
 
 
 class FilePairs(PairSource):

@@ -11,9 +11,8 @@ from tqdm import tqdm
 
 from pipeline.pairs.matching import Candidate, best_matches
 from pipeline.pairs.partners import Pairing, pairable
-from pipeline.pairs.templates import template_pairs
 from pipeline.subsets import pooled
-from pipeline.tasks.pairs import WRITERS, FoundCandidates, FoundPairs, PairSource, TemplatePairs
+from pipeline.tasks.pairs import FoundCandidates, FoundPairs, PairSource, TemplatePairs
 from pipeline.tasks.questions import Programs, Questions
 from pipeline.tasks.stage import Counts, Stage, write
 
@@ -70,8 +69,7 @@ class PooledTemplatePairs(PairSource):
         return TemplatePairs().settings()
 
     def pairing(self) -> Pairing:
-        questions, chosen = pooled(self.parent(Programs).questions()), TemplatePairs()
-        return template_pairs(questions, WRITERS[chosen.templates], chosen.types)
+        return TemplatePairs().partners_of(pooled(self.parent(Programs).questions()))
 
 
 POOLED_SOURCES: dict[str, type[PairSource]] = {
