@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 from typing import Any
 
 from model.core.errors import InputError, suggest
-from model.settings import PRESETS
+from model.settings import FORMAT_2_SETTINGS, PRESETS
 
 _TABLE_4 = "--subset min-max-count --sources template --TemplatePairs-templates paper"
 
@@ -22,6 +22,9 @@ VERSIONS = {
     "tuning": "--subset min-max-count --sources template --Splits-validation-fraction 0.3",
     "iid": "",
 }
+# The tables were measured without siblings, and with these values in place of today's defaults.
+VERSIONS = {tag: f"{flags} --TemplatePairs-siblings false" for tag, flags in VERSIONS.items()}
+MEASURED_WITH = FORMAT_2_SETTINGS | {"pair_weight": 50}
 
 
 @dataclass(frozen=True)
@@ -41,7 +44,7 @@ class Planned:
 # As in the paper: its questions, and no practice ones. Without early stopping, an experiment's rows
 # make the same number of updates, since neither pairs nor model change the training questions.
 # Freezing half the encoder saves a third of the time.
-EQUAL = {
+EQUAL = MEASURED_WITH | {
     "paper_set_only": True,
     "practice": 0,
     "patience": 1000,
@@ -109,7 +112,10 @@ RUNS = [
     ),
     # Outside the tables
     Planned(TUNING, "paper-preset", TUNING, {"pairs": "all"} | SHORT, preset="paper"),
-    *(Planned("best", "all", "iid", {"pairs": "all"}, seed, "best") for seed in range(2)),
+    *(
+        Planned("best", "all", "iid", MEASURED_WITH | {"pairs": "all"}, seed, "best")
+        for seed in range(2)
+    ),
 ]
 
 

@@ -10,14 +10,14 @@ from model.core.errors import InputError
 from model.core.files import read_json, write_json
 from model.core.language import MODULES
 from model.core.versions import Version, check_format
-from model.settings import Settings
+from model.settings import FORMAT_2_SETTINGS, Settings
 
 if TYPE_CHECKING:
     from model.nmn.network import Network
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 # What format 1 did, in the settings that it did not have.
-FORMAT_1_SETTINGS = {
+FORMAT_1_SETTINGS = FORMAT_2_SETTINGS | {
     "model": "nmn",
     "practice": 0,
     "member_weight": 0,

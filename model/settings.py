@@ -28,6 +28,9 @@ class Settings:
     pairs: str = _setting("all", "pair sources: none, all, or a comma-separated list")
     max_partners: int = _setting(4, "partners kept per question", 1)
     paper_set_only: bool = _setting(False, "train only on questions of the paper set")
+    keep_unanswered: bool = _setting(
+        True, "a question with a program and no usable answer trains the parser and keeps its ties"
+    )
     practice: int = _setting(6, "practice questions drawn from each passage, each epoch")
 
     # Encoder
@@ -68,6 +71,9 @@ class Settings:
         "count and spans read find's memberships directly, or normalised attention with GRUs",
         choices=("direct", "gru"),
     )
+    read_members: bool = _setting(
+        True, "with the direct readout, minima, maxima and ties read memberships, as count does"
+    )
     count_shape: str = _setting(
         "ratio",
         "a count's chance falls with its ratio to the mean, or with its distance",
@@ -90,12 +96,17 @@ class Settings:
     member_weight: float = _setting(3.0, "weight of the marked sets of practice questions")
     window_weight: float = _setting(0.0, "weight of the window loss")
     pair_weight: float = _setting(50.0, "weight of the paired loss, per passage wordpiece")
+    damp_ties: bool = _setting(
+        True, "a tie costs log(1 + its loss), so that wrong ties cannot outweigh right ones"
+    )
+    partner_programs: bool = _setting(True, "partners add program and argument losses")
     supervise_partners: bool = _setting(False, "partners add program and answer losses too")
 
     # Optimisation
     epochs: int = _setting(3, "passes over the training questions, at most", 1)
     max_steps: int = _setting(0, "limit on updates, and on each pre-training; 0 is none")
     patience: int = _setting(4, "epochs without a better validation F1 before stopping", 1)
+    keep_later: bool = _setting(True, "of two epochs with equal validation F1, keep the later")
     batch_questions: int = _setting(24, "questions per update, over all processes", 1)
     learning_rate: float = _setting(2e-4, "the encoder's rate")
     head_learning_rate: float = _setting(2e-3, "the rate of the parser and modules")
@@ -131,6 +142,11 @@ class Settings:
                 raise InputError(f"{name}: '{value}' is not {wanted}") from None
         return replace(self, **parsed)
 
+
+# The settings that run format 3 added, at the values that do what was done before them.
+FORMAT_2_SETTINGS: dict[str, Any] = dict.fromkeys(
+    ("keep_unanswered", "read_members", "damp_ties", "partner_programs", "keep_later"), False
+)
 
 PRESETS = {
     "quick": Settings(),
@@ -174,5 +190,6 @@ PRESETS = {
         head_learning_rate=1e-5,
         schedule="constant",
         checkpoint_every=200,
+        **FORMAT_2_SETTINGS,
     ),
 }

@@ -49,6 +49,8 @@ class PlainExecutor:
                 return self.attention(self.net.local_project(self.calls, log(x))[0])
             case ["project"]:
                 return x @ self.alignment("pieces", list(range(len(self.p))))
+            case ["find", "max" | "min" as which, "num"] if self.net.reads_members:
+                return self.extreme_member(x, which)
             case ["find", "max" | "min" as which, "num"]:
                 return self.extreme(x / x.sum(), which)
             case ["find", "first" | "second" | "last" as which]:
@@ -173,6 +175,14 @@ class PlainExecutor:
         through = mass.cumsum(0)
         chance = through**10 - (through - mass) ** 10
         return attention * (alignment @ (chance / mass)).float()
+
+    def extreme_member(self, members, which):
+        alignment = self.alignment("numbers", self.numbers[:: 1 if which == "max" else -1])
+        wins = torch.zeros_like(members)
+        for column in range(len(self.numbers)):
+            gives_way = 1 - 0.999 * members * alignment[:, column:].sum(-1)
+            wins += members * alignment[:, column] * gives_way.prod() / gives_way
+        return wins
 
 
 def both(x, y):

@@ -5,7 +5,7 @@ import pytest
 import torch
 
 from model.nmn.alignment import window_loss
-from model.nmn.losses import argument_loss, paired_loss, tagging_loss, value_loss
+from model.nmn.losses import argument_loss, paired_loss, size_loss, tagging_loss, value_loss
 from model.nmn.packing import Columns
 from model.nmn.symbolic import Outcomes, count_by_ratio
 
@@ -40,6 +40,14 @@ def test_paired_loss_pulls_both_sides_together():
     assert paired_loss(a - 0.1 * a.grad, b, MASK) < before
     assert paired_loss(a, b - 0.1 * b.grad, MASK) < before
     assert not a.grad[~MASK].any()
+
+
+def test_size_loss_sees_a_height_that_the_shape_hides_and_gains_nothing_from_empty_sets():
+    members = torch.tensor([[0.9, 0.1, 0.8, 0.2]]).log()
+    halved = members - math.log(2)
+    assert paired_loss(members, halved, MASK[:, :4]).item() == pytest.approx(0, abs=1e-6)
+    for fade in (0, 20):
+        assert size_loss(members - fade, halved - fade).item() == pytest.approx(math.log(2), 1e-4)
 
 
 def test_tagging_loss_sums_over_every_valid_tagging():

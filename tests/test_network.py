@@ -1,5 +1,7 @@
 import itertools
+import math
 import random
+from dataclasses import replace
 
 import pytest
 import torch
@@ -179,14 +181,58 @@ def test_a_tiny_model_overfits_every_root_type(make_network):
 
 def test_a_partner_adds_only_the_paired_loss_unless_asked(make_network):
     def terms(pairs, **changes):
-        network = make_network("paper", **changes).eval()
-        examples = build_examples(network, PASSAGES, QUESTIONS, pairs)[0][:1]
-        return {k: v.item() for k, v in Objective(network)(examples, Totals.of(examples)).items()}
+        return terms_of(make_network("paper", **changes), QUESTIONS, pairs)
 
     alone, paired, supervised = terms([]), terms(PAIRS), terms(PAIRS, supervise_partners=True)
     assert paired["paired"] > alone["paired"] == 0
     assert paired | {"paired": 0} == pytest.approx(alone, rel=1e-4)
     assert supervised["program"] > paired["program"] and supervised["answer"] > paired["answer"]
+
+
+def terms_of(network, questions, pairs):
+    examples = build_examples(network.eval(), PASSAGES, questions, pairs)[0][:1]
+    return {k: v.item() for k, v in Objective(network)(examples, Totals.of(examples)).items()}
+
+
+def test_a_damped_tie_costs_the_logarithm_of_its_loss(make_network):
+    pieces = len(make_network().featurize.passage(PASSAGES["game"]).offsets)
+    damped, plain = (
+        terms_of(make_network(damp_ties=damp, pair_weight=pieces), QUESTIONS, PAIRS)["paired"]
+        for damp in (True, False)
+    )
+    assert plain > damped == pytest.approx(math.log1p(plain), rel=1e-4)
+
+
+def test_a_partner_teaches_the_parser_but_brings_no_answer(make_network):
+    alone, paired = (terms_of(make_network(), QUESTIONS, pairs) for pairs in ([], PAIRS))
+    theirs = terms_of(make_network(), QUESTIONS[3:], [])
+    for term in ("program", "argument"):
+        assert paired[term] == pytest.approx(alone[term] + theirs[term], rel=1e-4)
+    assert paired["answer"] == pytest.approx(alone["answer"], rel=1e-4)
+
+
+def test_a_question_without_an_answer_trains_the_parser_and_keeps_its_ties(make_network):
+    questions = [replace(QUESTIONS[0], answer=Answer()), *QUESTIONS[1:]]
+    answered, unanswered = (terms_of(make_network(), qs, PAIRS) for qs in (QUESTIONS, questions))
+    assert unanswered == pytest.approx(answered | {"answer": 0}) and unanswered["paired"] > 0
+    for changes, kept in (({}, 13), ({"keep_unanswered": False}, 12), ({"model": "mtmsn"}, 12)):
+        examples, counts = build_examples(make_network(**changes), PASSAGES, questions, PAIRS)
+        assert (len(examples), counts["questions_without_usable_answer"]) == (kept, 1)
+
+
+def test_a_tie_carries_the_size_of_a_set_to_a_count(make_network):
+    """The count has no answer, and can learn only from the longest's and shortest's `find`."""
+    passages = {"game": "Prellow made a 33-yard field goal. Naskow made a 49-yard field goal. "}
+    passages["game"] += "Ruskerby had a 7-yard run. Naskow had a 54-yard run."
+    count, longest, shortest = QUESTIONS[0], QUESTIONS[3], QUESTIONS[4]
+    questions = [replace(count, answer=Answer()), longest, replace(shortest, answer=Answer("33"))]
+    pairs = [*PAIRS, replace(PAIRS[0], partner_id="4")]
+    network = make_network(epochs=150, learning_rate=3e-3, head_learning_rate=1e-2, pair_weight=50)
+    examples, _ = build_examples(network, passages, questions, pairs)
+    trainer = Trainer(network, examples, World(torch.device("cpu")))
+    for _ in range(trainer.total_steps):
+        trainer.update(examples)
+    assert Predictor(network, passages).answers([count]) == {"0": ("2",)}
 
 
 def test_date_answers_supervise_find_date(make_network):

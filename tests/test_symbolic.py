@@ -201,3 +201,20 @@ def test_dates_without_a_year_are_within_one(rng):
     assert probability(timespans.difference(x, y, "months"), 1) == 1
     vague = outcomes([Date(1700)], date_code)
     assert timespans.difference(x, vague, "months").log_p.item() == NEVER
+
+
+@pytest.mark.parametrize("largest", [True, False])
+def test_a_sets_extreme_member_is_the_one_that_alone_has_the_extreme_value(seed, largest):
+    present, alignment = (0.9 * torch.rand(1, T, dtype=torch.float64)).log(), distribution(T, 3)
+    # Each element is absent, or present with one of the three values.
+    chances = [
+        {None: 1 - p} | {value: p * a for value, a in enumerate(row)}
+        for p, row in zip(present[0].exp().tolist(), alignment[0].exp().tolist(), strict=True)
+    ]
+    expected = [0.0] * T
+    for values in itertools.product(*chances):
+        extreme = (max if largest else min)((v for v in values if v is not None), default=-1)
+        if values.count(extreme) == 1:
+            expected[values.index(extreme)] += math.prod(map(dict.get, chances, values))
+    found = sets.extreme(present, alignment, largest)[0].exp().tolist()
+    assert found == pytest.approx(expected, rel=0.01)

@@ -123,6 +123,14 @@ def test_the_paper_preset_runs(train, tmp_path):
     assert any(line["window_loss"] for line in metrics(tmp_path))
 
 
+@pytest.mark.parametrize(("later", "kept"), [("true", 3), ("false", 1)])
+def test_which_of_equally_good_epochs_is_kept(train, tmp_path, later, kept):
+    frozen = ("learning_rate=0", "head_learning_rate=0", "batch_questions=500", "patience=2")
+    assert main(train(tmp_path, *frozen, "epochs=9", f"keep_later={later}")) == 0
+    result = json.loads((tmp_path / "run.json").read_text())["result"]
+    assert (result["step"], result["best_step"]) == (3, kept)
+
+
 def test_the_log_has_every_term_and_reaches_tensorboard(unbroken):
     log = metrics(unbroken)
     assert [line["step"] for line in log] == list(range(1, STEPS + 1))

@@ -10,7 +10,7 @@ from model.runs import Run
 
 def explanation_page(explained: Sequence[tuple[Run, Explanation]]) -> str:
     columns = [
-        {"name": printable(run.path), "pairs": run.settings.pairs, "explanation": explanation}
+        {"name": printable(run.path), "pairs": _pairs(run), "explanation": explanation}
         for run, explanation in explained
     ]
     return render(
@@ -20,6 +20,11 @@ def explanation_page(explained: Sequence[tuple[Run, Explanation]]) -> str:
         columns=columns,
         segments=_segments,
     )
+
+
+def _pairs(run: Run) -> str:
+    pairs = run.settings.pairs
+    return pairs if pairs == "none" or run.settings.pair_weight else f"{pairs}, at a weight of 0"
 
 
 def _segments(text: str, shades: Sequence[Shade]) -> Iterator[tuple[str, float]]:

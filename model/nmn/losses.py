@@ -17,6 +17,14 @@ def paired_loss(first: Tensor, second: Tensor, mask: Tensor) -> Tensor:
     return paired.paired_loss(first, second, mask, reduction="none")
 
 
+def size_loss(first: Tensor, second: Tensor) -> Tensor:
+    """How far two sets of log memberships [n, T] differ in size: [n].
+
+    By ratio, since a loss on the difference is met by emptying both.
+    """
+    return (first.logsumexp(-1) - second.logsumexp(-1)).abs()
+
+
 def value_loss(outcomes: Outcomes, gold: Tensor) -> Tensor:
     """-log Pr(gold), or zero where the program cannot give that value: [n]."""
     log_p = outcomes.log_probability(gold)

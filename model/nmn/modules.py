@@ -12,7 +12,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import logsigmoid
 
-from model.nmn import symbolic
+from model.nmn import sets, symbolic
 from model.nmn.alignment import Bilinear, DistancePrior, OrderPrior, dot_by_row, window_loss
 from model.nmn.calls import ALIGNING as ALIGNING
 from model.nmn.calls import GROUNDED, IMPLEMENTATIONS, WINNER, Calls, implements
@@ -33,6 +33,7 @@ class Modules(nn.Module):
         super().__init__()
         self.settings = settings
         self.memberships = settings.readout == "direct"
+        self.reads_members = self.memberships and settings.read_members
         scale = settings.score_scale
         self.find_query = nn.Linear(width, width, bias=False)
         nn.init.normal_(self.find_query.weight, std=1 / width)
@@ -128,7 +129,12 @@ class Modules(nn.Module):
     @implements("find-min-num", aligns=True, largest=False)
     def extreme(self, calls: Calls, attention: Tensor, largest: bool) -> Tensor:
         alignment, _ = self.align(calls, "numbers", attention)
-        return symbolic.extreme(normalised(attention, calls.mask), alignment, largest)
+        if not self.reads_members:
+            return symbolic.extreme(normalised(attention, calls.mask), alignment, largest)
+        winners = masked(sets.extreme(attention, alignment, largest), calls.mask)
+        # The next step takes for granted that there is a winner, so the chance of one is kept here.
+        calls.add_loss("no winner", -winners.logsumexp(-1))
+        return winners
 
     @implements("num-compare-lt", aligns=True, kind="numbers", smaller=True)
     @implements("num-compare-gt", aligns=True, kind="numbers", smaller=False)

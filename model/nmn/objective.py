@@ -11,7 +11,14 @@ from torch import Tensor, nn
 from model.core.language import Type
 from model.nmn.calls import ALIGNING, WINNER, Scene
 from model.nmn.executor import Key, Trace, execute
-from model.nmn.losses import argument_loss, member_loss, paired_loss, tagging_loss, value_loss
+from model.nmn.losses import (
+    argument_loss,
+    member_loss,
+    paired_loss,
+    size_loss,
+    tagging_loss,
+    value_loss,
+)
 from model.nmn.network import Network
 from model.nmn.targets import Supervised
 
@@ -74,6 +81,7 @@ class Objective(nn.Module):
         if settings.supervise_partners:
             uses.update(partner for _, partner in {(ours[0], theirs[0]) for ours, theirs in ties})
         weights = torch.tensor([uses[at] for at in index.values()], device=network.device)
+        shares = _partner_shares(examples if settings.partner_programs else (), index)
 
         scene = network.encode([question.item for question in questions])
         log_p, attention = network.parser(
@@ -85,21 +93,37 @@ class Objective(nn.Module):
             network.neural_modules, scene, [q.steps for q in questions], attention, wanted
         )
 
+        parsed = weights if settings.supervise_partners else weights + log_p.new_tensor(shares)
+        attended = [share + (at < len(examples)) for at, share in enumerate(shares)]
         answers = _answers(trace, questions, roots, weights)
+        answers = answers + _side_loss(scene, "no winner", len(examples))
         if settings.option_answers:
             answers = answers + _options(trace, questions, roots, weights)
         terms = {
-            "program": -(log_p * weights).sum() * settings.program_weight / totals.questions,
+            "program": -(log_p * parsed).sum() * settings.program_weight / totals.questions,
             "answer": answers / totals.questions,
-            "argument": _arguments(attention, examples, settings.argument_loss == "spread")
+            "argument": _arguments(
+                attention, questions, attended, settings.argument_loss == "spread"
+            )
             * (settings.argument_weight / totals.arguments),
             "member": _members(trace, examples) * (settings.member_weight / totals.questions),
             "window": _side_loss(scene, "window", len(examples))
             * (settings.window_weight / totals.aligning_programs),
             "overflow": _side_loss(scene, "overflow", len(examples)) / totals.questions,
-            "paired": _disagreement(trace, scene, ties) * (settings.pair_weight / totals.questions),
+            "paired": _disagreement(trace, scene, ties, network)
+            * (settings.pair_weight / totals.questions),
         }
         return {name: torch.as_tensor(term, device=network.device) for name, term in terms.items()}
+
+
+def _partner_shares(examples: Sequence[Example], index: dict[Supervised, int]) -> list[float]:
+    """A question's partners together count once, so that templates do not outweigh real wording."""
+    shares = [0.0] * len(index)
+    for example in examples:
+        partners = {index[tie.partner] for tie in example.ties}
+        for at in partners:
+            shares[at] += 1 / len(partners)
+    return shares
 
 
 def _answers(
@@ -134,17 +158,20 @@ def _options(
     return -(log_p.squeeze(1) * weights[[at for at, _ in keys]]).sum()
 
 
-def _arguments(attention: Tensor, examples: Sequence[Example], spread: bool) -> Tensor | float:
+def _arguments(
+    attention: Tensor, questions: list[Supervised], weights: list[float], spread: bool
+) -> Tensor | float:
     targets = [
-        (at * attention.shape[1] + step, pieces)
-        for at, example in enumerate(examples)
-        for step, pieces in example.question.arguments
+        (at * attention.shape[1] + step, pieces, weight)
+        for at, (question, weight) in enumerate(zip(questions, weights, strict=True))
+        for step, pieces in question.arguments
+        if weight
     ]
     if not targets:
         return 0.0
-    places, pieces = zip(*targets, strict=True)
+    places, pieces, counted = zip(*targets, strict=True)
     rows = attention.flatten(0, 1).index_select(0, torch.tensor(places, device=attention.device))
-    return argument_loss(rows, pieces, spread).sum()
+    return (argument_loss(rows, pieces, spread) * rows.new_tensor(counted)).sum()
 
 
 def _members(trace: Trace, examples: Sequence[Example]) -> Tensor | float:
@@ -162,9 +189,17 @@ def _side_loss(scene: Scene, name: str, own_questions: int) -> Tensor | float:
     return sum(((losses * (asker < own_questions)).sum() for asker, losses in parts), 0.0)
 
 
-def _disagreement(trace: Trace, scene: Scene, ties: list[tuple[Key, Key]]) -> Tensor | float:
+def _disagreement(
+    trace: Trace, scene: Scene, ties: list[tuple[Key, Key]], network: Network
+) -> Tensor | float:
     if not ties:
         return 0.0
     ours, theirs = zip(*ties, strict=True)
     mask = scene.batch.passage_mask[scene.batch.rows[[question for question, _ in ours]]]
-    return (paired_loss(trace.gather(ours), trace.gather(theirs), mask) / mask.sum(-1)).sum()
+    first, second = trace.gather(ours), trace.gather(theirs)
+    losses = paired_loss(first, second, mask)
+    if network.neural_modules.reads_members:
+        losses = losses + size_loss(first, second)
+    if network.settings.damp_ties:
+        losses = losses.log1p()
+    return (losses / mask.sum(-1)).sum()

@@ -30,6 +30,19 @@ def log_rank(present: Tensor, rank: int, from_end: bool) -> Tensor:
     return none_before + odds.logcumsumexp(-1)
 
 
+def extreme(present: Tensor, alignment: Tensor, largest: bool) -> Tensor:
+    """The log chance that each element [n, T] is in the set, and alone has its extreme value.
+
+    An element's value is a column of log A [n, T, K], whose columns ascend. Two elements on one
+    column beat each other, so a set that is taught this way has one element for each mention.
+    """
+    chances = alignment.exp()
+    as_extreme = chances.flip(-1).cumsum(-1).flip(-1) if largest else chances.cumsum(-1)
+    gives_way = (-as_extreme * (present + SUREST).exp()[..., None]).log1p()  # [n, T, K]
+    all_others = gives_way.sum(1, keepdim=True) - gives_way
+    return present + (alignment + all_others).logsumexp(-1)
+
+
 def total(present: Tensor, codes: Tensor) -> Outcomes:
     """The sum of the set's values [n, K], over every subset of its likeliest elements."""
     present, kept = present.topk(min(MOST_ADDENDS, present.shape[1]))  # [n, k]

@@ -59,11 +59,10 @@ def build_examples(
         if question.split == TRAIN and question.origin == DROP_ORIGIN and question.program
         if not question.repeat_of and (question.paper_set or not settings.paper_set_only)
     ]
-    ties: dict[str, list[Tie]] = {
-        question.question_id: []
-        for question in eligible
-        if _has_usable_answer(question, supervised(question.question_id))
-    }
+    answered = [q for q in eligible if _has_usable_answer(q, supervised(q.question_id))]
+    # The baseline has no parser to teach, and without any answer nothing would teach the steps.
+    keeps_all = settings.keep_unanswered and settings.model == "nmn" and answered
+    ties: dict[str, list[Tie]] = {q.question_id: [] for q in (eligible if keeps_all else answered)}
     kept, dropped = cap_partners((p for p in pairs if p.question_id in ties), settings.max_partners)
     for pair in kept:
         ties[pair.question_id].append(
@@ -74,7 +73,7 @@ def build_examples(
     counts = {
         "questions": len(ties),
         "practice_questions_an_epoch": len(practice),
-        "questions_without_usable_answer": len(eligible) - len(ties),
+        "questions_without_usable_answer": len(eligible) - len(answered),
         "pairs": dict(Counter(pair.source for pair in kept)),
         "pairs_over_cap": dict(dropped),
         "truncated_passages": sum(pieces.lost > 0 for pieces in read),

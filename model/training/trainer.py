@@ -6,7 +6,7 @@ needs only weights, optimiser state and a few counters to continue exactly.
 
 import math
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -75,33 +75,39 @@ class Trainer:
 
     def fit(self, run: Run, validate: Callable[[], Score], log: MetricsLog | None) -> None:
         progress = self.progress
+        shown: dict[str, Any] = {}
+        with tqdm(
+            desc="Training",
+            initial=progress.step,
+            total=self.total_steps,
+            disable=not self.world.leads,
+            mininterval=1,
+        ) as bar:
+            for epoch, batch, last in self._remaining_batches():
+                started = time.perf_counter()
+                terms = self.update(batch)
+                line: dict[str, Any] = {"step": progress.step, "epoch": epoch + 1, **terms}
+                line["questions_per_second"] = len(batch) / (time.perf_counter() - started)
+                if last:
+                    line |= self._validate(run, validate)
+                progress.seconds += time.perf_counter() - started
+                if last or progress.step % self.settings.checkpoint_every == 0:
+                    line["checkpoint"] = True
+                    self.save(run, line)
+                if log:
+                    log.write(line)
+                shown |= {k: v for k, v in line.items() if k in ("epoch", "loss", "validation_f1")}
+                bar.set_postfix(shown, refresh=False)
+                bar.update()
+
+    def _remaining_batches(self) -> Iterator[tuple[int, list[Example], bool]]:
+        """Each batch with its epoch, and whether it ends that epoch or the run."""
+        progress = self.progress
         while progress.step < self.total_steps and progress.stale_epochs < self.settings.patience:
             epoch, done = divmod(progress.step, self.steps_per_epoch)
             batches = epoch_batches(self.examples, self.settings, epoch)
             batches = batches[done : done + self.total_steps - progress.step]
-            with tqdm(
-                desc=f"Epoch {epoch + 1}",
-                initial=done,
-                total=done + len(batches),
-                disable=not self.world.leads,
-                mininterval=1,
-            ) as bar:
-                for batch in batches:
-                    started, last = time.perf_counter(), batch is batches[-1]
-                    terms = self.update(batch)
-                    line: dict[str, Any] = {"step": progress.step, "epoch": epoch + 1, **terms}
-                    line["questions_per_second"] = len(batch) / (time.perf_counter() - started)
-                    if last:
-                        line |= self._validate(run, validate)
-                    progress.seconds += time.perf_counter() - started
-                    if last or progress.step % self.settings.checkpoint_every == 0:
-                        line["checkpoint"] = True
-                        self.save(run, line)
-                    if log:
-                        log.write(line)
-                    shown = {k: v for k, v in line.items() if k in ("loss", "validation_f1")}
-                    bar.set_postfix(shown, refresh=False)
-                    bar.update()
+            yield from ((epoch, batch, batch is batches[-1]) for batch in batches)
 
     def update(self, batch: Sequence[Example]) -> dict[str, float]:
         """One step of the optimiser. Returns the loss, its terms and the gradient's norm."""
@@ -140,11 +146,12 @@ class Trainer:
     def _validate(self, run: Run, validate: Callable[[], Score]) -> dict[str, Any]:
         """Keep the weights if they are the best so far. With nothing to score, the newest are."""
         progress, score = self.progress, validate()
-        if progress.best_f1 is None or score.f1 > progress.best_f1:
+        better = progress.best_f1 is None or score.f1 > progress.best_f1
+        progress.stale_epochs = 0 if better else progress.stale_epochs + 1
+        # Pairs go on teaching skills that validation never asks for, after it is solved.
+        if better or (self.settings.keep_later and score.f1 == progress.best_f1):
             progress.best_f1 = score.f1 if score.questions else None
-            progress.best_step, progress.stale_epochs = progress.step, 0
+            progress.best_step = progress.step
             if self.world.leads:
                 save_weights(self.network, run.path / WEIGHTS)
-        else:
-            progress.stale_epochs += 1
         return {f"validation_{name}": value for name, value in asdict(score).items()}
