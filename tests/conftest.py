@@ -6,7 +6,7 @@ os.environ["HF_HUB_OFFLINE"] = "1"
 
 import pytest
 import torch
-from helpers import Project
+from helpers import Project, copy_short_sample
 from transformers import (
     BartConfig,
     BartForConditionalGeneration,
@@ -19,7 +19,6 @@ from transformers import (
 
 from model.nmn.network import Network
 from model.settings import PRESETS
-from pipeline.sources.catalog import SAMPLE
 
 torch.set_num_threads(1)  # quicker than two at these sizes
 
@@ -28,7 +27,8 @@ torch.set_num_threads(1)  # quicker than two at these sizes
 def models(tmp_path_factory):
     """A random BERT, BART, entailment model and reader, with the sample corpus's words."""
     folder = tmp_path_factory.mktemp("models")
-    text = " ".join(path.read_text() for path in sorted(SAMPLE.glob("*/*.json"))).lower()
+    sample = copy_short_sample(folder / "sample")
+    text = " ".join(path.read_text() for path in sorted(sample.glob("*/*.json"))).lower()
     pieces = [f"{prefix}{char}" for prefix in ("", "##") for char in sorted(set(text))]
     known = [
         "[PAD]",

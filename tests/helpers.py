@@ -63,6 +63,14 @@ def built(result):
     return {line.split()[1] for line in result.stderr.splitlines() if line.startswith("Building ")}
 
 
+def copy_short_sample(folder):
+    """The sample corpus without the many brief passages that only a pretrained encoder needs."""
+    shutil.copytree(SAMPLE, folder)
+    train = folder / "drop" / "drop_dataset_train.json"
+    train.write_text(json.dumps(dict(list(json.loads(train.read_text()).items())[:30]), indent=1))
+    return folder
+
+
 class Project:
     """A working folder with a tasks.cfg and its own copy of the sample corpus."""
 
@@ -70,7 +78,7 @@ class Project:
         self.path, self.models = path, models
         self.data, self.artifacts = path / "data", path / "artifacts"
         if not self.data.exists():
-            shutil.copytree(SAMPLE, self.data)
+            copy_short_sample(self.data)
             self.configure()
 
     def configure(self, sources="found,template", extra=""):

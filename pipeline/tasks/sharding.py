@@ -89,12 +89,21 @@ class Shard(luigi.Task):
         stage = self.stage
         passages = stage.parent(Questions).passages()
         by_passage = sorted(stage.asked().items())
-        label = f"{stage.task_family} {self.index + 1}/{stage.shards}"
         size = stage.block_size
         blocks = [by_passage[at : at + size] for at in range(0, len(by_passage), size)]
-        share, rows = blocks[self.index :: stage.shards], []
-        with tqdm(None, label, sum(map(len, share)), unit="passage", mininterval=1) as bar:
-            for block in share:
+        shares = [blocks[index :: stage.shards] for index in range(stage.shards)]
+        finished = [shares[part.index] for part in stage.parts() if part.complete()]
+        rows = []
+        # Each shard takes up the stage's one bar where the others left it; the last leaves it.
+        with tqdm(
+            desc=stage.task_family,
+            total=len(by_passage),
+            initial=sum(len(block) for share in finished for block in share),
+            leave=len(finished) == stage.shards - 1,
+            unit="passage",
+            mininterval=1,
+        ) as bar:
+            for block in shares[self.index]:
                 rows += stage.process_block([(passages[key], asked) for key, asked in block])
                 bar.update(len(block))
         with new_folder(self.folder, is_built) as folder:
