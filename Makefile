@@ -1,3 +1,4 @@
+# make demo                  what pairs teach, in a made-up world; SEED=N for another
 # make run                   the main job on the made-up sample corpus
 # make run DATA=DIR          the same on real data, downloading what DIR lacks
 # make run TRAIN="..."       with more flags for `python -m model train`
@@ -10,6 +11,7 @@ ARTIFACTS ?= artifacts
 RUN ?= runs/$(shell date +%Y%m%d-%H%M%S)
 RUN := $(RUN)
 TRAIN ?=
+SEED ?= 0
 # More flags for Luigi, in `experiments` and `paper`.
 PIPELINE ?=
 # Which experiments to run, such as iid or iid/all/0, and how many runs at once.
@@ -22,7 +24,7 @@ TORCH_INDEX ?=
 
 BIN = $(VENV)/bin
 
-.PHONY: setup run experiments paper test lint
+.PHONY: setup demo run experiments paper test lint
 
 setup: $(VENV)/installed
 
@@ -31,6 +33,9 @@ $(VENV)/installed: pyproject.toml constraints.txt
 	"$(BIN)/pip" install --quiet -c constraints.txt torch $(if $(TORCH_INDEX),--index-url "$(TORCH_INDEX)")
 	"$(BIN)/pip" install --quiet -c constraints.txt -e ".[dev]"
 	touch "$@"
+
+demo: setup
+	"$(BIN)/python" -m paired_nmn.demo --out "$(RUN)" --seed "$(SEED)"
 
 run: setup
 	"$(BIN)/luigi" --module pipeline PairingDataset --paths-artifacts "$(ARTIFACTS)" $(if $(DATA),--paths-data "$(DATA)")

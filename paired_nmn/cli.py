@@ -10,6 +10,7 @@ from model import cli as model_cli
 
 PROG = "paired-nmn"
 _BUILD = "Build a version, as `luigi --module pipeline PairingDataset` does."
+_DEMO = "Show what pairs teach, in a made-up world. It downloads nothing."
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -21,6 +22,7 @@ def build_parser() -> argparse.ArgumentParser:
 
         epilog = f"Start with: {PROG} init, then build, train and evaluate."
         summaries = {"build": _BUILD} | summaries | {c.__name__: c.__doc__ for c in COMMANDS}
+        summaries["demo"] = _DEMO
     parser = argparse.ArgumentParser(
         PROG,
         description="Train neural module networks on DROP with paired examples.",
@@ -41,6 +43,10 @@ def main() -> int:
     sys.path.append(str(Path.cwd()))  # for --module; last, so that it hides nothing
     if command == "build":
         return _build(arguments[1:])
+    if command == "demo":
+        from paired_nmn.demo import cli as demo_cli
+
+        return demo_cli.main(arguments[1:], f"{PROG} demo")
     from pipeline import cli as pipeline_cli
 
     return pipeline_cli.main(arguments, PROG)

@@ -48,7 +48,7 @@ def test_the_commands_of_the_readme_and_the_explanations_page(project, models, m
     for command in [*commands("README.md"), *commands("docs/explain.md")]:
         if command[:3] == ["python", "-m", "model"]:  # here, to spare loading torch each time
             assert model_cli.main([*command[3:], *tiny(command, models)]) == 0
-        elif command not in (["make", "run"], ["make", "test"], ["source", ".venv/bin/activate"]):
+        elif command[0] not in ("make", "source"):
             run(BIN / command[0], *command[1:])
     assert "Answer:" in capsys.readouterr().out
     assert all(Path(name).stat().st_size for name in ("why.html", "version.html", "sweep.png"))
@@ -90,6 +90,7 @@ def test_help_is_complete_and_loads_nothing_slow(script):
     shown = run(script[0], "-X", "importtime", script[1], "--help")
     imported = {line.rpartition("|")[2].strip() for line in shown.stderr.splitlines()}
     assert "luigi" in imported
+    assert "usage: paired-nmn demo" in run(*script, "demo", "--help").stdout
     assert not imported & {"torch", "transformers", "spacy", "pandas", "matplotlib"}
     for parser in (model_cli.build_parser(), pipeline_cli.build_parser()):
         [subs] = (a for a in parser._actions if isinstance(a, argparse._SubParsersAction))

@@ -1,0 +1,1 @@
+"""What pairs teach, shown in a made-up world: `paired-nmn demo`."""

@@ -1,0 +1,101 @@
+"""Train three small networks in a made-up world, and show what only the tied one learns."""
+
+import argparse
+import io
+import sys
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import redirect_stderr, redirect_stdout
+from dataclasses import replace
+from multiprocessing import get_context
+from pathlib import Path
+
+from model.core.commands import run_command
+from model.core.errors import InputError
+from model.core.metric import Strings, score
+from model.core.pages import write_page
+from model.core.report import format_table
+from model.core.tables import TEST, Question
+from model.core.versions import Version
+from model.evaluation.page import explanation_page
+from model.evaluation.scores import asked_questions
+from paired_nmn.api import load_run
+from paired_nmn.demo.study import ARCHITECTURES, ROWS, World, accuracy_by_skill, answer_test
+from pipeline.sources.world import HELD_OUT, SKILLS, skill_of
+
+TIED = "tied"
+_LABELS = {"none": "no pairs", "untied": "partners, untied", TIED: "partners, tied"}
+
+
+def demo(args: argparse.Namespace) -> None:
+    if args.out.is_file() or any(args.out.glob("*")):
+        raise InputError(f"{args.out}: is not empty; choose another --out")
+    print(f"Building made-up world {args.seed} in {args.out}", file=sys.stderr)
+    world = World.build(args.out, args.seed)
+    print("Training three networks side by side; the bar is the tied one's", file=sys.stderr)
+    # Spawned, since a fork hangs once its parent has run a tensor operation.
+    with ProcessPoolExecutor(len(ROWS), get_context("spawn")) as pool:
+        jobs = {row: pool.submit(_train_and_answer, world, row, args.architecture) for row in ROWS}
+        answers = {row: job.result() for row, job in jobs.items()}
+    table = [
+        [_LABELS[row], *accuracy_by_skill(world.version, answers[row]).values()] for row in ROWS
+    ]
+    print(
+        "\nAccuracy on new made-up passages. No held-out count was asked or answered in training."
+    )
+    print(f"\n{format_table(['', *SKILLS], table)}\n")
+    if question := showcase(world.version, answers):
+        page = _write_explanation(world, question)
+        print(f'Only the tied network answers "{question.question}" rightly. See why in\n  {page}')
+    else:
+        print("The tied network answers no held-out question that both others miss.")
+
+
+def showcase(version: Version, answers: dict[str, dict[str, Strings]]) -> Question | None:
+    """The first held-out question that the tied network alone gets right."""
+    for question in asked_questions(version.questions(), TEST):
+        right = [row for row in answers if score([question], answers[row]).em]
+        if skill_of(question.question_id) == HELD_OUT and right == [TIED]:
+            return question
+    return None
+
+
+def _train_and_answer(world: World, row: str, architecture: str) -> dict[str, Strings]:
+    import torch
+
+    torch.set_num_threads(1)
+    unseen = io.StringIO()
+    with redirect_stdout(unseen), redirect_stderr(sys.stderr if row == TIED else unseen):
+        run = world.train(row, ARCHITECTURES[architecture] | ROWS[row])
+    return answer_test(run, world.version)
+
+
+def _write_explanation(world: World, question: Question) -> Path:
+    passage, explained = world.version.passages()[question.passage_id], []
+    for row in ROWS:
+        answerer = load_run(world.folder / row, "cpu")
+        named = replace(answerer.run, path=Path(_LABELS[row]))
+        explained.append((named, answerer.ask(passage, question.question)))
+    write_page(page := world.folder / "why.html", explanation_page(explained))
+    return page
+
+
+def _seed(text: str) -> int:
+    if not (text.isdecimal() and int(text) < 2**31):
+        raise argparse.ArgumentTypeError(f"'{text}' is not a whole number from 0 to {2**31 - 1}")
+    return int(text)
+
+
+def main(argv: list[str] | None = None, prog: str = "python -m paired_nmn.demo") -> int:
+    parser = argparse.ArgumentParser(prog, description=__doc__)
+    parser.add_argument(
+        "--out", type=Path, default=Path("runs/demo"), help="a new folder (default: runs/demo)"
+    )
+    parser.add_argument("--seed", type=_seed, default=0, help="of the world and of the weights")
+    parser.add_argument(
+        "--architecture",
+        choices=ARCHITECTURES,
+        default="plain",
+        help="plain (the default): joint encoding, and no built-in word matching; or that of quick",
+    )
+    parser.set_defaults(action=demo)
+    return run_command(parser.parse_args(argv))

@@ -1,0 +1,143 @@
+"""Building the made-up world, and training and scoring small networks in it."""
+
+import os
+import subprocess
+import sys
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from model.core.errors import InputError
+from model.core.files import write_text
+from model.core.metric import Strings, score
+from model.core.tables import TEST, Question
+from model.core.text import tokenize
+from model.core.versions import LATEST, Version
+from model.evaluation.scores import asked_questions
+from model.runs import Run
+from pipeline.sources.world import SKILLS, skill_of, write_world
+
+# The three networks. The second has all that partners bring, except for the paired loss.
+ROWS: dict[str, dict[str, Any]] = {
+    "none": {"pairs": "none"},
+    "untied": {"pair_weight": 0},
+    "tied": {},
+}
+# For an encoder that starts from random weights.
+FROM_SCRATCH = {
+    "train_embeddings": True,
+    "precision": "fp32",
+    "parser_size": 64,
+    "epochs": 3,
+    "patience": 100,
+    "batch_questions": 16,
+    "learning_rate": 2e-3,
+}
+ARCHITECTURES: dict[str, dict[str, Any]] = {
+    # As in the paper, `find` has no built-in way to match words, and must learn all it does.
+    "plain": {
+        "encoding": "joint",
+        "word_overlap": False,
+        "local_size": 0,
+        "order_prior": False,
+        "score_scale": 1,
+    },
+    "quick": {},
+}
+_CONFIG = """\
+[paths]
+train = train.json
+test = {test}
+[PairingDataset]
+sources = template
+[Splits]
+validation_fraction = {validation_fraction}
+[PracticeQuestions]
+per_passage = 0
+"""
+
+
+@dataclass(frozen=True)
+class World:
+    """A folder with the world's files, its version, an encoder, and a folder for each run."""
+
+    folder: Path
+    seed: int
+    version: Version
+
+    @classmethod
+    def build(cls, folder: Path, seed: int, **contents: Any) -> "World":
+        """`contents` are arguments of `write_world`."""
+        folder.mkdir(parents=True, exist_ok=True)
+        write_world(folder, seed, **contents)
+        version = build_version(folder)
+        _write_encoder(folder / "encoder", version, seed)
+        return cls(folder, seed, version)
+
+    def train(self, name: str, settings: Mapping[str, Any]) -> Run:
+        own = {"encoder": self.folder / "encoder", "seed": self.seed}
+        return train(self.folder / name, self.version, {**FROM_SCRATCH, **own, **settings})
+
+
+def build_version(folder: Path, validation_fraction: float = 0.1) -> Version:
+    """Run Luigi on the folder's train.json and any test.json, for template pairs alone."""
+    test = "test.json" if (folder / "test.json").exists() else ""
+    config = _CONFIG.format(test=test, validation_fraction=validation_fraction)
+    write_text(folder / "tasks.cfg", config)
+    command = [sys.executable, "-m", "luigi", "--module", "pipeline", "PairingDataset"]
+    settings = os.environ | {"LUIGI_CONFIG_PATH": "tasks.cfg"}
+    built = subprocess.run(command, cwd=folder, env=settings, capture_output=True, text=True)
+    if built.returncode:
+        raise InputError(f"{folder}: the pipeline failed ({built.stderr.strip()})")
+    return Version.open(LATEST, folder / "artifacts")
+
+
+def _write_encoder(folder: Path, version: Version, seed: int) -> None:
+    """A random BERT of two layers, whose wordpieces are the version's words."""
+    import torch
+    from transformers import BertConfig, BertModel, BertTokenizer
+
+    from model.core.devices import quiet_transformers
+
+    texts = [*version.passages().values(), *(q.question for q in version.questions())]
+    words = sorted({token.text for text in texts for token in tokenize(text.lower())})
+    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *words]
+    config = BertConfig(
+        vocab_size=len(pieces),
+        hidden_size=64,
+        num_hidden_layers=2,
+        num_attention_heads=2,
+        intermediate_size=128,
+        max_position_embeddings=256,
+    )
+    quiet_transformers()
+    torch.manual_seed(seed)
+    BertModel(config).save_pretrained(folder)
+    BertTokenizer(vocab={piece: at for at, piece in enumerate(pieces)}).save_pretrained(folder)
+
+
+def train(out: Path, version: Version, settings: Mapping[str, Any]) -> Run:
+    """`quick` with these settings, on the CPU. It continues a run that is already in `out`."""
+    from model.training import launch
+    from model.training.request import make_request
+
+    request = make_request(out, str(version.path), preset="quick", changes=settings, resume=True)
+    if not request.run.finished:
+        launch.train(request, "cpu")
+    return request.run
+
+
+def answer_test(run: Run, version: Version) -> dict[str, Strings]:
+    from model.evaluation.predict import Predictor
+
+    predictor = Predictor(run.network("cpu"), version.passages())
+    return dict(predictor.answers(asked_questions(version.questions(), TEST)))
+
+
+def accuracy_by_skill(version: Version, answers: Mapping[str, Strings]) -> dict[str, float]:
+    by_skill: dict[str, list[Question]] = defaultdict(list)
+    for question in asked_questions(version.questions(), TEST):
+        by_skill[skill_of(question.question_id)].append(question)
+    return {skill: score(by_skill[skill], answers).em for skill in SKILLS}

@@ -1,0 +1,61 @@
+"""Pairs teach a skill that has no answers: `make demo`, in a smaller world."""
+
+import io
+import json
+import re
+from contextlib import redirect_stdout
+from dataclasses import replace
+from functools import partial
+
+import pytest
+
+from benchmarks.ties import with_wrong_ties
+from model.core.versions import Version
+from paired_nmn.demo import cli, study
+from pipeline.sources.world import HELD_OUT, TAUGHT, skill_of, write_world
+
+LEARNT = 80  # the commonest count is right about 40% of the time
+
+
+def test_a_world_follows_from_its_seed_and_never_asks_for_the_held_out_skill(tmp_path):
+    def world(seed):
+        return [json.loads(path.read_text()) for path in write_world(tmp_path, seed, 30, 10)]
+
+    train, test = world(1)
+    assert world(1) == [train, test] != world(2)
+    for split, skills in ((train, {*TAUGHT}), (test, {*TAUGHT, HELD_OUT})):
+        asked = [(entry["passage"], qa) for entry in split.values() for qa in entry["qa_pairs"]]
+        assert {skill_of(qa["query_id"]) for _, qa in asked} == skills
+        for passage, qa in asked:
+            kind = re.search("field goal|touchdown|punt", qa["question"])[0]
+            yards = [int(re.search(r"\d+", s)[0]) for s in passage.split(".") if kind in s]
+            work_out = {"longest": max, "shortest": min}.get(skill_of(qa["query_id"]), len)
+            assert qa["answer"]["number"] == str(work_out(yards))
+
+
+def test_only_right_ties_teach_the_held_out_count(tmp_path, monkeypatch):
+    smaller = partial(write_world, train_passages=250, test_passages=40, questions_each=4)
+    monkeypatch.setattr(study, "write_world", smaller)
+    with redirect_stdout(io.StringIO()) as printed:
+        assert cli.main(["--out", str(tmp_path)]) == 0
+    rows = re.findall(r"(?m)^(\D+?) +([\d. ]+)$", printed.getvalue())
+    held_out = {name: float(scores.split()[-1]) for name, scores in rows}
+    assert held_out["partners, tied"] > LEARNT > held_out["partners, untied"]
+    assert held_out["no pairs"] < LEARNT
+    assert (tmp_path / "why.html").read_text().count("<article") == 3
+
+    world = study.World(tmp_path, 0, Version.open("latest", tmp_path / "artifacts"))
+    world = replace(world, version=with_wrong_ties(world.version, 1.0, seed=0))
+    answers = study.answer_test(
+        world.train("shuffled", study.ARCHITECTURES["plain"]), world.version
+    )
+    assert study.accuracy_by_skill(world.version, answers)[HELD_OUT] < LEARNT
+
+
+def test_the_demo_leaves_a_folder_that_is_in_use_alone(tmp_path, capsys):
+    (tmp_path / "train.json").write_text("mine")
+    assert cli.main(["--out", str(tmp_path)]) == 1
+    assert "is not empty" in capsys.readouterr().err
+    assert (tmp_path / "train.json").read_text() == "mine"
+    with pytest.raises(SystemExit):
+        cli.main(["--seed", "-1"])
