@@ -95,7 +95,7 @@ class Settings:
     year_arguments: bool = _setting(True, "supervise the year-difference family's arguments")
     member_weight: float = _setting(3.0, "weight of the marked sets of practice questions")
     window_weight: float = _setting(0.0, "weight of the window loss")
-    pair_weight: float = _setting(50.0, "weight of the paired loss, per passage wordpiece")
+    pair_weight: float = _setting(5.0, "weight of the paired loss, per passage wordpiece")
     damp_ties: bool = _setting(
         True, "a tie costs log(1 + its loss), so that wrong ties cannot outweigh right ones"
     )
