@@ -1,16 +1,21 @@
-"""What the benchmarks of ties share: making some ties wrong, and a result file that resumes."""
+"""What the benchmarks of ties share: wrong ties, the rows, and a result file that resumes."""
 
+import argparse
 import csv
 import random
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import partial
+from itertools import product
 from pathlib import Path
 from typing import Any
 
 from model.core.tables import Pair, to_table
 from model.core.text import content_stems
 from model.core.versions import Version
+from model.nmn.network import Network
+from paired_nmn.demo.study import ROWS, train
 from pipeline.store.publish import publish
 
 
@@ -54,3 +59,34 @@ def record(path: Path, key: Mapping[str, Any], measure: Callable[[], Mapping[str
             writer.writeheader()
         writer.writerow(row)
     print(row, flush=True)
+
+
+def add_trial_flags(parser: argparse.ArgumentParser, name: str) -> None:
+    parser.add_argument("--artifact", default="latest", help="a version of real data")
+    parser.add_argument("--artifacts", default="artifacts", help="where ids and tags are found")
+    parser.add_argument("--folder", type=Path, default=Path("runs", name))
+    parser.add_argument("--out", type=Path, default=Path("results", f"{name}.csv"))
+    rows, meaning = [*ROWS, "wrong"], "wrong is tied, with a fifth of the ties made wrong"
+    parser.add_argument("--rows", nargs="+", choices=rows, default=rows, help=meaning)
+    parser.add_argument("--seeds", nargs="+", type=int, default=[0, 1, 2])
+    parser.add_argument("--set", nargs="+", default=[], metavar="KEY=VALUE")
+
+
+def run_trials(
+    args: argparse.Namespace,
+    version: Version,
+    settings: dict[str, Any],
+    measure: Callable[[Network], Mapping[str, float]],
+) -> None:
+    """Train and record each row and seed that the flags ask for."""
+    changes = dict(assignment.split("=") for assignment in args.set)
+
+    def trial(row: str, seed: int) -> Mapping[str, float]:
+        data = with_wrong_ties(version, 0.2, seed) if row == "wrong" else version
+        own = settings | changes | ROWS.get(row, {}) | {"seed": seed}
+        run = train(args.folder / "-".join([row, str(seed), *args.set]), data, own)
+        return measure(run.network("cpu"))
+
+    for seed, row in product(args.seeds, args.rows):
+        key = {"row": row, "settings": " ".join(args.set), "seed": seed}
+        record(args.out, key, partial(trial, row, seed))

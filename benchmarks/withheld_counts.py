@@ -9,11 +9,10 @@ import re
 import sys
 from collections import Counter, defaultdict
 from dataclasses import asdict
-from functools import partial
 from pathlib import Path
 from typing import Any
 
-from benchmarks.ties import record, with_wrong_ties
+from benchmarks.ties import add_trial_flags, record, run_trials
 from model.core.commands import run_command
 from model.core.files import write_json
 from model.core.language import parse
@@ -21,7 +20,8 @@ from model.core.metric import score
 from model.core.tables import DROP_ORIGIN, PRACTICE_ORIGIN, TEST, TRAIN, VALIDATION, Question
 from model.core.versions import Version
 from model.evaluation.predict import Predictor
-from paired_nmn.demo.study import ROWS, build_version, train
+from model.nmn.network import Network
+from paired_nmn.demo.study import build_version
 from pipeline.pairs.prompts import is_football
 
 TOUCHDOWNS, FIELD_GOALS, EXTREMES = "touchdowns", "field_goals", "extremes"
@@ -73,7 +73,6 @@ def benchmark(args: argparse.Namespace) -> None:
     source = Version.open(args.artifact, args.artifacts)
     taught, scored = divide(source)
     version = build(source, taught, args.folder)
-    changes = dict(assignment.split("=") for assignment in args.set)
 
     def commonest_answer() -> dict[str, float]:
         commonest = {
@@ -81,36 +80,18 @@ def benchmark(args: argparse.Namespace) -> None:
         }
         return {k: round(100 * commonest[k][0][1] / len(qs), 2) for k, qs in scored.items()}
 
-    def measure(row: str, seed: int) -> dict[str, float]:
-        data = with_wrong_ties(version, 0.2, seed) if row == "wrong" else version
-        settings = SETTINGS | changes | ROWS.get(row, {}) | {"seed": seed}
-        run = train(args.folder / "-".join([row, str(seed), *args.set]), data, settings)
-        predictor = Predictor(run.network("cpu"), source.passages())
+    def measure(network: Network) -> dict[str, float]:
+        predictor = Predictor(network, source.passages())
         return {name: score(qs, predictor.answers(qs)).em for name, qs in scored.items()}
 
     blank = {"settings": "", "seed": ""}
     record(args.out, {"row": "questions"} | blank, lambda: {k: len(v) for k, v in scored.items()})
     record(args.out, {"row": "commonest answer"} | blank, commonest_answer)
-    for seed in args.seeds:
-        for row in args.rows:
-            key = {"row": row, "settings": " ".join(args.set), "seed": seed}
-            record(args.out, key, partial(measure, row, seed))
+    run_trials(args, version, SETTINGS, measure)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--artifact", default="latest", help="a version with practice questions")
-    parser.add_argument("--artifacts", default="artifacts", help="where ids and tags are found")
-    parser.add_argument("--folder", type=Path, default=Path("runs/withheld-counts"))
-    parser.add_argument("--out", type=Path, default=Path("results/withheld-counts.csv"))
-    parser.add_argument(
-        "--rows",
-        nargs="+",
-        choices=[*ROWS, "wrong"],
-        default=[*ROWS, "wrong"],
-        help="wrong is tied, with a fifth of the ties made wrong",
-    )
-    parser.add_argument("--seeds", nargs="+", type=int, default=[0, 1, 2])
-    parser.add_argument("--set", nargs="+", default=[], metavar="KEY=VALUE")
+    add_trial_flags(parser, "withheld-counts")
     parser.set_defaults(action=benchmark)
     sys.exit(run_command(parser.parse_args()))
