@@ -106,6 +106,8 @@ def test_strict_keeps_the_best_candidate_that_means_the_same_and_explains_the_re
     ("short", "long", "names", "paired"),
     [
         ("Telugu", "speak Telugu", ("telugu",), True),
+        ("Truce of Selim", "signing the Truce of Selim", ("selim",), True),
+        ("Truce of Selim", "the Truce of Selim expire", ("selim",), False),
         ("Touchdowns", "touchdown passes", (), False),
         ("Danish fleet", "Danish fleet losses", ("danish",), False),
     ],

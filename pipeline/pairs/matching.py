@@ -65,6 +65,8 @@ def _stands_for(name: str, phrase: str) -> bool:
     said = [t.text for t in tokenize(name) if t.text.isalnum() and t.text not in STOP_WORDS]
     if not said or not all(word.istitle() for word in said):
         return False
+    if "of" in name.split() and not phrase.endswith(said[-1]):
+        return False  # what "the Truce of Selim" goes on to do, such as expire, is another event
     short, long = content_stems(name), content_stems(phrase)
     return short < long and len(long - short) <= MAX_SPELT_OUT
 

@@ -135,7 +135,7 @@ def rule() -> Any:
 class MatchedPairs(PairSource):
     """A source that keeps each `find`'s best candidate. It loads no model."""
 
-    code_version = 3
+    code_version = 4
     serves: ClassVar[str]
     candidates: ClassVar[type[CandidateStage]]
     threshold: float
