@@ -38,7 +38,7 @@ def test_only_right_ties_teach_the_held_out_count(tmp_path, monkeypatch):
     monkeypatch.setattr(study, "write_world", smaller)
     with redirect_stdout(io.StringIO()) as printed:
         assert cli.main(["--out", str(tmp_path)]) == 0
-    rows = re.findall(r"(?m)^(\D+?) +([\d. ]+)$", printed.getvalue())
+    rows = re.findall(r"(?m)^([a-z, ]+?) +([\d. ]+)$", printed.getvalue())
     held_out = {name: float(scores.split()[-1]) for name, scores in rows}
     assert held_out["partners, tied"] > LEARNT > held_out["partners, untied"]
     assert held_out["no pairs"] < LEARNT
