@@ -107,6 +107,7 @@ def test_strict_keeps_the_best_candidate_that_means_the_same_and_explains_the_re
     [
         ("Telugu", "speak Telugu", ("telugu",), True),
         ("Truce of Selim", "signing the Truce of Selim", ("selim",), True),
+        ("Truce of Selim", "the Truce of Selim was signed", ("selim",), True),
         ("Truce of Selim", "the Truce of Selim expire", ("selim",), False),
         ("Touchdowns", "touchdown passes", (), False),
         ("Danish fleet", "Danish fleet losses", ("danish",), False),

@@ -218,3 +218,5 @@ def test_a_sets_extreme_member_is_the_one_that_alone_has_the_extreme_value(seed,
             expected[values.index(extreme)] += math.prod(map(dict.get, chances, values))
     found = sets.extreme(present, alignment, largest)[0].exp().tolist()
     assert found == pytest.approx(expected, rel=0.01)
+    # `project` may pile several members onto one wordpiece.
+    assert sets.extreme(present + 3, alignment, largest).isfinite().all()

@@ -122,6 +122,9 @@ COUNT, WHO = "count(find[{}])", "spans(project(find-max-num(find[{}])))"
         (COUNT, "interceptions", None),
         (WHO, "ship", None),  # "How many ships were there?" reads a figure
         (WHO, "scored points", None),
+        (WHO, "only touchdown pass", None),
+        (WHO, "common", None),
+        (COUNT, "difference in the yards of the TD passes", None),
         (WHO, "country had number of exports", None),
         ("find-num(find[{}])", "households", None),
     ],

@@ -38,7 +38,9 @@ def extreme(present: Tensor, alignment: Tensor, largest: bool) -> Tensor:
     """
     chances = alignment.exp()
     as_extreme = chances.flip(-1).cumsum(-1).flip(-1) if largest else chances.cumsum(-1)
-    gives_way = (-as_extreme * (present + SUREST).exp()[..., None]).log1p()  # [n, T, K]
+    gives_way = (
+        -as_extreme * (present.clamp(max=0) + SUREST).exp()[..., None]
+    ).log1p()  # [n, T, K]
     all_others = gives_way.sum(1, keepdim=True) - gives_way
     return present + (alignment + all_others).logsumexp(-1)
 

@@ -39,9 +39,7 @@ def demo(args: argparse.Namespace) -> None:
     table = [
         [_LABELS[row], *accuracy_by_skill(world.version, answers[row]).values()] for row in ROWS
     ]
-    print(
-        "\nAccuracy on new made-up passages. No held-out count was asked or answered in training."
-    )
+    print("\nAccuracy on new made-up passages. Training had no answer to a held-out count.")
     print(f"\n{format_table(['', *SKILLS], table)}\n")
     if question := showcase(world.version, answers):
         page = _write_explanation(world, question)

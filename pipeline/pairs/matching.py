@@ -9,6 +9,7 @@ from pipeline.pairs.meaning import SAME, UNDECIDED
 
 MIN_ENTAILMENT = 0.5
 MAX_SPELT_OUT = 3  # words that the longer argument may add to a bare name
+_HAPPENING = content_stems("begin began start started sign signed fought")
 
 
 @dataclass(frozen=True)
@@ -65,7 +66,7 @@ def _stands_for(name: str, phrase: str) -> bool:
     said = [t.text for t in tokenize(name) if t.text.isalnum() and t.text not in STOP_WORDS]
     if not said or not all(word.istitle() for word in said):
         return False
-    if "of" in name.split() and not phrase.endswith(said[-1]):
+    if "of" in name.split() and content_stems(phrase.rpartition(said[-1])[2]) - _HAPPENING:
         return False  # what "the Truce of Selim" goes on to do, such as expire, is another event
     short, long = content_stems(name), content_stems(phrase)
     return short < long and len(long - short) <= MAX_SPELT_OUT

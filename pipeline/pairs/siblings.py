@@ -16,6 +16,7 @@ Sibling = tuple[str, Node]  # a question and its program, whose node 0 is the `f
 
 # Plays that a report gives in yards. It seldom does so for an interception or a fumble.
 _MEASURED = re.compile(r"\b(?:touch ?downs?|tds?|field ?goals?|fgs?)\b(?! yard)", re.IGNORECASE)
+_NOT_A_SET = re.compile(r"\b(?:only|difference)\b", re.IGNORECASE)
 _SHORT_PHRASE = 2  # words
 _EXTREMES = {"longest": "find-max-num", "shortest": "find-min-num"}
 # From a hub's wording to a count's.
@@ -37,6 +38,8 @@ def count_sibling(argument: str, question: str) -> Sibling | None:
         return None  # a clause, a name or one particular thing
     if not has_yards(argument) and len(argument.split()) > _SHORT_PHRASE:
         return None  # what is left of "country had the most exports" names nothing
+    if _NOT_A_SET.search(argument) or "ADJ" in lemmas(argument):
+        return None  # the latter is what "most common" leaves
     hub = phrasing.ask_all(argument, question=question).question.removesuffix("?")
     for wording, form in _COUNTS:
         if match := re.fullmatch(wording, hub):
@@ -52,6 +55,8 @@ def count_sibling(argument: str, question: str) -> Sibling | None:
 
 def extreme_sibling(argument: str, question: str, rank: str) -> Sibling | None:
     """As in "How many yards was the longest field goal?", for the rank longest or shortest."""
+    if _NOT_A_SET.search(argument):
+        return None
     wording = phrasing.ask_one(argument, rank, question=question)
     if not (has_yards(argument) and wording and wording.question.startswith("What was ")):
         return None

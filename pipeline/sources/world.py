@@ -21,8 +21,8 @@ class Kind(NamedTuple):
 
 
 FIELD_GOAL = Kind("field goal", "field goals")
-# The plurals of the last two are in no passage and no training question. Were they "touchdown
-# passes", a network could count them by "touchdown", and would need no pairs.
+# The plurals of the last two are in no passage, and in no training question that has an answer.
+# With "touchdown passes", a network could count by "touchdown", and would need no pairs.
 KINDS = (FIELD_GOAL, Kind("touchdown", "touchdowns"), Kind("punt", "punts"))
 WORDINGS = (
     "{player} had a {yards}-yard {kind}.",

@@ -167,7 +167,7 @@ class FoundPairs(MatchedPairs):
 class TemplatePairs(PairSource):
     """Write partners from templates."""
 
-    code_version = 3
+    code_version = 4
     serves = "template"
     libraries = ("lemminflect", "snowballstemmer")
     templates = choice(
