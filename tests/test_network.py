@@ -211,6 +211,19 @@ def test_a_partner_teaches_the_parser_but_brings_no_answer(make_network):
     assert paired["answer"] == pytest.approx(alone["answer"], rel=1e-4)
 
 
+@pytest.mark.parametrize(("opening", "taught"), [("Who threw", False), ("Name the", True)])
+def test_a_hub_teaches_no_program_that_real_questions_contradict(make_network, opening, taught):
+    real = replace(
+        QUESTIONS[0], question="Who kicked field goals?", answer=Answer(spans=("Naskow",))
+    )
+    real = replace(real, program="spans(project(find[field goals]))")
+    hub = replace(QUESTIONS[3], question=f"{opening} field goals?", origin="template")
+    hub = replace(hub, program="spans(find[field goals])", answer=Answer())
+    alone, paired = (terms_of(make_network(), [real, hub], pairs) for pairs in ([], PAIRS))
+    assert (paired["program"] != pytest.approx(alone["program"], rel=1e-4)) == taught
+    assert paired["argument"] > alone["argument"] and paired["paired"] > 0
+
+
 def test_a_question_without_an_answer_trains_the_parser_and_keeps_its_ties(make_network):
     questions = [replace(QUESTIONS[0], answer=Answer()), *QUESTIONS[1:]]
     answered, unanswered = (terms_of(make_network(), qs, PAIRS) for qs in (QUESTIONS, questions))

@@ -27,6 +27,7 @@ class Tie(NamedTuple):
     node: int
     partner: Supervised
     partner_node: int
+    teaches_program: bool = True
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,7 +82,7 @@ class Objective(nn.Module):
         if settings.supervise_partners:
             uses.update(partner for _, partner in {(ours[0], theirs[0]) for ours, theirs in ties})
         weights = torch.tensor([uses[at] for at in index.values()], device=network.device)
-        shares = _partner_shares(examples if settings.partner_programs else (), index)
+        programs, arguments = _partner_shares(examples if settings.partner_programs else (), index)
 
         scene = network.encode([question.item for question in questions])
         log_p, attention = network.parser(
@@ -93,8 +94,8 @@ class Objective(nn.Module):
             network.neural_modules, scene, [q.steps for q in questions], attention, wanted
         )
 
-        parsed = weights if settings.supervise_partners else weights + log_p.new_tensor(shares)
-        attended = [share + (at < len(examples)) for at, share in enumerate(shares)]
+        parsed = weights if settings.supervise_partners else weights + log_p.new_tensor(programs)
+        attended = [share + (at < len(examples)) for at, share in enumerate(arguments)]
         answers = _answers(trace, questions, roots, weights)
         answers = answers + _side_loss(scene, "no winner", len(examples))
         if settings.option_answers:
@@ -116,14 +117,20 @@ class Objective(nn.Module):
         return {name: torch.as_tensor(term, device=network.device) for name, term in terms.items()}
 
 
-def _partner_shares(examples: Sequence[Example], index: dict[Supervised, int]) -> list[float]:
-    """A question's partners together count once, so that templates do not outweigh real wording."""
-    shares = [0.0] * len(index)
+def _partner_shares(
+    examples: Sequence[Example], index: dict[Supervised, int]
+) -> tuple[list[float], list[float]]:
+    """The weights of partners' programs, and of their arguments.
+
+    A question's partners together count once, so that templates do not outweigh real wording.
+    """
+    programs, arguments = [0.0] * len(index), [0.0] * len(index)
     for example in examples:
-        partners = {index[tie.partner] for tie in example.ties}
-        for at in partners:
-            shares[at] += 1 / len(partners)
-    return shares
+        partners = {index[tie.partner]: tie.teaches_program for tie in example.ties}
+        for at, teaches_program in partners.items():
+            programs[at] += teaches_program / len(partners)
+            arguments[at] += 1 / len(partners)
+    return programs, arguments
 
 
 def _answers(

@@ -13,6 +13,7 @@ from model.nmn.objective import Example, Tie
 from model.nmn.packing import Item
 from model.nmn.targets import Supervised, answer_code, marked_members, supervise, taggings
 from model.settings import Settings
+from model.training.habits import Habits
 
 
 def cap_partners(pairs: Iterable[Pair], most: int) -> tuple[list[Pair], Counter[str]]:
@@ -64,9 +65,11 @@ def build_examples(
     keeps_all = settings.keep_unanswered and settings.model == "nmn" and answered
     ties: dict[str, list[Tie]] = {q.question_id: [] for q in (eligible if keeps_all else answered)}
     kept, dropped = cap_partners((p for p in pairs if p.question_id in ties), settings.max_partners)
+    habits = Habits(eligible)
     for pair in kept:
+        teaches_program = not habits.contradict(by_id[pair.partner_id])
         ties[pair.question_id].append(
-            Tie(pair.node, supervised(pair.partner_id), pair.partner_node)
+            Tie(pair.node, supervised(pair.partner_id), pair.partner_node, teaches_program)
         )
     practice = _practice_slots(questions, {by_id[key].passage_id for key in ties}, settings)
     read = [passage(passage_id) for passage_id in {question.passage_id for question in eligible}]

@@ -1,0 +1,32 @@
+"""Which partners would teach the parser to misread real questions."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+
+from model.core.language import Type, parse
+from model.core.tables import Question
+from model.core.text import words
+
+RARE = 0.05  # of the questions with one opening word
+
+
+class Habits:
+    """The program shapes that real questions have, by their opening word.
+
+    The hub "Who threw touchdown passes?" gives the passes, but people who open so want a name. A
+    parser that is taught such hubs leaves `project` out of real look-ups.
+    """
+
+    def __init__(self, questions: Iterable[Question]) -> None:
+        self.shapes: dict[str, Counter[str]] = defaultdict(Counter)
+        for question in questions:
+            self.shapes[_opening(question)][parse(question.program or "").shape] += 1
+
+    def contradict(self, partner: Question) -> bool:
+        """Only of spans: a count may be just the shape that partners are there to bring."""
+        program, usual = parse(partner.program or ""), self.shapes[_opening(partner)]
+        return program.type is Type.SPANS and usual[program.shape] < RARE * usual.total()
+
+
+def _opening(question: Question) -> str:
+    return next((word.text for word in words(question.question)), "")
