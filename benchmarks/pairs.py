@@ -8,6 +8,7 @@ import csv
 import random
 import sys
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -115,7 +116,7 @@ def template_counts(version: Version) -> dict[str, int]:
     asked = [q for q in version.questions() if q.origin == DROP_ORIGIN]
     return {
         "paper": len(template_pairs(asked, paper_partners).pairs),
-        "strict": len(template_pairs(asked, tree_partners).pairs),
+        "strict": len(template_pairs(asked, partial(tree_partners, siblings=True)).pairs),
     }
 
 

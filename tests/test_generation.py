@@ -68,4 +68,9 @@ def test_drops_are_stored_and_new_program_rules_generate_nothing_again(project):
     counts = project.version().manifest["stages"]["GeneratedQuestions"]["counts"]
     assert dropped and Counter(f"dropped.{r['reason']}" for r in dropped).items() <= counts.items()
     again = project.build(*checked, "--Programs-rules", "paper")
-    assert built(again) == {"Programs", "GeneratedCandidates", "GeneratedPairs"}
+    assert built(again) == {
+        "Programs",
+        "PracticeQuestions",
+        "GeneratedCandidates",
+        "GeneratedPairs",
+    }

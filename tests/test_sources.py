@@ -166,7 +166,8 @@ def test_hub_copies_give_what_the_official_files_give(tmp_path, name):
     write_hub_copy(tmp_path / "drop" / "data" / name, drop_rows)
     write_hub_copy(tmp_path / "squad" / "plain_text" / name, squad_rows)
     write_hub_copy(tmp_path / "break" / "QDMR-high-level" / name, break_rows)
-    assert read_corpus(DROP.find(tmp_path, "train"), []) == corpus
+    plain = [replace(q, program=None, program_rule=None) for q in corpus.questions]
+    assert read_corpus(DROP.find(tmp_path, "train"), []) == replace(corpus, questions=plain)
     assert read_squad(SQUAD.find(tmp_path, "train")) == (squad, [])
     assert read_decompositions(BREAK.find(tmp_path, "train")) == read_decompositions([BREAK_FILE])
 
