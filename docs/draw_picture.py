@@ -10,7 +10,7 @@ from pathlib import Path
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("page", type=Path, help="why.html, in the demo's folder")
 parser.add_argument("--out", type=Path, default=Path(__file__).with_name("explain.png"))
-parser.add_argument("--height", type=int, default=680)
+parser.add_argument("--height", type=int, default=640)
 args = parser.parse_args()
 browser = next(filter(shutil.which, ("chromium", "chromium-browser", "google-chrome")), None)
 if not browser:
