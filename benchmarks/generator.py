@@ -17,8 +17,8 @@ from model.core.commands import run_command
 from model.core.errors import InputError
 from model.core.files import write_json
 from pipeline import GeneratedQuestions, QuestionGenerator
-from pipeline.pairs import prompts
-from pipeline.pairs.generator import Generator
+from pipeline.pairs.generation import prompts
+from pipeline.pairs.generation.generator import Generator
 from pipeline.sources.catalog import SQUAD
 from pipeline.sources.squad import SquadQuestion, read_squad
 from pipeline.store.outputs import is_built

@@ -18,9 +18,10 @@ from model.core.files import digest, write_json
 from model.core.report import format_table
 from model.core.tables import DROP_ORIGIN, read_table, to_rows
 from model.core.versions import Version
-from pipeline.pairs.matching import RULES, Candidate, best_matches
-from pipeline.pairs.templates import paper_partners, template_pairs
-from pipeline.pairs.tree_templates import tree_partners
+from pipeline.pairs.mining.matching import RULES, Candidate, best_matches
+from pipeline.pairs.templates.pairing import template_pairs
+from pipeline.pairs.templates.paper import paper_partners
+from pipeline.pairs.templates.trees import tree_partners
 from pipeline.reports.sweep import scores_of_version
 from pipeline.store.outputs import is_built
 

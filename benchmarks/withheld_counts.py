@@ -22,7 +22,7 @@ from model.core.versions import Version
 from model.evaluation.predict import Predictor
 from model.nmn.network import Network
 from paired_nmn.demo.study import build_version
-from pipeline.pairs.prompts import is_football
+from pipeline.pairs.generation.prompts import is_football
 
 TOUCHDOWNS, FIELD_GOALS, EXTREMES = "touchdowns", "field_goals", "extremes"
 SETTINGS = {"epochs": 2, "frozen_share": 0.5, "learning_rate": 3e-4}

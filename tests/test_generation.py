@@ -5,9 +5,9 @@ from collections import Counter
 from helpers import built
 
 from model.core.tables import Question, read_table
-from pipeline.pairs import prompts
-from pipeline.pairs.reader import Reader
-from pipeline.pairs.vetting import Written, vet
+from pipeline.pairs.generation import prompts
+from pipeline.pairs.generation.reader import Reader
+from pipeline.pairs.generation.vetting import Written, vet
 
 PASSAGE = "The town had 40 mills and 12 inns. A flood came in 1702. It has 9 bridges."
 

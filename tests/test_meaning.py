@@ -8,10 +8,10 @@ import pytest
 
 from model.core.errors import InputError
 from model.core.tables import Question, read_table, to_rows
-from pipeline.pairs.entailment import Judge
-from pipeline.pairs.matching import Candidate, best_matches, refusals
-from pipeline.pairs.meaning import Comparer
-from pipeline.pairs.scoring import load_scorer, score_passage
+from pipeline.pairs.checking.entailment import Judge
+from pipeline.pairs.checking.meaning import Comparer
+from pipeline.pairs.mining.matching import Candidate, best_matches, refusals
+from pipeline.pairs.mining.scoring import load_scorer, score_passage
 
 PASSAGE = (
     "Then Jay Feely kicked a field goal, and Eli Manning threw a touchdown pass to Moss. "

@@ -8,12 +8,13 @@ from model.core.errors import InputError
 from model.core.language import parse
 from model.core.tables import Pair, Question
 from model.training.examples import cap_partners
-from pipeline.pairs import prompts
-from pipeline.pairs.entities import entities
 from pipeline.pairs.from_file import read_file_pairs
-from pipeline.pairs.matching import Candidate, best_matches
-from pipeline.pairs.scoring import load_scorer, score_passage
-from pipeline.pairs.templates import template_pairs, template_partners
+from pipeline.pairs.generation import prompts
+from pipeline.pairs.mining.entities import entities
+from pipeline.pairs.mining.matching import Candidate, best_matches
+from pipeline.pairs.mining.scoring import load_scorer, score_passage
+from pipeline.pairs.templates.pairing import template_pairs
+from pipeline.pairs.templates.paper import template_partners
 from pipeline.sources.datafile import DataFile
 
 HUB = ("What were the touchdown passes?", "spans(find[touchdown passes])", 0)

@@ -6,9 +6,10 @@ import pytest
 
 from model.core.language import MODULES, Type, parse
 from model.core.tables import Question
-from pipeline.pairs import phrasing
-from pipeline.pairs.templates import paper_partners, template_pairs
-from pipeline.pairs.tree_templates import tree_partners
+from pipeline.pairs.templates import phrasing
+from pipeline.pairs.templates.pairing import template_pairs
+from pipeline.pairs.templates.paper import paper_partners
+from pipeline.pairs.templates.trees import tree_partners
 
 LONGEST = "find-num(find-max-num(find[field goal]))"
 

@@ -8,7 +8,7 @@ from model.core.drop import SetAside
 from model.core.files import digest
 from model.core.language import Node
 from model.core.tables import TRAIN, Pair, Probe, Question
-from pipeline.pairs.matching import Refusal
+from pipeline.pairs.mining.matching import Refusal
 
 
 @dataclass

@@ -6,7 +6,7 @@ from functools import partial
 from model.core.files import digest
 from model.core.tables import PRACTICE_ORIGIN, TRAIN, Answer, Mark, Question
 from model.core.text import tidy
-from pipeline.pairs.prompts import is_football
+from pipeline.pairs.generation.prompts import is_football
 from pipeline.practice.football import Members, ask_about_plays
 from pipeline.practice.history import ask_about_events, read_events
 from pipeline.practice.plays import read_report

@@ -8,7 +8,7 @@ from model.core.errors import InputError
 from model.core.report import format_table
 from model.core.tables import read_table, to_rows
 from model.core.versions import Version
-from pipeline.pairs.matching import Candidate, best_matches
+from pipeline.pairs.mining.matching import Candidate, best_matches
 from pipeline.store.outputs import is_built, stage_folder
 from pipeline.tasks.dataset import SOURCES, PairingDataset
 from pipeline.tasks.pairs import CandidateStage, MatchedPairs

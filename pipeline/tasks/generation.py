@@ -10,10 +10,10 @@ from model.core.devices import PRECISIONS
 from model.core.drop import SetAside
 from model.core.errors import InputError
 from model.core.tables import TRAIN, Question, read_table
-from pipeline.pairs import prompts
-from pipeline.pairs.matching import Candidate
+from pipeline.pairs.generation import prompts
+from pipeline.pairs.generation.vetting import Dropped, Written, vet
+from pipeline.pairs.mining.matching import Candidate
 from pipeline.pairs.partners import Pairing
-from pipeline.pairs.vetting import Dropped, Written, vet
 from pipeline.sources.catalog import SQUAD
 from pipeline.sources.datafile import DataFile
 from pipeline.sources.squad import read_squad
@@ -61,7 +61,7 @@ class QuestionGenerator(Stage):
         self._examples()
 
     def build(self, folder: Path) -> Counts:
-        from pipeline.pairs.generator import Recipe, fine_tune
+        from pipeline.pairs.generation.generator import Recipe, fine_tune
 
         examples, set_aside = self._examples()
         recipe = Recipe(**{field.name: getattr(self, field.name) for field in fields(Recipe)})
@@ -138,14 +138,14 @@ class GeneratedQuestions(ShardedStage):
         written = self._write(block)
         kept, dropped = [each.partner for each in written], list[Dropped]()
         if self.checks and written:
-            from pipeline.pairs.reader import load_reader
+            from pipeline.pairs.generation.reader import load_reader
 
             read = load_reader(self.reader, self.device, self.precision).answer
             kept, dropped = vet(written, read)
         return [*{partner.question_id: partner for partner in kept}.values(), *dropped]
 
     def _write(self, block: list[tuple[str, list[Question]]]) -> list[Written]:
-        from pipeline.pairs.generator import load_generator
+        from pipeline.pairs.generation.generator import load_generator
 
         name, context = self.source()
         wanted = [

@@ -9,10 +9,12 @@ from typing import Any, ClassVar
 from model.core.errors import InputError
 from model.core.tables import Pair, Probe, Question, read_table, to_rows
 from pipeline.pairs.from_file import read_file_pairs, read_lines
-from pipeline.pairs.matching import RULES, Candidate, Refusal, best_matches, refusals
+from pipeline.pairs.mining.matching import RULES, Candidate, Refusal, best_matches, refusals
 from pipeline.pairs.partners import Pairing
-from pipeline.pairs.templates import QUESTION_TYPES, Writer, paper_partners, template_pairs
-from pipeline.pairs.tree_templates import tree_partners
+from pipeline.pairs.templates.pairing import QUESTION_TYPES, template_pairs
+from pipeline.pairs.templates.paper import paper_partners
+from pipeline.pairs.templates.trees import tree_partners
+from pipeline.pairs.templates.writer import Writer
 from pipeline.sources.datafile import DataFile
 from pipeline.tasks.parameters import choice, choices, device, number, switch, text
 from pipeline.tasks.questions import Programs, Questions
@@ -79,14 +81,14 @@ class CandidateStage(ShardedStage):
     def score(
         self, passage: str, questions: list[Question], partners: list[Question]
     ) -> list[Candidate]:
-        from pipeline.pairs.scoring import load_scorer, score_passage
+        from pipeline.pairs.mining.scoring import load_scorer, score_passage
 
         scorer = load_scorer(self.scoring.model, self.scoring.layers, self.device)
         entail = None if self.scoring.judge == NONE else self._entail
         return score_passage(passage, questions, partners, scorer, self.scoring.spacy, entail)
 
     def _entail(self, pairs: list[tuple[str, str]]) -> list[float]:
-        from pipeline.pairs.entailment import load_judge
+        from pipeline.pairs.checking.entailment import load_judge
 
         return load_judge(self.scoring.judge, self.device).both_ways(pairs)
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from tqdm import tqdm
 
-from pipeline.pairs.matching import Candidate, best_matches
+from pipeline.pairs.mining.matching import Candidate, best_matches
 from pipeline.pairs.partners import Pairing, pairable
 from pipeline.subsets import pooled
 from pipeline.tasks.pairs import FoundCandidates, FoundPairs, PairSource, TemplatePairs

@@ -12,9 +12,9 @@ from model.core.devices import pick_device, quiet_transformers
 from model.core.language import parse
 from model.core.pretrained import loading
 from model.core.tables import Question
-from pipeline.pairs.entities import entities
-from pipeline.pairs.matching import Candidate
-from pipeline.pairs.meaning import SAME, UNDECIDED, Comparer
+from pipeline.pairs.checking.meaning import SAME, UNDECIDED, Comparer
+from pipeline.pairs.mining.entities import entities
+from pipeline.pairs.mining.matching import Candidate
 
 # Scores move by about 1e-7 with the order of a batch, which must not decide a tie.
 SCORE_DECIMALS = 4

@@ -5,8 +5,8 @@ from collections import defaultdict
 from itertools import combinations, pairwise
 
 from model.core.text import ARTICLES, sentences
+from pipeline.pairs.checking.terms import Kind, Term, content, read_terms
 from pipeline.pairs.lexicon import is_gerund, is_past, is_plural, lemmas
-from pipeline.pairs.terms import Kind, Term, content, read_terms
 
 SAME = "same"
 UNDECIDED = "undecided"  # a few ordinary words differ, which may be a paraphrase

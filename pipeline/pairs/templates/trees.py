@@ -14,18 +14,12 @@ from dataclasses import dataclass, replace
 from model.core.language import Node, Type, call, find, parse
 from model.core.tables import Question
 from model.core.text import tidy, words
-from pipeline.pairs import phrasing
+from pipeline.pairs.checking.terms import Kind, content, read_terms
 from pipeline.pairs.lexicon import PREPOSITIONS, is_plural
-from pipeline.pairs.siblings import count_sibling, extreme_sibling, has_yards
-from pipeline.pairs.superlatives import (
-    BY_ORDER,
-    BY_SIZE,
-    HIGH_WORDS,
-    OPPOSITE_MODULES,
-    OPPOSITE_WORDS,
-)
-from pipeline.pairs.templates import TiedPartner, inverted
-from pipeline.pairs.terms import Kind, content, read_terms
+from pipeline.pairs.templates import phrasing
+from pipeline.pairs.templates.siblings import count_sibling, extreme_sibling, has_yards
+from pipeline.pairs.templates.writer import TiedPartner, inverted
+from pipeline.superlatives import BY_ORDER, BY_SIZE, HIGH_WORDS, OPPOSITE_MODULES, OPPOSITE_WORDS
 
 _BOUNDS = {
     "filter-num-gt": "of more than",

@@ -5,7 +5,7 @@ from dataclasses import dataclass, fields
 
 from model.core.tables import Pair
 from model.core.text import STOP_WORDS, content_stems, tokenize
-from pipeline.pairs.meaning import SAME, UNDECIDED
+from pipeline.pairs.checking.meaning import SAME, UNDECIDED
 
 MIN_ENTAILMENT = 0.5
 MAX_SPELT_OUT = 3  # words that the longer argument may add to a bare name

@@ -16,7 +16,7 @@ from model.core.devices import pick_device, quiet_transformers, uses_bf16
 from model.core.errors import InputError, first_line
 from model.core.pretrained import loading
 from pipeline.pairs.batching import in_batches
-from pipeline.pairs.prompts import MARKER
+from pipeline.pairs.generation.prompts import MARKER
 
 MAX_PROMPT_TOKENS = 512
 MAX_QUESTION_TOKENS = 50

@@ -1,0 +1,78 @@
+"""Import paths of earlier releases."""
+
+import sys
+from collections.abc import Sequence
+from functools import partial
+from importlib import import_module
+from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
+from types import ModuleType
+from typing import Any
+
+# A released module, and the modules that now hold its names. The first that has a name wins.
+_MOVED = {
+    "pipeline.pairs.entailment": "pipeline.pairs.checking.entailment",
+    "pipeline.pairs.entities": "pipeline.pairs.mining.entities",
+    "pipeline.pairs.generator": "pipeline.pairs.generation.generator",
+    "pipeline.pairs.matching": "pipeline.pairs.mining.matching",
+    "pipeline.pairs.meaning": "pipeline.pairs.checking.meaning",
+    "pipeline.pairs.phrasing": "pipeline.pairs.templates.phrasing",
+    "pipeline.pairs.prompts": "pipeline.pairs.generation.prompts",
+    "pipeline.pairs.reader": "pipeline.pairs.generation.reader",
+    "pipeline.pairs.scoring": "pipeline.pairs.mining.scoring",
+    "pipeline.pairs.superlatives": "pipeline.superlatives",
+    "pipeline.pairs.templates": "pipeline.pairs.templates.paper pipeline.pairs.templates.writer "
+    "pipeline.pairs.templates.pairing",
+    "pipeline.pairs.terms": "pipeline.pairs.checking.terms",
+    "pipeline.pairs.tree_templates": "pipeline.pairs.templates.trees",
+    "pipeline.pairs.vetting": "pipeline.pairs.generation.vetting",
+}
+
+
+def _moved_name(old: str, name: str) -> Any:
+    """`__getattr__` for a released module. Imports wait until a name is missed."""
+    homes = map(import_module, _MOVED[old].split())
+    if name == "__all__":
+        known = {known for module in (*homes, sys.modules[old]) for known in vars(module)}
+        return [name for name in known if not name.startswith("_")]
+    for home in () if name.startswith("_") else homes:
+        if name in vars(home):
+            return vars(home)[name]
+    raise AttributeError(f"module '{old}' has no attribute '{name}'")
+
+
+class _Remaining(SourceFileLoader):
+    """Loads a module that still exists, but has given names away."""
+
+    def exec_module(self, module: ModuleType) -> None:
+        super().exec_module(module)
+        vars(module)["__getattr__"] = partial(_moved_name, self.name)
+
+
+class _Gone:
+    """Loads a module that no longer exists. One that moved whole is its new self."""
+
+    def create_module(self, spec: ModuleSpec) -> None:
+        return None
+
+    def exec_module(self, module: ModuleType) -> None:
+        first, *others = _MOVED[module.__name__].split()
+        if others:
+            vars(module)["__getattr__"] = partial(_moved_name, module.__name__)
+        else:
+            sys.modules[module.__name__] = import_module(first)
+
+
+class _Finder:
+    def find_spec(
+        self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
+    ) -> ModuleSpec | None:
+        if name not in _MOVED:
+            return None
+        spec = PathFinder.find_spec(name, path)
+        if not (spec and spec.origin):
+            return ModuleSpec(name, _Gone())  # type: ignore[arg-type]
+        spec.loader = _Remaining(name, spec.origin)
+        return spec
+
+
+sys.meta_path.insert(0, _Finder())

@@ -1,0 +1,1 @@
+"""Whether two arguments really mean the same."""

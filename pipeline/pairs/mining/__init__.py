@@ -1,0 +1,1 @@
+"""Finding questions whose `find` arguments are alike."""

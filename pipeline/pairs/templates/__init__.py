@@ -1,0 +1,1 @@
+"""Partners written by rule."""
