@@ -2,20 +2,26 @@
 
 import re
 
+
+def _scales(text: str) -> list[tuple[str, ...]]:
+    return [tuple(pair.split("/")) for pair in text.split()]
+
+
 # High end first. A word that stands in several pairs is inverted by the first.
-_SCALES = [
-    tuple(pair.split("/"))
-    for pair in (
-        "longest/shortest largest/smallest biggest/smallest greatest/smallest highest/lowest "
-        "most/least most/fewest maximum/minimum farthest/nearest furthest/closest "
-        "lengthiest/briefest tallest/shortest deepest/shallowest widest/narrowest "
-        "heaviest/lightest oldest/youngest eldest/youngest fastest/slowest quickest/slowest "
-        "hottest/coldest warmest/coolest wettest/driest richest/poorest wealthiest/poorest "
-        "strongest/weakest costliest/cheapest best/worst latest/earliest "
-        # DROP's writers use a comparative where there are only two.
-        "longer/shorter larger/smaller bigger/smaller higher/lower"
-    ).split()
-]
+SIZES = _scales(  # these all say the same
+    "longest/shortest largest/smallest biggest/smallest greatest/smallest highest/lowest "
+    "most/least most/fewest maximum/minimum farthest/nearest furthest/closest"
+)
+MEASURES = SIZES + _scales(  # the high end is the largest number
+    "tallest/shortest deepest/shallowest heaviest/lightest oldest/youngest hottest/coldest "
+    "warmest/coolest richest/poorest"
+)
+_SCALES = MEASURES + _scales(
+    "lengthiest/briefest widest/narrowest eldest/youngest fastest/slowest quickest/slowest "
+    "wettest/driest wealthiest/poorest strongest/weakest costliest/cheapest best/worst "
+    # DROP's writers use a comparative where there are only two.
+    "latest/earliest longer/shorter larger/smaller bigger/smaller higher/lower"
+)
 HIGH_WORDS = frozenset(high for high, _ in _SCALES)
 LOW_WORDS = frozenset(low for _, low in _SCALES)
 OPPOSITE_WORDS = {

@@ -9,6 +9,7 @@ from pipeline.programs.kinds import KINDS, by_kind
 from pipeline.programs.support import Support, answerable_shares
 from pipeline.sources.catalog import DROP
 from pipeline.sources.questions import read_corpus
+from pipeline.superlatives import MEASURES
 
 PROGRAMS = """
 compare_dates | What happened second: the siege or the truce?
@@ -151,3 +152,9 @@ def test_the_working_sets_training_questions_are_covered_and_answerable():
     questions = assign_programs(corpus.passages, corpus.questions, {}, "extended")
     assert sum(bool(question.program) for question in questions) > 0.6 * len(questions)
     assert answerable_shares(corpus.passages, questions)["all"] > 90
+
+
+@pytest.mark.parametrize(("high", "low"), MEASURES)
+def test_both_ends_of_a_scale_are_read(high, low):
+    for word, module in ((high, "find-max-num"), (low, "find-min-num")):
+        assert module in by_kind(f"Which city is the {word}?")[1].shape

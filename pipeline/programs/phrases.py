@@ -6,6 +6,7 @@ from dataclasses import replace
 from model.core.language import Node, call, find
 from model.core.text import content_stems
 from pipeline.programs.context import Rejected, has
+from pipeline.superlatives import MEASURES
 
 # A scoring play or turnover, which a game report mentions once for each time that it happens.
 PLAY = (
@@ -13,11 +14,8 @@ PLAY = (
     r"(?: (?:pass(?:es)?|runs?|receptions?|catch(?:es)?|kicks?|throws?|plays?))?"
     r"|interceptions?|fumbles?|safet(?:y|ies)|(?:scoring|rushing|passing) (?:plays?|scores?)"
 )
-MOST = (
-    "most|largest|biggest|highest|longest|greatest|farthest|furthest|maximum|top|heaviest|oldest"
-    "|tallest|deepest|hottest|warmest|richest"
-)
-LEAST = "least|smallest|lowest|shortest|fewest|nearest|closest|minimum|youngest|coldest|poorest"
+MOST = "|".join([*(high for high, _ in MEASURES), "top"])
+LEAST = "|".join(low for _, low in MEASURES)
 MORE = "more|larger|bigger|higher|longer|greater|farther|further|older|taller|warmer|hotter|better"
 LESS = "less|lesser|fewer|smaller|lower|shorter|younger|colder|worse"
 NUMBER = r"\$?(?:\d[\d,]*(?:\.\d+)?|one|two|three|four|five|six|seven|eight|nine|ten)\b"

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from model.core.mentions import MONTHS, format_number, parse_number
 from model.core.text import tidy, tokenize
 from pipeline.pairs.lexicon import AUXILIARIES, FUNCTION_WORDS, RELATIVES, is_past, lemmas, root
-from pipeline.superlatives import HIGH_WORDS, LOW_WORDS
+from pipeline.superlatives import HIGH_WORDS, LOW_WORDS, SIZES
 
 
 class Kind(StrEnum):
@@ -60,8 +60,8 @@ _DIRECTIONS = {
     **dict.fromkeys("over above older".split(), "over"),
     **dict.fromkeys("under below younger".split(), "under"),
     **{word: word for word in "before after since until against outside".split()},
-    **dict.fromkeys("longest farthest furthest largest biggest greatest highest".split(), "most"),
-    **dict.fromkeys("shortest nearest closest smallest lowest fewest".split(), "least"),
+    **{high: "most" for high, _ in SIZES},
+    **{low: "least" for _, low in SIZES},
 }
 _NEGATIONS = frozenset("not no non never neither nor without except excluding".split())
 _NEGATED = re.compile(r"(?:un|non|in)(\w{4,})")

@@ -8,6 +8,7 @@ from model.core.language import Node, call, find, parse
 from model.core.tables import Question
 from model.core.text import tidy
 from pipeline.pairs.templates.writer import TiedPartner, inverted
+from pipeline.superlatives import OPPOSITE_WORDS
 
 # The paper's eight families. Minimum and "earlier" variants belong to the same family.
 FAMILIES = {
@@ -20,16 +21,11 @@ FAMILIES = {
     "spans(date-compare-gt(find, find))": 7,
     "time-diff(find, find)": 8,
 }
-_OPPOSITE_WORDS = {
-    "longest": "shortest",
-    "largest": "smallest",
-    "highest": "lowest",
-    "most": "least",
-    "farthest": "nearest",
-    "maximum": "minimum",
-}
-_OPPOSITE_WORDS |= {low: high for high, low in _OPPOSITE_WORDS.items()} | {"biggest": "smallest"}
-_SUPERLATIVE = re.compile(rf"(?<!\bat )\b(?:{'|'.join(_OPPOSITE_WORDS)})\b", re.IGNORECASE)
+_SUPERLATIVE = re.compile(
+    r"(?<!\bat )\b(?:longest|shortest|largest|smallest|biggest|highest|lowest|most|least|farthest"
+    r"|nearest|maximum|minimum)\b",
+    re.IGNORECASE,
+)
 _RANKED = re.compile(r"\b(?:second|third|2nd|3rd)[ -](?:longest|shortest)", re.IGNORECASE)
 # An event noun that ends its phrase: "pass" in "touchdown pass", but not "touchdown".
 _NOUN = "(?:touchdown|TD|goal|pass|run|catch|reception|return|interception|score|play|kick|rush)"
@@ -66,7 +62,7 @@ def template_partners(question: str, program: Node) -> Iterator[Partner]:
             event = _without("the", event)
             yield Partner("when", f"When did the {event}?", call("find-date", find(event)), index)
     if 3 <= number <= 6 and len(_SUPERLATIVE.findall(question)) == 1:
-        text = _SUPERLATIVE.sub(lambda match: _OPPOSITE_WORDS[match[0].lower()], question)
+        text = _SUPERLATIVE.sub(lambda match: OPPOSITE_WORDS[match[0].lower()], question)
         yield Partner("inversion", text, inverted(program), 0)
 
 
