@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from typing import Any
 
+from model.compat.old_runs import FORMAT_2_SETTINGS
 from model.core.errors import InputError, suggest
-from model.settings import FORMAT_2_SETTINGS, PRESETS
+from model.settings import PRESETS
 
 _TABLE_4 = "--subset min-max-count --sources template --TemplatePairs-templates paper"
 

@@ -6,26 +6,17 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from model.compat.old_runs import FORMAT_1_SETTINGS
 from model.core.errors import InputError
 from model.core.files import read_json, write_json
 from model.core.language import MODULES
 from model.core.versions import Version, check_format
-from model.settings import FORMAT_2_SETTINGS, Settings
+from model.settings import Settings
 
 if TYPE_CHECKING:
     from model.nmn.network import Network
 
 FORMAT_VERSION = 3
-# What format 1 did, in the settings that it did not have.
-FORMAT_1_SETTINGS = FORMAT_2_SETTINGS | {
-    "model": "nmn",
-    "practice": 0,
-    "member_weight": 0,
-    "count_shape": "bell",
-    "order_prior": False,
-    "local_size": 0,
-    "option_answers": False,
-}
 RECORD = "run.json"
 WEIGHTS = "model.safetensors"
 CHECKPOINT = "checkpoint.safetensors"

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
+from model.compat.old_runs import FORMAT_2_SETTINGS
 from model.core.devices import PRECISIONS
 from model.core.errors import InputError, suggest
 
@@ -43,6 +44,11 @@ class Settings:
     question_tokens: int = _setting(62, "wordpieces kept of a question", 1, 256)
     long_passages: str = _setting(
         "windows", "read a long passage whole, or cut it", choices=("windows", "truncate")
+    )
+    stemmer: str = _setting(
+        "snowball",
+        "how words are matched; suffixes is for old runs",
+        choices=("snowball", "suffixes"),
     )
     pack_tokens: int = _setting(512, "question wordpieces per copy of a passage", 1)
     train_embeddings: bool = _setting(False, "train the encoder's embeddings")
@@ -142,11 +148,6 @@ class Settings:
                 raise InputError(f"{name}: '{value}' is not {wanted}") from None
         return replace(self, **parsed)
 
-
-# The settings that run format 3 added, at the values that do what was done before them.
-FORMAT_2_SETTINGS: dict[str, Any] = dict.fromkeys(
-    ("keep_unanswered", "read_members", "damp_ties", "partner_programs", "keep_later"), False
-)
 
 PRESETS = {
     "quick": Settings(),

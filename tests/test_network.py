@@ -17,6 +17,7 @@ from model.nmn.executor import compile_program, execute
 from model.nmn.grammar import Grammar
 from model.nmn.objective import Objective, Totals
 from model.nmn.packing import Item
+from model.nmn.targets import argument_pieces
 from model.runs import FORMAT_1_SETTINGS
 from model.training.distributed import World
 from model.training.examples import build_examples
@@ -308,3 +309,10 @@ def test_a_comparison_answers_with_the_option_that_its_winner_stands_for(make_ne
 def test_an_old_run_refuses_a_module_that_it_never_had():
     with pytest.raises(InputError, match="before the module 'find-last' existed"):
         Grammar(["find", "count"]).derive(parse("count(find-last(find))"))
+
+
+@pytest.mark.parametrize(("changes", "matched"), [({}, True), (FORMAT_1_SETTINGS, False)])
+def test_an_old_run_keeps_its_stemmer(make_network, changes, matched):
+    question = make_network(**changes).featurize.question("city cities")
+    assert (question.stems[0] == question.stems[-1]) == matched
+    assert (len(argument_pieces("large cities", question)) == len(question)) == matched

@@ -40,5 +40,11 @@ def test_occurrences_ignore_case_articles_and_punctuation():
 
 
 def test_inflections_share_a_stem():
-    for forms in ("pass passes passed passing", "score scores scored", "goal Goals"):
+    for forms in (
+        "pass passes passed passing",
+        "score scores scored",
+        "goal Goals",
+        "city cities",
+        "run running",
+    ):
         assert len(set(map(stem, forms.split()))) == 1

@@ -1,9 +1,14 @@
 """Words and sentences, located by character offsets."""
 
 import re
+from collections.abc import Callable
+from functools import lru_cache
 from typing import NamedTuple
 
+import snowballstemmer
+
 Span = tuple[int, int]  # half-open
+Stemmer = Callable[[str], str]
 
 ARTICLES = frozenset({"a", "an", "the"})
 STOP_WORDS = ARTICLES | frozenset(
@@ -57,15 +62,13 @@ def sentences(text: str) -> list[Span]:
     return list(zip(starts, [*starts[1:], len(text)], strict=True))
 
 
+@lru_cache(maxsize=2**16)
 def stem(word: str) -> str:
-    """A rough common form of an English word's inflections, for matching only."""
-    word = word.lower()
-    for suffix in (r"(?<=...)(?<!s)s$", r"(?<=...)(?:ing|ed|e)$"):
-        word = re.sub(suffix, "", word)
-    return word
+    """What an English word's inflections have in common, for matching only."""
+    return snowballstemmer.stemmer("english").stemWord(word.lower())
 
 
-def content_stems(text: str) -> set[str]:
+def content_stems(text: str, stem: Stemmer = stem) -> set[str]:
     return {stem(word.text) for word in words(text) if word.text not in STOP_WORDS}
 
 

@@ -2,12 +2,13 @@
 
 import zlib
 from bisect import bisect_left, bisect_right
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from model.compat.old_runs import strip_suffixes
 from model.core.limits import MAX_PASSAGE_MENTIONS, MAX_PASSAGE_WORDPIECES, check_limit
 from model.core.mentions import UNKNOWN, Date, find_dates, find_numbers
-from model.core.text import STOP_WORDS, Span, plain, sentences, stem, tokenize
+from model.core.text import STOP_WORDS, Span, Stemmer, plain, sentences, stem, tokenize
 from model.settings import Settings
 
 # Numbers are whole multiples of 1e-5, so that sums and equality are exact on every device.
@@ -59,6 +60,7 @@ class Pieces:
 @dataclass(frozen=True, eq=False)
 class QuestionPieces(Pieces):
     numbers: list[Mention]
+    stem: Stemmer = field(default=stem, repr=False)  # the run's, to match arguments by
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,12 +74,13 @@ class PassagePieces(Pieces):
 class Featurizer:
     def __init__(self, tokenizer: Any, settings: Settings, window: int) -> None:
         self.tokenizer = tokenizer
+        self.stem: Stemmer = stem if settings.stemmer == "snowball" else strip_suffixes
         self.question_limit = settings.question_tokens
         self.passage_limit = window if settings.long_passages == "truncate" else None
 
     def question(self, text: str) -> QuestionPieces:
         pieces = self._pieces(text, self.question_limit)
-        return QuestionPieces(**vars(pieces), numbers=_numbers(pieces))
+        return QuestionPieces(**vars(pieces), numbers=_numbers(pieces), stem=self.stem)
 
     def passage(self, text: str, passage_id: str = "") -> PassagePieces:
         pieces = self._pieces(text, self.passage_limit)
@@ -122,7 +125,7 @@ class Featurizer:
             every_id[:limit],
             offsets,
             [(token.start, token.end) for token in owners],
-            [_stem_code(token.text) for token in owners],
+            [_stem_code(token.text, self.stem) for token in owners],
             len(every_id) - len(offsets),
         )
 
@@ -149,7 +152,7 @@ def _shape(word: str, continues: bool) -> int:
     return 2 * (*kinds, True).index(True) + continues
 
 
-def _stem_code(word: str) -> int:
+def _stem_code(word: str, stem: Stemmer) -> int:
     if not word[0].isalnum() or word.lower() in STOP_WORDS:
         return NO_STEM
     return zlib.crc32(stem(word).encode()) + 1

@@ -6,9 +6,9 @@ from functools import lru_cache
 from model.core.language import REFERENCE, Node, Type
 from model.core.mentions import find_dates
 from model.core.tables import Answer, Mark
-from model.core.text import Token, content_stems, occurrences, stem, words
+from model.core.text import Token, content_stems, occurrences, words
 from model.nmn.executor import Step, compile_program
-from model.nmn.features import LARGEST_NUMBER, PassagePieces, Pieces, date_code, number_code
+from model.nmn.features import LARGEST_NUMBER, PassagePieces, QuestionPieces, date_code, number_code
 from model.nmn.grammar import Grammar
 from model.nmn.options import Route, gold_route
 from model.nmn.packing import Item
@@ -62,9 +62,10 @@ def marked_members(target: Supervised, marks: list[Mark]) -> tuple[tuple[int, li
     )
 
 
-def argument_pieces(argument: str, question: Pieces) -> list[int]:
+def argument_pieces(argument: str, question: QuestionPieces) -> list[int]:
     """Where the question has the argument word for word, or else has its content words."""
-    question_words, stems = words(question.text), content_stems(argument.replace(REFERENCE, ""))
+    question_words, stem = words(question.text), question.stem
+    stems = content_stems(argument.replace(REFERENCE, ""), stem)
     spans = occurrences(argument, question_words)[-1:] or [
         (word.start, word.end) for word in question_words if stem(word.text) in stems
     ]

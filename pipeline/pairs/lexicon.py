@@ -6,7 +6,7 @@ LemmInflect imports spaCy, so it is imported on use: threshold reruns must not p
 import re
 from functools import cache
 
-import snowballstemmer
+from model.core.text import stem
 
 AUXILIARIES = frozenset("is are was were do does did has have had will would can could".split())
 PREPOSITIONS = frozenset(
@@ -18,8 +18,6 @@ RELATIVES = frozenset("that which who whom whose where when".split())
 DETERMINERS = frozenset("a an the this these those his her its their each every all both".split())
 PRONOUNS = frozenset("he she it they someone".split())
 FUNCTION_WORDS = AUXILIARIES | PREPOSITIONS | RELATIVES | DETERMINERS | PRONOUNS | {"and", "or"}
-
-_STEMMER = snowballstemmer.stemmer("english")
 
 
 @cache
@@ -42,8 +40,8 @@ def inflect(lemma: str, tag: str) -> str:
 def root(word: str) -> str:
     """What a word shares with its inflections and close derivations: "fell" with "falling"."""
     known = lemmas(word)
-    stem = _STEMMER.stemWord(known.get("VERB") or known.get("NOUN") or word.lower())
-    return re.sub(r"(?<=.{4}t)ion$", "", stem)  # Snowball leaves "creation" apart from "create"
+    stemmed = stem(known.get("VERB") or known.get("NOUN") or word)
+    return re.sub(r"(?<=.{4}t)ion$", "", stemmed)  # Snowball leaves "creation" apart from "create"
 
 
 def is_plural(word: str) -> bool:

@@ -95,7 +95,7 @@ class Programs(QuestionStage):
     """Give programs by a question's wording and by converting BREAK's QDMR."""
 
     code_version = 3
-    libraries = ("pandas",)
+    libraries = ("pandas", "snowballstemmer")
     rules = choice(
         "extended",
         RULE_SETS,
