@@ -21,7 +21,7 @@ from model.nmn.network import Network
 from model.settings import PRESETS, Settings
 from model.training.batches import epoch_batches
 from model.training.distributed import World
-from model.training.trainer import Trainer
+from model.training.loop import Trainer
 
 UPDATES = 4
 

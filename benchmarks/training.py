@@ -18,7 +18,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from itertools import groupby
 from statistics import median
-from typing import Any
+from typing import Any, cast
 from unittest.mock import patch
 
 import torch
@@ -34,12 +34,12 @@ from model.core.versions import Version
 from model.evaluation.predict import Predictor
 from model.nmn.executor import Trace, execute
 from model.nmn.network import Network
-from model.nmn.objective import participants
+from model.objectives.objective import Example, Objective, participants
+from model.objectives.preparation import build_examples
 from model.settings import Settings
 from model.training.batches import epoch_batches
 from model.training.distributed import World, join_world
-from model.training.examples import build_examples
-from model.training.trainer import Trainer
+from model.training.loop import Trainer
 
 Job = Callable[[], object]
 
@@ -99,7 +99,7 @@ def one_program_at_a_time(*arguments: Any) -> Trace:
 def the_papers_way(job: Job) -> Job:
     def run() -> None:
         with (
-            patch("model.nmn.objective.execute", one_program_at_a_time),
+            patch("model.objectives.objective.execute", one_program_at_a_time),
             patch("model.nmn.network.execute", one_program_at_a_time),
         ):
             job()
@@ -107,9 +107,9 @@ def the_papers_way(job: Job) -> Job:
     return run
 
 
-def make_trainer(network: Network, data: Data, world: World) -> Trainer:
+def make_trainer(network: Any, data: Data, world: World) -> Trainer:
     examples, _ = build_examples(network, data.passages, data.questions, data.pairs)
-    return Trainer(network, examples, world)
+    return Trainer(network, examples, world, Objective(network))
 
 
 def epoch(trainer: Trainer) -> None:
@@ -118,10 +118,10 @@ def epoch(trainer: Trainer) -> None:
 
 
 def bare_encoder(trainer: Trainer) -> Job:
-    network = trainer.network
+    network, examples = trainer.network, cast(list[Example], trainer.examples)
     batches = [
         network.pack([question.item for question in participants(batch)], network.device)
-        for batch in epoch_batches(trainer.examples, trainer.settings, 0)
+        for batch in epoch_batches(examples, trainer.settings, 0)
     ]
 
     def run() -> None:

@@ -18,9 +18,9 @@ from model.core.commands import run_command
 from model.core.language import parse
 from model.core.tables import TEST
 from model.core.versions import Version
+from model.encoding.codes import number_code
 from model.evaluation.predict import Predictor
 from model.evaluation.scores import asked_questions
-from model.nmn.features import number_code
 from model.runs import Run
 from paired_nmn.demo.study import ARCHITECTURES, ROWS, World, accuracy_by_skill, answer_test
 from pipeline.sources.world import LONGEST, TAUGHT, skill_of

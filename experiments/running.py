@@ -108,7 +108,7 @@ def _train_and_score(job: Job, device: str) -> tuple[Line, dict[str, Any]]:
     import torch
 
     from experiments.measure import measure
-    from model.training.launch import train
+    from model.launch import train
 
     run = job.planned
     request = make_request(

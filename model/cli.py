@@ -5,6 +5,7 @@ import json
 import shlex
 import sys
 from dataclasses import asdict, fields
+from inspect import get_annotations
 from pathlib import Path
 from typing import Any
 
@@ -34,7 +35,7 @@ def train(args: argparse.Namespace) -> None:
     )
     out = shlex.quote(str(args.out))
     if not request.run.finished:
-        from model.training import launch
+        from model import launch
 
         try:
             if not launch.train(request, args.device):
@@ -128,11 +129,13 @@ COMMANDS = (train, evaluate, compare.compare, explain, predict, score)
 
 def _settings_help() -> str:
     lines = ["settings for --set, with their values in quick, and in presets that differ:"]
-    for setting in fields(Settings):
-        values = {name: getattr(preset, setting.name) for name, preset in PRESETS.items()}
-        others = "".join(f", {name}: {v}" for name, v in values.items() if v != setting.default)
-        lines.append(f"  {setting.name} = {setting.default}{others}")
-        lines.append(f"      {setting.metadata['doc']}")
+    for group in (Settings, *reversed(Settings.__bases__)):
+        lines += ["", f"{group.__doc__}:"]
+        for setting in (s for s in fields(group) if s.name in get_annotations(group)):
+            values = {name: getattr(preset, setting.name) for name, preset in PRESETS.items()}
+            others = "".join(f", {name}: {v}" for name, v in values.items() if v != setting.default)
+            lines.append(f"  {setting.name} = {setting.default}{others}")
+            lines.append(f"      {setting.metadata['doc']}")
     return "\n".join(lines)
 
 

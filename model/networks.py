@@ -4,14 +4,13 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import cast
 
-from torch import nn
-
+from model.base import BaseObjective
 from model.core.language import MODULES
 from model.core.tables import Question
 from model.mtmsn.network import MTMSN
 from model.mtmsn.objective import BaselineObjective
 from model.nmn.network import Network
-from model.nmn.objective import Objective
+from model.objectives.objective import Objective
 from model.settings import Settings
 
 
@@ -25,7 +24,7 @@ def build_network(
 
 def build_objective(
     network: Network | MTMSN, passages: dict[str, str], questions: list[Question]
-) -> nn.Module:
+) -> BaseObjective:
     if isinstance(network, MTMSN):
         return BaselineObjective(network, passages, questions)
     return Objective(network)

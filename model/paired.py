@@ -14,8 +14,10 @@ from torch import Tensor
 # Two outputs and a mask, each [..., K], to a loss [...] that is zero where they agree.
 Agreement = Callable[[Tensor, Tensor, Tensor], Tensor]
 
-_LOWEST_SCORE = -1e4  # stands for -inf, whose gradient would be NaN
-_LOG_FLOOR = math.log(1e-20)
+NEVER = -1e4  # the logarithm of 0; with -inf, gradients would be NaN
+LEFT_OUT = -1e30  # a score that takes no share of a softmax, even beside NEVER
+FLOOR = 1e-20  # the paper's least probability
+LOG_FLOOR = math.log(FLOOR)
 
 
 def symmetric_kl(first: Tensor, second: Tensor, mask: Tensor) -> Tensor:
@@ -78,5 +80,5 @@ def paired_loss(
 
 
 def _log_distribution(scores: Tensor, mask: Tensor) -> Tensor:
-    kept = torch.where(mask, scores.clamp(min=_LOWEST_SCORE), -1e30)
-    return kept.log_softmax(-1).clamp(min=_LOG_FLOOR)
+    kept = torch.where(mask, scores.clamp(min=NEVER), LEFT_OUT)
+    return kept.log_softmax(-1).clamp(min=LOG_FLOOR)

@@ -92,7 +92,7 @@ class Run:
             )
             raise InputError(f"{self.path}: has no {WEIGHTS}; {advice}")
         from model.core.devices import pick_device
-        from model.training.checkpoints import load_weights
+        from model.weights import load_weights
 
         network = self.blank_network()
         load_weights(network, self.path / WEIGHTS)

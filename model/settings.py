@@ -1,4 +1,7 @@
-"""Every setting of a training run, and the presets."""
+"""Every setting of a training run, grouped by the part that reads it, and the presets.
+
+The defaults are the `quick` preset. `--help` shows a group under its docstring.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
@@ -18,14 +21,9 @@ def _setting(
 
 
 @dataclass(frozen=True, kw_only=True)
-class Settings:
-    """The defaults are the `quick` preset."""
+class DataSettings:
+    """Which questions and pairs are trained on"""
 
-    model: str = _setting(
-        "nmn", "the module network, or the black-box baseline", choices=("nmn", "mtmsn")
-    )
-
-    # Data
     pairs: str = _setting("all", "pair sources: none, all, or a comma-separated list")
     max_partners: int = _setting(4, "partners kept per question", 1)
     paper_set_only: bool = _setting(False, "train only on questions of the paper set")
@@ -34,7 +32,11 @@ class Settings:
     )
     practice: int = _setting(6, "practice questions drawn from each passage, each epoch")
 
-    # Encoder
+
+@dataclass(frozen=True, kw_only=True)
+class EncoderSettings:
+    """How text becomes vectors"""
+
     encoder: str = _setting("sentence-transformers/all-MiniLM-L6-v2", "hub name or folder")
     encoding: str = _setting(
         "shared",
@@ -60,10 +62,20 @@ class Settings:
         "auto", "the encoder's arithmetic; auto is bf16 where native", choices=PRECISIONS
     )
 
-    # Parser and modules
+
+@dataclass(frozen=True, kw_only=True)
+class ParserSettings:
+    """How programs are written"""
+
     parser_size: int = _setting(128, "the parser's state; 0 is the encoder's width", 0, 8192)
     parser_dropout: float = _setting(0.0, "dropout in the parser", 0, 0.9)
     max_actions: int = _setting(32, "parser actions before a program is given up", 1, 200)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ModuleSettings:
+    """How programs are run"""
+
     score_scale: float = _setting(0.05, "multiplies every bilinear score", 1e-6, 100)
     word_overlap: bool = _setting(True, "find also scores words shared with its argument")
     distance_prior: bool = _setting(True, "alignments also score distance in the passage")
@@ -90,7 +102,11 @@ class Settings:
     count_pretraining_steps: int = _setting(0, "most synthetic updates of the count GRU")
     span_pretraining_epochs: int = _setting(0, "most synthetic epochs of the spans GRU")
 
-    # Objective
+
+@dataclass(frozen=True, kw_only=True)
+class ObjectiveSettings:
+    """The terms of the loss"""
+
     program_weight: float = _setting(3.0, "weight of the parser's loss")
     argument_weight: float = _setting(8.0, "weight of the question-attention loss")
     argument_loss: str = _setting(
@@ -108,7 +124,11 @@ class Settings:
     partner_programs: bool = _setting(True, "partners add program and argument losses")
     supervise_partners: bool = _setting(False, "partners add program and answer losses too")
 
-    # Optimisation
+
+@dataclass(frozen=True, kw_only=True)
+class TrainingSettings:
+    """The training loop"""
+
     epochs: int = _setting(3, "passes over the training questions, at most", 1)
     max_steps: int = _setting(0, "limit on updates, and on each pre-training; 0 is none")
     patience: int = _setting(4, "epochs without a better validation F1 before stopping", 1)
@@ -122,6 +142,22 @@ class Settings:
     clip: float = _setting(5.0, "limit on the gradient's norm", 1e-6)
     checkpoint_every: int = _setting(50, "updates between checkpoints", 1)
     seed: int = _setting(0, "seeds the weights, the batches and dropout", 0, 2**31)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings(
+    TrainingSettings,
+    ObjectiveSettings,
+    ModuleSettings,
+    ParserSettings,
+    EncoderSettings,
+    DataSettings,
+):
+    """The network"""
+
+    model: str = _setting(
+        "nmn", "the module network, or the black-box baseline", choices=("nmn", "mtmsn")
+    )
 
     def __post_init__(self) -> None:
         for setting in fields(self):

@@ -7,8 +7,8 @@ from collections import defaultdict
 
 import torch
 
+from model.encoding.codes import SCALE, code_date
 from model.nmn.calls import Calls
-from model.nmn.features import SCALE, code_date
 from model.nmn.modules import OVERLAP_REACH
 from model.nmn.sets import MOST_ADDENDS
 

@@ -7,9 +7,9 @@ from helpers import ROOT, run
 
 from benchmarks.training import select, the_papers_way
 from model.nmn.network import Network
-from model.nmn.objective import Objective, Totals
+from model.objectives.objective import Objective, Totals
+from model.objectives.preparation import build_examples
 from model.settings import Settings
-from model.training.examples import build_examples
 
 
 def benchmark(project, name, *arguments, ok=True):

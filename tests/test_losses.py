@@ -4,10 +4,10 @@ import math
 import pytest
 import torch
 
+from model.encoding.packing import Columns
 from model.nmn.alignment import window_loss
-from model.nmn.losses import argument_loss, paired_loss, size_loss, tagging_loss, value_loss
-from model.nmn.packing import Columns
 from model.nmn.symbolic import Outcomes, count_by_ratio
+from model.objectives.losses import argument_loss, paired_loss, size_loss, tagging_loss, value_loss
 
 MASK = torch.tensor([[True] * 4 + [False] * 2])
 

@@ -12,18 +12,18 @@ from helpers import BIN, free_port, run
 from model.cli import main
 from model.core.metric import score
 from model.core.tables import Answer, Question
+from model.encoding.codes import SCALE
+from model.encoding.packing import Item
 from model.evaluation.predict import Predictor
 from model.mtmsn.derivations import FACTORS, derive
 from model.mtmsn.heads import ARITHMETIC, COUNT, NEGATION, SPAN, sign_beam
 from model.networks import build_network, build_objective
-from model.nmn.features import SCALE
-from model.nmn.objective import Totals
-from model.nmn.packing import Item
+from model.objectives.objective import Totals
+from model.objectives.preparation import build_examples
 from model.runs import Run
 from model.settings import Settings
 from model.training.distributed import World
-from model.training.examples import build_examples
-from model.training.trainer import Trainer
+from model.training.loop import Trainer
 
 PASSAGES = {
     "game": "The home team kicked a 45 yard goal, a 20 yard goal and a 20 yard pass in 3 quarters.",

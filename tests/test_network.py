@@ -12,17 +12,17 @@ from transformers import AutoModel
 from model.core.errors import InputError
 from model.core.language import MODULES, ROOT_TYPES, Type, call, parse
 from model.core.tables import Answer, AnswerDate, Pair, Question
+from model.encoding.packing import Item
 from model.evaluation.predict import Predictor
 from model.nmn.executor import compile_program, execute
 from model.nmn.grammar import Grammar
-from model.nmn.objective import Objective, Totals
-from model.nmn.packing import Item
-from model.nmn.targets import argument_pieces
+from model.objectives.objective import Objective, Totals
+from model.objectives.preparation import build_examples
+from model.objectives.pretraining import pretrain
+from model.objectives.targets import argument_pieces
 from model.runs import FORMAT_1_SETTINGS
 from model.training.distributed import World
-from model.training.examples import build_examples
-from model.training.pretraining import pretrain
-from model.training.trainer import Trainer
+from model.training.loop import Trainer
 
 PASSAGES = {
     "game": "Prellow made a 33-yard field goal. Then Naskow made a 49-yard field goal. "
@@ -170,7 +170,7 @@ def test_a_tiny_model_overfits_every_root_type(make_network):
     assert {parse(question.program).type for question in QUESTIONS} == set(ROOT_TYPES)
     network = make_network(epochs=200, learning_rate=3e-3, head_learning_rate=1e-2)
     examples, _ = build_examples(network, PASSAGES, QUESTIONS, PAIRS)
-    trainer = Trainer(network, examples, World(torch.device("cpu")))
+    trainer = Trainer(network, examples, World(torch.device("cpu")), Objective(network))
     for _ in range(trainer.total_steps):
         trainer.update(examples)
     blind = [Question(q.question_id, q.passage_id, q.question) for q in QUESTIONS]
@@ -243,7 +243,7 @@ def test_a_tie_carries_the_size_of_a_set_to_a_count(make_network):
     pairs = [*PAIRS, replace(PAIRS[0], partner_id="4")]
     network = make_network(epochs=150, learning_rate=3e-3, head_learning_rate=1e-2, pair_weight=50)
     examples, _ = build_examples(network, passages, questions, pairs)
-    trainer = Trainer(network, examples, World(torch.device("cpu")))
+    trainer = Trainer(network, examples, World(torch.device("cpu")), Objective(network))
     for _ in range(trainer.total_steps):
         trainer.update(examples)
     assert Predictor(network, passages).answers([count]) == {"0": ("2",)}
@@ -299,7 +299,7 @@ def test_a_comparison_answers_with_the_option_that_its_winner_stands_for(make_ne
     network = make_network(epochs=80, learning_rate=3e-3, head_learning_rate=1e-2)
     examples, _ = build_examples(network, passages, questions, [])
     assert [example.question.route for example in examples] == [((4, 0),), ((4, 1), (3, 1))]
-    trainer = Trainer(network, examples, World(torch.device("cpu")))
+    trainer = Trainer(network, examples, World(torch.device("cpu")), Objective(network))
     for _ in range(trainer.total_steps):
         trainer.update(examples)
     answers = Predictor(network, passages).answers(questions)

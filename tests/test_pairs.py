@@ -7,7 +7,7 @@ import spacy
 from model.core.errors import InputError
 from model.core.language import parse
 from model.core.tables import Pair, Question
-from model.training.examples import cap_partners
+from model.objectives.preparation import cap_partners
 from pipeline.pairs.from_file import read_file_pairs
 from pipeline.pairs.generation import prompts
 from pipeline.pairs.mining.entities import entities

@@ -5,9 +5,9 @@ import torch
 
 from model.core.language import parse
 from model.core.tables import Answer, Question
-from model.nmn.losses import member_loss
+from model.objectives.losses import member_loss
+from model.objectives.preparation import build_examples
 from model.training.batches import epoch_batches
-from model.training.examples import build_examples
 from pipeline.practice.football import ask_about_plays
 from pipeline.practice.plays import FIELD_GOAL, TOUCHDOWNS, read_report
 from pipeline.practice.write import write_practice

@@ -12,12 +12,12 @@ import torch
 
 from model.core.versions import Version
 from model.networks import build_network, build_objective
+from model.objectives.preparation import build_examples
 from model.runs import Run
 from model.settings import PRESETS
 from model.training.batches import epoch_batches
 from model.training.distributed import World
-from model.training.examples import build_examples
-from model.training.trainer import Trainer
+from model.training.loop import Trainer
 
 RECORDED = Path(__file__).with_name("released_losses.json")
 STORED = Path(__file__).parent / "released" / "format-2"

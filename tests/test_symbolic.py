@@ -12,10 +12,11 @@ import torch
 
 from model.core.language import Type
 from model.core.mentions import Date
+from model.encoding.codes import SCALE, code_date, date_code, number_code
 from model.nmn import sets, symbolic, timespans
 from model.nmn.answers import best_value
-from model.nmn.features import SCALE, code_date, date_code, number_code
-from model.nmn.symbolic import NEVER, Outcomes
+from model.nmn.symbolic import Outcomes
+from model.paired import NEVER
 
 pytestmark = pytest.mark.parametrize("seed", range(5))
 T = 4

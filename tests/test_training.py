@@ -11,9 +11,9 @@ from helpers import BIN, MODEL, built, drop_file, finish, free_port, run, start,
 from safetensors.torch import load_file
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
+from model import weights as weight_files
 from model.cli import main
 from model.core.files import claim
-from model.training import checkpoints
 
 STEPS = 30
 
@@ -157,7 +157,7 @@ def test_resuming_after_ctrl_c_and_kill_gives_the_unbroken_weights(train, unbrok
 
 @pytest.fixture
 def stopped_mid_save(train, tmp_path, monkeypatch):
-    real, saves = checkpoints.save_file, []
+    real, saves = weight_files.save_file, []
 
     def dying(tensors, path, metadata):
         saves.append(path)
@@ -168,7 +168,7 @@ def stopped_mid_save(train, tmp_path, monkeypatch):
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patch:
-        patch.setattr(checkpoints, "save_file", dying)
+        patch.setattr(weight_files, "save_file", dying)
         assert main(train(tmp_path / "live")) == 130
     return tmp_path / "run"
 

@@ -8,8 +8,21 @@ from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from types import ModuleType
 from typing import Any
 
+_RELEASED = "model.compat.released"
 # A released module, and the modules that now hold its names. The first that has a name wins.
 _MOVED = {
+    "model.nmn.encoder": "model.encoding.encoder model.encoding.attention",
+    "model.nmn.features": "model.encoding.features model.encoding.codes",
+    "model.nmn.losses": "model.objectives.losses",
+    "model.nmn.objective": "model.objectives.objective",
+    "model.nmn.packing": "model.encoding.packing",
+    "model.nmn.symbolic": "model.tensors model.paired",
+    "model.nmn.targets": "model.objectives.targets",
+    "model.training.checkpoints": "model.weights",
+    "model.training.examples": "model.objectives.preparation",
+    "model.training.launch": "model.launch",
+    "model.training.pretraining": "model.objectives.pretraining",
+    "model.training.trainer": "model.compat.released model.training.loop",
     "pipeline.pairs.entailment": "pipeline.pairs.checking.entailment",
     "pipeline.pairs.entities": "pipeline.pairs.mining.entities",
     "pipeline.pairs.generator": "pipeline.pairs.generation.generator",

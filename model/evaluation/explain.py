@@ -11,14 +11,16 @@ from model.core.language import Node, Type
 from model.core.mentions import find_numbers, format_number
 from model.core.tables import Question
 from model.core.text import Span
+from model.encoding.codes import SCALE, code_date
+from model.encoding.features import PassagePieces, Pieces
+from model.encoding.packing import Item
 from model.evaluation.explanation import ExplainedStep, Explanation, Ranked, Shade
 from model.evaluation.predict import Predictor
 from model.evaluation.words import Weights, word_mass, word_peaks
-from model.nmn.features import SCALE, PassagePieces, Pieces, code_date
 from model.nmn.inspection import Execution, StepOutput
 from model.nmn.network import Network
-from model.nmn.packing import Item
-from model.nmn.symbolic import NEVER, Outcomes
+from model.nmn.symbolic import Outcomes
+from model.paired import NEVER
 
 TOP = 8  # entries of a ranking
 UNLIKELY = 0.005  # entries below this are left out, unless first

@@ -18,8 +18,8 @@ from model.core.text import Span, tokenize
 from model.evaluation.predict import Predictor
 from model.evaluation.words import Weights, word_mass
 from model.nmn.inspection import Execution
+from model.paired import FLOOR
 
-FLOOR = 1e-20
 # The paper's columns, in its order, with the labels that each one scores.
 COLUMNS = {
     "find": ("find-events", "find-one-event", "find-two-events"),

@@ -5,7 +5,7 @@ from collections import defaultdict
 from torch import Tensor
 
 from model.core.text import Span
-from model.nmn.features import Pieces
+from model.encoding.features import Pieces
 
 Weights = dict[Span, float]  # by word, in the text's order
 

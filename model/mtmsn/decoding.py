@@ -8,11 +8,13 @@ from torch.nn.functional import pad
 
 from model.core.mentions import format_number
 from model.core.metric import normalize
+from model.encoding.codes import SCALE
+from model.encoding.features import Pieces
+from model.encoding.packing import Item
 from model.mtmsn.derivations import WHOLE
 from model.mtmsn.heads import SPAN, Heads, Reading, Scores, evaluate, negation_scores, sign_beam
-from model.nmn.features import SCALE, Pieces
-from model.nmn.packing import Item
-from model.nmn.symbolic import NEVER, masked, normalised
+from model.paired import NEVER
+from model.tensors import masked, normalised
 
 MAX_SPAN_PIECES = 30
 LENGTH_PENALTY = 0.05

@@ -9,9 +9,9 @@ from typing import NamedTuple
 from model.core.language import Type
 from model.core.tables import Answer
 from model.core.text import occurrences, words
-from model.nmn.features import SCALE, Pieces
-from model.nmn.packing import Item
-from model.nmn.targets import answer_code
+from model.encoding.codes import SCALE, answer_code
+from model.encoding.features import Pieces
+from model.encoding.packing import Item
 
 ZERO, PLUS, MINUS = range(3)  # a number's sign in an expression
 FACTORS = (0, 1, -1)

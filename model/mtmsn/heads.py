@@ -7,9 +7,9 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
+from model.encoding.packing import Columns
 from model.mtmsn.derivations import COUNTS, FACTORS, MAX_SPANS, ZERO
-from model.nmn.packing import Columns
-from model.nmn.symbolic import masked, normalised
+from model.tensors import masked, normalised
 
 LAYERS = 4
 SPAN, ARITHMETIC, COUNT, NEGATION = KINDS = range(4)

@@ -8,8 +8,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import gelu, normalize
 
-from model.nmn.features import NO_STEM
-from model.nmn.packing import Batch
+from model.encoding.features import NO_STEM
+from model.encoding.packing import Batch
 
 REACH = 10  # wordpieces to either side
 CHANNELS = 32

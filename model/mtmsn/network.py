@@ -4,40 +4,28 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import torch
-from torch import nn
 from torch.nn.functional import pad
 
+from model.base import BaseNetwork, Prediction
 from model.core.language import MODULES, Node
+from model.encoding.packing import Columns, Item
 from model.mtmsn.decoding import decode
 from model.mtmsn.heads import LAYERS, Heads, Reading
 from model.mtmsn.matching import Matching
-from model.nmn.encoder import Encoder
-from model.nmn.features import Featurizer
-from model.nmn.grammar import Grammar
-from model.nmn.network import Prediction
-from model.nmn.packing import Columns, Item, Packer
 from model.settings import Settings
 
 
-class MTMSN(nn.Module):
+class MTMSN(BaseNetwork):
     def __init__(
         self,
         settings: Settings,
         saved_encoder: Path | None = None,
         modules: Iterable[str] = MODULES,
     ) -> None:
-        super().__init__()
-        self.settings = settings
-        self.grammar = Grammar(modules)  # only to choose the module network's training questions
-        self.encoder = Encoder(settings, saved_encoder)
+        """`modules` is ignored: this network has none."""
+        super().__init__(settings, saved_encoder)
         self.matching = Matching(self.encoder.width) if settings.word_overlap else None
         self.heads = Heads(self.encoder.width)
-        self.pack = Packer(self.encoder.tokenizer, settings, self.encoder.max_positions)
-        self.featurize = Featurizer(self.encoder.tokenizer, settings, self.pack.window)
-
-    @property
-    def device(self) -> torch.device:
-        return self.heads.start.weight.device
 
     def encode(self, items: Sequence[Item]) -> Reading:
         batch = self.pack(items, self.device)

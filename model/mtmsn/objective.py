@@ -2,22 +2,27 @@
 
 from collections.abc import Iterable, Sequence
 from functools import cache
+from typing import NamedTuple
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
+from model.base import BaseExample, BaseObjective
 from model.core.tables import TRAIN, Question
 from model.mtmsn.derivations import FACTORS, MAX_TERMS, ZERO, Derivations, derive
 from model.mtmsn.heads import Heads, Reading, Scores, evaluate, negation_scores, sign_beam
 from model.mtmsn.network import MTMSN
-from model.nmn.objective import Example, Totals
-from model.nmn.packing import padded
-from model.nmn.symbolic import NEVER, masked, normalised
+from model.paired import NEVER
+from model.tensors import masked, normalised, padded
 
 _NONE = -1  # pads lists of derivations
 
 
-class BaselineObjective(nn.Module):
+class _Totals(NamedTuple):
+    questions: int
+
+
+class BaselineObjective(BaseObjective):
     def __init__(
         self, network: MTMSN, passages: dict[str, str], questions: Iterable[Question]
     ) -> None:
@@ -33,9 +38,12 @@ class BaselineObjective(nn.Module):
             lambda item: derive(item, answers[item.passage.text, item.question.text])
         )
 
-    def forward(self, examples: Sequence[Example], totals: Totals) -> dict[str, Tensor]:
-        """The terms, whose sum is the loss. An answer that no head can give adds nothing."""
-        items = [example.question.item for example in examples]
+    def totals(self, batch: Sequence[BaseExample]) -> _Totals:
+        return _Totals(len(batch))
+
+    def forward(self, examples: Sequence[BaseExample], totals: _Totals) -> dict[str, Tensor]:
+        """An answer that no head can give adds nothing."""
+        items = [example.item for example in examples]
         golds = list(map(self._derivations, items))
         reading = self.network.encode(items)
         scores = self.network.heads(reading)

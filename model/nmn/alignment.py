@@ -3,8 +3,8 @@
 import torch
 from torch import Tensor, nn
 
-from model.nmn.packing import Columns
-from model.nmn.symbolic import masked
+from model.encoding.packing import Columns
+from model.tensors import masked
 
 WINDOW = 15
 

@@ -7,8 +7,9 @@ from torch import Tensor
 
 from model.core.language import Type
 from model.core.mentions import format_number
-from model.nmn.features import SCALE, Pieces, code_date
-from model.nmn.symbolic import NEVER
+from model.encoding.codes import SCALE, code_date
+from model.encoding.features import Pieces
+from model.paired import NEVER
 
 SPAN_SLACK = 1.0  # in logits
 ARGUMENT_CUT = 0.3  # words with this share of the peak attention are shown as the argument

@@ -7,8 +7,8 @@ from typing import Any, TypeVar
 
 from torch import Tensor
 
-from model.nmn.encoder import Encoded
-from model.nmn.packing import Batch
+from model.encoding.encoder import Encoded
+from model.encoding.packing import Batch
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 

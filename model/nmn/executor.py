@@ -13,7 +13,8 @@ from model.nmn import extensions  # noqa: F401  # registers its modules
 from model.nmn.calls import Calls, Scene
 from model.nmn.grammar import Derivation
 from model.nmn.modules import Modules
-from model.nmn.symbolic import NEVER, Outcomes
+from model.nmn.symbolic import Outcomes
+from model.paired import NEVER
 
 Value = Tensor | Outcomes  # an attention, tag logits, or a distribution
 Key = tuple[int, int]  # a question of the batch, and a node of its program in post-order

@@ -6,7 +6,8 @@ from torch import Tensor
 from model.nmn import sets, symbolic, timespans
 from model.nmn.calls import Calls, implements
 from model.nmn.modules import Modules
-from model.nmn.symbolic import Outcomes, masked, normalised, transport
+from model.nmn.symbolic import Outcomes, transport
+from model.tensors import masked, normalised
 
 
 @implements("find-first", rank=1, from_end=False)

@@ -8,11 +8,12 @@ from torch import Tensor
 
 from model.core.errors import InputError
 from model.core.language import Node
+from model.encoding.packing import Item
 from model.nmn.calls import GROUNDED, WINNER
 from model.nmn.executor import Step, Trace
-from model.nmn.packing import Item
-from model.nmn.symbolic import NEVER, Outcomes
-from model.nmn.targets import argument_pieces
+from model.nmn.symbolic import Outcomes
+from model.objectives.targets import argument_pieces
+from model.paired import NEVER
 
 
 @dataclass(frozen=True)

@@ -12,17 +12,20 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import logsigmoid
 
+from model.encoding.codes import number_code
+from model.encoding.features import NO_STEM
+from model.encoding.packing import Columns
 from model.nmn import sets, symbolic
 from model.nmn.alignment import Bilinear, DistancePrior, OrderPrior, dot_by_row, window_loss
 from model.nmn.calls import ALIGNING as ALIGNING
 from model.nmn.calls import GROUNDED, IMPLEMENTATIONS, WINNER, Calls, implements
 from model.nmn.calls import Scene as Scene
-from model.nmn.features import NO_STEM, number_code
 from model.nmn.local import LocalFilter, LocalFind, LocalProject
-from model.nmn.packing import Columns
 from model.nmn.readouts import GruCounter, GruTagger, OddsTagger, PeakTagger, SumCounter, neighbours
-from model.nmn.symbolic import NEVER, Outcomes, masked, normalised, transport
+from model.nmn.symbolic import Outcomes, transport
+from model.paired import NEVER
 from model.settings import Settings
+from model.tensors import masked, normalised
 
 OVERLAP_REACH = 8
 IMPLICIT_NUMBERS = (0, 100)

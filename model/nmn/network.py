@@ -1,34 +1,28 @@
 """The whole network: encoder, parser and modules."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
+from model.base import BaseNetwork, Prediction
 from model.core.language import MODULES, Node, Type
+from model.encoding.features import Pieces
+from model.encoding.packing import Item
 from model.nmn.answers import SPAN_SLACK, attended_words, best_spans, best_value
 from model.nmn.calls import Scene
-from model.nmn.encoder import Encoder
 from model.nmn.executor import Step, Trace, compile_program, execute
-from model.nmn.features import Featurizer, Pieces
 from model.nmn.grammar import Grammar
 from model.nmn.inspection import Execution, attend_as_typed, step_outputs
 from model.nmn.modules import Modules
 from model.nmn.options import winning_option
-from model.nmn.packing import Item, Packer
 from model.nmn.parser import Parser
 from model.settings import Settings
 
 _SHOWS_ARGUMENT = ("find", "filter", "project", "question-num")
-
-
-@dataclass(frozen=True)
-class Prediction:
-    answer: tuple[str, ...]
-    program: Node | None  # None where the parser did not finish
 
 
 class _Ran(NamedTuple):
@@ -37,25 +31,17 @@ class _Ran(NamedTuple):
     arguments: list[Tensor]  # for each question, its nodes' log attention [nodes, Q]
 
 
-class Network(nn.Module):
+class Network(BaseNetwork):
     def __init__(
         self,
         settings: Settings,
         saved_encoder: Path | None = None,
         modules: Iterable[str] = MODULES,
     ) -> None:
-        super().__init__()
-        self.settings = settings
+        super().__init__(settings, saved_encoder)
         self.grammar = Grammar(modules)
-        self.encoder = Encoder(settings, saved_encoder)
         self.parser = Parser(self.grammar, self.encoder.width, settings)
         self.neural_modules = Modules(self.encoder.width, settings)
-        self.pack = Packer(self.encoder.tokenizer, settings, self.encoder.max_positions)
-        self.featurize = Featurizer(self.encoder.tokenizer, settings, self.pack.window)
-
-    @property
-    def device(self) -> torch.device:
-        return self.parser.legal.device
 
     def encode(self, items: Sequence[Item]) -> Scene:
         batch = self.pack(items, self.device)

@@ -5,11 +5,11 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from model.nmn.encoder import Encoded
+from model.encoding.encoder import Encoded
 from model.nmn.grammar import START, Grammar
-from model.nmn.packing import padded
-from model.nmn.symbolic import NEVER, normalised
-from model.settings import Settings
+from model.paired import NEVER
+from model.settings import ParserSettings
+from model.tensors import normalised, padded
 
 ACTION_SIZE = 100
 
@@ -29,7 +29,7 @@ class Parser(nn.Module):
     legal: Tensor  # [symbols, actions]
     symbol_of: Tensor  # [actions]
 
-    def __init__(self, grammar: Grammar, width: int, settings: Settings) -> None:
+    def __init__(self, grammar: Grammar, width: int, settings: ParserSettings) -> None:
         super().__init__()
         size = settings.parser_size or width
         self.grammar, self.max_actions = grammar, settings.max_actions

@@ -4,7 +4,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
-from model.nmn.symbolic import log_absent, masked, normalised
+from model.nmn.symbolic import log_absent
+from model.tensors import masked, normalised
 
 
 def neighbours(features: Tensor, reach: int) -> Tensor:

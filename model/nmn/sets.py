@@ -10,7 +10,9 @@ import torch
 from torch import Tensor
 from torch.nn.functional import pad
 
-from model.nmn.symbolic import NEVER, Outcomes, masked
+from model.nmn.symbolic import Outcomes
+from model.paired import NEVER
+from model.tensors import masked
 
 Relation = Callable[[Tensor, Tensor], Tensor]
 

@@ -4,16 +4,15 @@ Nothing here is learned. An impossible outcome has log-probability `NEVER`, whic
 that no gradient is ever NaN.
 """
 
-import math
 from typing import NamedTuple
 
 import torch
 from torch import Tensor
 
-from model.nmn.features import SCALE, YEAR_UNIT
+from model.encoding.codes import SCALE, YEAR_UNIT
+from model.paired import LOG_FLOOR, NEVER
+from model.tensors import masked
 
-NEVER = -1e4
-LOG_FLOOR = math.log(1e-20)
 DRAWS = 10  # a soft maximum is the largest of this many draws
 EMPTY_BELOW = 0.1  # not 0.5, as people seldom ask to count what is not there
 MOST_OUTCOMES = 64  # kept of a sum that other arithmetic will multiply again
@@ -28,15 +27,6 @@ class Outcomes(NamedTuple):
     def log_probability(self, code: Tensor) -> Tensor:
         """Of one value a row: [n]."""
         return masked(self.log_p, self.codes == code[:, None]).logsumexp(-1)
-
-
-def masked(scores: Tensor, keep: Tensor) -> Tensor:
-    return torch.where(keep, scores, NEVER)
-
-
-def normalised(scores: Tensor, keep: Tensor) -> Tensor:
-    """Log-softmax over the kept entries, however low their scores are."""
-    return masked(torch.where(keep, scores, -1e30).log_softmax(-1), keep)
 
 
 def log_absent(present: Tensor) -> Tensor:

@@ -3,8 +3,9 @@
 import torch
 from torch import Tensor
 
-from model.nmn.features import SCALE, YEAR_UNIT
-from model.nmn.symbolic import Outcomes, masked
+from model.encoding.codes import SCALE, YEAR_UNIT
+from model.nmn.symbolic import Outcomes
+from model.tensors import masked
 
 COMMON_YEAR = 2001
 

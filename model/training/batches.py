@@ -3,9 +3,12 @@
 import random
 from collections import defaultdict
 from collections.abc import Sequence
+from typing import TypeVar
 
-from model.nmn.objective import Example
+from model.base import BaseExample
 from model.settings import Settings
+
+Example = TypeVar("Example", bound=BaseExample)
 
 # A batch of one passage's questions makes a noisy update, so a long list is dealt in parts.
 MAX_SHARE_OF_BATCH = 0.5
@@ -19,9 +22,7 @@ def epoch_batches(
     part = max(int(size * MAX_SHARE_OF_BATCH), 1) if settings.encoding == "shared" else 1
     by_passage = defaultdict(list)
     for example in rng.sample(examples, len(examples)):
-        if example.rotation:
-            example = Example(example.rotation[epoch % len(example.rotation)])
-        by_passage[example.question.item.passage].append(example)
+        by_passage[example.item.passage].append(example.in_epoch(epoch))
     parts = [
         group[at : at + part] for group in by_passage.values() for at in range(0, len(group), part)
     ]

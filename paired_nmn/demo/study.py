@@ -120,7 +120,7 @@ def _write_encoder(folder: Path, version: Version, seed: int) -> None:
 
 def train(out: Path, version: Version, settings: Mapping[str, Any]) -> Run:
     """`quick` with these settings, on the CPU. It continues a run that is already in `out`."""
-    from model.training import launch
+    from model import launch
     from model.training.request import make_request
 
     request = make_request(out, str(version.path), preset="quick", changes=settings, resume=True)

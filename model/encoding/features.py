@@ -7,29 +7,13 @@ from typing import Any, NamedTuple
 
 from model.compat.old_runs import strip_suffixes
 from model.core.limits import MAX_PASSAGE_MENTIONS, MAX_PASSAGE_WORDPIECES, check_limit
-from model.core.mentions import UNKNOWN, Date, find_dates, find_numbers
+from model.core.mentions import Date, find_dates, find_numbers
 from model.core.text import STOP_WORDS, Span, Stemmer, plain, sentences, stem, tokenize
-from model.settings import Settings
+from model.encoding.codes import LARGEST_NUMBER, date_code, number_code
+from model.settings import EncoderSettings
 
-# Numbers are whole multiples of 1e-5, so that sums and equality are exact on every device.
-SCALE = 10**5
-LARGEST_NUMBER = 4e13  # a sum of two still fits in 64 bits
-YEAR_UNIT = 10_000  # one year, in a date's code
 NO_STEM = 0
 WORD_SHAPES = 12
-
-
-def number_code(value: float) -> int:
-    return round(value * SCALE)
-
-
-def date_code(date: Date) -> int:
-    """An integer that orders as dates do."""
-    return (date.year - UNKNOWN) * YEAR_UNIT + (date.month - UNKNOWN) * 100 + date.day - UNKNOWN
-
-
-def code_date(code: int) -> Date:
-    return Date(code // YEAR_UNIT + UNKNOWN, code // 100 % 100 + UNKNOWN, code % 100 + UNKNOWN)
 
 
 class Mention(NamedTuple):
@@ -72,7 +56,7 @@ class PassagePieces(Pieces):
 
 
 class Featurizer:
-    def __init__(self, tokenizer: Any, settings: Settings, window: int) -> None:
+    def __init__(self, tokenizer: Any, settings: EncoderSettings, window: int) -> None:
         self.tokenizer = tokenizer
         self.stem: Stemmer = stem if settings.stemmer == "snowball" else strip_suffixes
         self.question_limit = settings.question_tokens

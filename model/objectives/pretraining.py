@@ -10,8 +10,9 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 from tqdm import tqdm
 
 from model.nmn.network import Network
-from model.nmn.objective import Example
-from model.nmn.symbolic import normalised
+from model.objectives.objective import Example
+from model.paired import FLOOR
+from model.tensors import normalised
 
 BATCH = 16
 AVERAGING = 0.9999
@@ -113,5 +114,5 @@ def _marks(samples: list[tuple[int, list[range]]]) -> tuple[Tensor, Tensor]:
 
 
 def _noisy(heights: Tensor, mask: Tensor, device: torch.device) -> tuple[Tensor, Tensor]:
-    weights = heights + torch.normal(0.0, 0.1, heights.shape).abs() + 1e-20
+    weights = heights + torch.normal(0.0, 0.1, heights.shape).abs() + FLOOR
     return normalised(weights.log(), mask).to(device), mask.to(device)

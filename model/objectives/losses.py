@@ -7,9 +7,10 @@ from torch import Tensor
 from torch.nn.functional import pad, softplus
 
 from model import paired
-from model.nmn.packing import padded
-from model.nmn.symbolic import NEVER, Outcomes, log_absent, masked
-from model.nmn.targets import Taggings
+from model.nmn.symbolic import Outcomes, log_absent
+from model.objectives.targets import Taggings
+from model.paired import NEVER
+from model.tensors import masked, padded
 
 
 def paired_loss(first: Tensor, second: Tensor, mask: Tensor) -> Tensor:

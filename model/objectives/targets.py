@@ -4,14 +4,14 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from model.core.language import REFERENCE, Node, Type
-from model.core.mentions import find_dates
 from model.core.tables import Answer, Mark
 from model.core.text import Token, content_stems, occurrences, words
+from model.encoding.codes import answer_code
+from model.encoding.features import PassagePieces, QuestionPieces
+from model.encoding.packing import Item
 from model.nmn.executor import Step, compile_program
-from model.nmn.features import LARGEST_NUMBER, PassagePieces, QuestionPieces, date_code, number_code
 from model.nmn.grammar import Grammar
 from model.nmn.options import Route, gold_route
-from model.nmn.packing import Item
 
 # For each answer string, the wordpieces of each place where it stands.
 Taggings = list[list[range]]
@@ -70,14 +70,6 @@ def argument_pieces(argument: str, question: QuestionPieces) -> list[int]:
         (word.start, word.end) for word in question_words if stem(word.text) in stems
     ]
     return [piece for span in spans for piece in question.covering(span)]
-
-
-def answer_code(answer: Answer, root: Type) -> int | None:
-    if root is Type.DATE:
-        dates = find_dates(" ".join(answer.strings))
-        return date_code(dates[0].value) if len(dates) == 1 else None
-    value = answer.value
-    return number_code(value) if value is not None and value <= LARGEST_NUMBER else None
 
 
 def taggings(answer: Answer, passage: PassagePieces) -> Taggings:

@@ -11,18 +11,17 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 import torch
-from torch import nn
 from tqdm import tqdm
 
+from model.base import BaseExample, BaseNetwork, BaseObjective
 from model.core.errors import InputError
 from model.core.metric import Score
-from model.nmn.network import Network
-from model.nmn.objective import Example, Objective, Totals
 from model.runs import CHECKPOINT, WEIGHTS, Run
 from model.training.batches import epoch_batches
-from model.training.checkpoints import load_checkpoint, save_checkpoint, save_weights
+from model.training.checkpoints import load_checkpoint, save_checkpoint
 from model.training.distributed import World
 from model.training.metrics import MetricsLog
+from model.weights import save_weights
 
 WARMUP_SHARE = 0.05
 
@@ -39,15 +38,14 @@ class Progress:
 class Trainer:
     def __init__(
         self,
-        network: Network,
-        examples: Sequence[Example],
+        network: BaseNetwork,
+        examples: Sequence[BaseExample],
         world: World,
-        objective: nn.Module | None = None,
+        objective: BaseObjective,
     ) -> None:
-        """`objective` wraps the network, and is the module network's unless given."""
         self.network, self.examples, self.world = network, examples, world
         self.settings = settings = network.settings
-        self.objective = world.wrap((objective or Objective(network)).train())
+        self.objective, self.totals = world.wrap(objective.train()), objective.totals
         self.weights = [weight for weight in network.parameters() if weight.requires_grad]
         in_encoder = set(network.encoder.parameters())
         self.rates = (settings.learning_rate, settings.head_learning_rate)
@@ -100,7 +98,7 @@ class Trainer:
                 bar.set_postfix(shown, refresh=False)
                 bar.update()
 
-    def _remaining_batches(self) -> Iterator[tuple[int, list[Example], bool]]:
+    def _remaining_batches(self) -> Iterator[tuple[int, list[BaseExample], bool]]:
         """Each batch with its epoch, and whether it ends that epoch or the run."""
         progress = self.progress
         while progress.step < self.total_steps and progress.stale_epochs < self.settings.patience:
@@ -109,7 +107,7 @@ class Trainer:
             batches = batches[done : done + self.total_steps - progress.step]
             yield from ((epoch, batch, batch is batches[-1]) for batch in batches)
 
-    def update(self, batch: Sequence[Example]) -> dict[str, float]:
+    def update(self, batch: Sequence[BaseExample]) -> dict[str, float]:
         """One step of the optimiser. Returns the loss, its terms and the gradient's norm."""
         step, world = self.progress.step, self.world
         torch.manual_seed(hash((self.settings.seed, step, world.rank)))
@@ -117,7 +115,7 @@ class Trainer:
             self.network.train()
         # Every process must take part in the backward pass, even one left without a question.
         mine = world.share(batch)
-        terms = self.objective(mine or batch[:1], Totals.of(batch))
+        terms = self.objective(mine or batch[:1], self.totals(batch))
         losses = torch.stack(list(terms.values())) * bool(mine)
         (losses.sum() * world.size).backward()  # DistributedDataParallel averages; we want the sum
         norm = torch.nn.utils.clip_grad_norm_(self.weights, self.settings.clip)

@@ -6,14 +6,16 @@ from dataclasses import replace
 from functools import cache
 from typing import Any
 
+from model.base import BaseNetwork
 from model.core.language import Type, parse
 from model.core.tables import DROP_ORIGIN, PRACTICE_ORIGIN, TRAIN, Mark, Pair, Question
-from model.nmn.network import Network
-from model.nmn.objective import Example, Tie
-from model.nmn.packing import Item
-from model.nmn.targets import Supervised, answer_code, marked_members, supervise, taggings
+from model.encoding.codes import answer_code
+from model.encoding.packing import Item
+from model.nmn.grammar import Grammar
+from model.objectives._habits import Habits
+from model.objectives.objective import Example, Tie
+from model.objectives.targets import Supervised, marked_members, supervise, taggings
 from model.settings import Settings
-from model.training.habits import Habits
 
 
 def cap_partners(pairs: Iterable[Pair], most: int) -> tuple[list[Pair], Counter[str]]:
@@ -31,14 +33,15 @@ def cap_partners(pairs: Iterable[Pair], most: int) -> tuple[list[Pair], Counter[
 
 
 def build_examples(
-    network: Network,
+    network: BaseNetwork,
     passages: dict[str, str],
     questions: list[Question],
     pairs: list[Pair],
     marks: Iterable[Mark] = (),
 ) -> tuple[list[Example], dict[str, Any]]:
     """The examples, and counts of what was used and what was lost."""
-    settings = network.settings
+    # The baseline has no grammar, but trains on the same questions.
+    settings, grammar = network.settings, getattr(network, "grammar", None) or Grammar()
     by_id = {question.question_id: question for question in questions}
     passage = cache(lambda key: network.featurize.passage(passages[key], key))
     marked = defaultdict(list)
@@ -49,7 +52,7 @@ def build_examples(
     def supervised(question_id: str) -> Supervised:
         question = by_id[question_id]
         item = Item(passage(question.passage_id), network.featurize.question(question.question))
-        target = supervise(item, parse(question.program or ""), question.answer, network.grammar)
+        target = supervise(item, parse(question.program or ""), question.answer, grammar)
         target = replace(target, members=marked_members(target, marked[question_id]))
         unsupervised = question.program_rule == "year_difference" and not settings.year_arguments
         return replace(target, arguments=[]) if unsupervised else target

@@ -6,12 +6,15 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
+from model.base import BaseObjective
 from model.core.language import Type
+from model.encoding.packing import Item
 from model.nmn.calls import ALIGNING, WINNER, Scene
 from model.nmn.executor import Key, Trace, execute
-from model.nmn.losses import (
+from model.nmn.network import Network
+from model.objectives.losses import (
     argument_loss,
     member_loss,
     paired_loss,
@@ -19,8 +22,7 @@ from model.nmn.losses import (
     tagging_loss,
     value_loss,
 )
-from model.nmn.network import Network
-from model.nmn.targets import Supervised
+from model.objectives.targets import Supervised
 
 
 class Tie(NamedTuple):
@@ -35,6 +37,13 @@ class Example:
     question: Supervised
     ties: tuple[Tie, ...] = ()
     rotation: tuple[Supervised, ...] = ()  # practice questions that take its place, epoch by epoch
+
+    @property
+    def item(self) -> Item:
+        return self.question.item
+
+    def in_epoch(self, epoch: int) -> "Example":
+        return Example(self.rotation[epoch % len(self.rotation)]) if self.rotation else self
 
 
 class Totals(NamedTuple):
@@ -60,12 +69,13 @@ def participants(examples: Sequence[Example]) -> dict[Supervised, int]:
     return {question: at for at, question in enumerate(unique)}
 
 
-class Objective(nn.Module):
-    """A module, so that DistributedDataParallel can wrap it."""
-
+class Objective(BaseObjective):
     def __init__(self, network: Network) -> None:
         super().__init__()
         self.network = network
+
+    def totals(self, batch: Sequence[Example]) -> Totals:
+        return Totals.of(batch)
 
     def forward(self, examples: Sequence[Example], totals: Totals) -> dict[str, Tensor]:
         """The weighted terms, whose sum is the loss."""

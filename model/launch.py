@@ -17,13 +17,13 @@ from model.evaluation.predict import Predictor
 from model.evaluation.scores import asked_questions, headline_questions
 from model.networks import build_network, build_objective
 from model.nmn.network import Network
+from model.objectives.preparation import build_examples
+from model.objectives.pretraining import pretrain
 from model.runs import CHECKPOINT, ENCODER, Run, clear_outputs
 from model.training.distributed import World, join_world
-from model.training.examples import build_examples
+from model.training.loop import Trainer
 from model.training.metrics import MetricsLog
-from model.training.pretraining import pretrain
 from model.training.request import Request, check_free, chosen_sources
-from model.training.trainer import Trainer
 
 
 def train(request: Request, device: str = "auto") -> bool:

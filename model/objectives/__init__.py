@@ -1,0 +1,1 @@
+"""What the module network learns from: examples, and the terms of its loss."""

@@ -1,0 +1,25 @@
+"""Padding and masking, for any network."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from model.paired import LEFT_OUT, NEVER
+
+
+def padded(rows: Sequence[Sequence[int]], device: torch.device, fill: int = 0) -> Tensor:
+    array = np.full((len(rows), max(map(len, rows))), fill, dtype=np.int64)
+    for at, row in enumerate(rows):
+        array[at, : len(row)] = row
+    return torch.from_numpy(array).to(device)
+
+
+def masked(scores: Tensor, keep: Tensor) -> Tensor:
+    return torch.where(keep, scores, NEVER)
+
+
+def normalised(scores: Tensor, keep: Tensor) -> Tensor:
+    """Log-softmax over the kept entries, however low their scores are."""
+    return masked(torch.where(keep, scores, LEFT_OUT).log_softmax(-1), keep)
