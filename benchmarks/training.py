@@ -32,9 +32,11 @@ from model.core.report import format_table
 from model.core.tables import DROP_ORIGIN, TRAIN, Pair, Question
 from model.core.versions import Version
 from model.evaluation.predict import Predictor
-from model.nmn.executor import Trace, execute
+from model.nmn.execution.executor import execute
+from model.nmn.execution.trace import Trace
 from model.nmn.network import Network
-from model.objectives.objective import Example, Objective, participants
+from model.objectives.examples import Example, participants
+from model.objectives.objective import Objective
 from model.objectives.preparation import build_examples
 from model.settings import Settings
 from model.training.batches import epoch_batches

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from model.paired import LEFT_OUT, NEVER
 
@@ -23,3 +23,9 @@ def masked(scores: Tensor, keep: Tensor) -> Tensor:
 def normalised(scores: Tensor, keep: Tensor) -> Tensor:
     """Log-softmax over the kept entries, however low their scores are."""
     return masked(torch.where(keep, scores, LEFT_OUT).log_softmax(-1), keep)
+
+
+def neighbours(features: Tensor, reach: int) -> Tensor:
+    """Each position's features with those around it: [n, T, F] to [n, T, F * (2 * reach + 1)]."""
+    widened = nn.functional.pad(features, (0, 0, reach, reach))
+    return widened.unfold(1, 2 * reach + 1, 1).flatten(2)

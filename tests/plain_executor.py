@@ -8,9 +8,9 @@ from collections import defaultdict
 import torch
 
 from model.encoding.codes import SCALE, code_date
-from model.nmn.calls import Calls
-from model.nmn.modules import OVERLAP_REACH
-from model.nmn.sets import MOST_ADDENDS
+from model.nmn.exact.sets import MOST_ADDENDS
+from model.nmn.modules.calls import Calls
+from model.nmn.modules.find import OVERLAP_REACH
 
 
 class PlainExecutor:
@@ -49,7 +49,9 @@ class PlainExecutor:
                 return self.attention(self.net.local_project(self.calls, log(x))[0])
             case ["project"]:
                 return x @ self.alignment("pieces", list(range(len(self.p))))
-            case ["find", "max" | "min" as which, "num"] if self.net.reads_members:
+            case ["find", "max" | "min" as which, "num"] if (
+                self.net.memberships and self.settings.read_members
+            ):
                 return self.extreme_member(x, which)
             case ["find", "max" | "min" as which, "num"]:
                 return self.extreme(x / x.sum(), which)

@@ -7,7 +7,8 @@ from helpers import ROOT, run
 
 from benchmarks.training import select, the_papers_way
 from model.nmn.network import Network
-from model.objectives.objective import Objective, Totals
+from model.objectives.examples import Totals
+from model.objectives.objective import Objective
 from model.objectives.preparation import build_examples
 from model.settings import Settings
 

@@ -3,7 +3,7 @@ import random
 import pytest
 
 from model.core.language import MODULES, ROOT_TYPES, Node, ProgramError, Type, parse
-from model.nmn.grammar import Grammar
+from model.nmn.parsing.grammar import Grammar
 
 
 def random_program(rng, kind, depth=0, module=None):

@@ -1,14 +1,17 @@
 import itertools
 import math
+from functools import partial
 
 import pytest
 import torch
 
+from model import paired
 from model.encoding.packing import Columns
-from model.nmn.alignment import window_loss
-from model.nmn.symbolic import Outcomes, count_by_ratio
-from model.objectives.losses import argument_loss, paired_loss, size_loss, tagging_loss, value_loss
+from model.nmn.exact.symbolic import Outcomes, count_by_ratio
+from model.nmn.modules.alignment import window_loss
+from model.objectives.losses import argument_loss, size_loss, tagging_loss, value_loss
 
+paired_loss = partial(paired.paired_loss, reduction="none")
 MASK = torch.tensor([[True] * 4 + [False] * 2])
 
 

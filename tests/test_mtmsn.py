@@ -18,7 +18,7 @@ from model.evaluation.predict import Predictor
 from model.mtmsn.derivations import FACTORS, derive
 from model.mtmsn.heads import ARITHMETIC, COUNT, NEGATION, SPAN, sign_beam
 from model.networks import build_network, build_objective
-from model.objectives.objective import Totals
+from model.objectives.examples import Totals
 from model.objectives.preparation import build_examples
 from model.runs import Run
 from model.settings import Settings

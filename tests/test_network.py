@@ -14,9 +14,10 @@ from model.core.language import MODULES, ROOT_TYPES, Type, call, parse
 from model.core.tables import Answer, AnswerDate, Pair, Question
 from model.encoding.packing import Item
 from model.evaluation.predict import Predictor
-from model.nmn.executor import compile_program, execute
-from model.nmn.grammar import Grammar
-from model.objectives.objective import Objective, Totals
+from model.nmn.execution.executor import compile_program, execute
+from model.nmn.parsing.grammar import Grammar
+from model.objectives.examples import Totals
+from model.objectives.objective import Objective
 from model.objectives.preparation import build_examples
 from model.objectives.pretraining import pretrain
 from model.objectives.targets import argument_pieces
@@ -96,7 +97,7 @@ def run_all(network, items, programs):
 def test_a_batch_gives_what_the_plain_executor_gives_for_each_question_alone(
     make_network, preset, changes, monkeypatch
 ):
-    monkeypatch.setattr("model.nmn.symbolic.MOST_OUTCOMES", 10**6)
+    monkeypatch.setattr("model.nmn.exact.symbolic.MOST_OUTCOMES", 10**6)
     network, rng = make_network(preset, score_scale=1, **changes).eval(), random.Random(0)
     for order in network.neural_modules.orders.values():
         order.by_order.reset_parameters()

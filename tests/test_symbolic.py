@@ -13,9 +13,9 @@ import torch
 from model.core.language import Type
 from model.core.mentions import Date
 from model.encoding.codes import SCALE, code_date, date_code, number_code
-from model.nmn import sets, symbolic, timespans
-from model.nmn.answers import best_value
-from model.nmn.symbolic import Outcomes
+from model.nmn.exact import sets, symbolic, timespans
+from model.nmn.exact.symbolic import Outcomes
+from model.nmn.execution.answers import best_value
 from model.paired import NEVER
 
 pytestmark = pytest.mark.parametrize("seed", range(5))
@@ -94,7 +94,8 @@ def test_comparisons(request, rng, kind, smaller):
         for a, b, p in joint(x, values, y, values)
         if a != b
     )
-    torch.testing.assert_close(symbolic.choose(first, second, x, y, smaller).exp(), expected)
+    chosen = symbolic.mix(first, second, symbolic.winners(x, y, smaller))
+    torch.testing.assert_close(chosen.exp(), expected)
 
 
 @pytest.mark.parametrize("sign", [1, -1])

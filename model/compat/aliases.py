@@ -8,16 +8,30 @@ from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from types import ModuleType
 from typing import Any
 
-_RELEASED = "model.compat.released"
 # A released module, and the modules that now hold its names. The first that has a name wins.
 _MOVED = {
+    "model.nmn.alignment": "model.nmn.modules.alignment",
+    "model.nmn.answers": "model.nmn.execution.answers",
+    "model.nmn.calls": "model.nmn.modules.calls model.nmn.modules.registry model.compat.released",
     "model.nmn.encoder": "model.encoding.encoder model.encoding.attention",
+    "model.nmn.executor": "model.nmn.execution.executor model.nmn.execution.trace",
+    "model.nmn.extensions": "model.compat.released model.nmn.modules.numbers",
     "model.nmn.features": "model.encoding.features model.encoding.codes",
-    "model.nmn.losses": "model.objectives.losses",
-    "model.nmn.objective": "model.objectives.objective",
+    "model.nmn.grammar": "model.nmn.parsing.grammar",
+    "model.nmn.inspection": "model.nmn.execution.inspection",
+    "model.nmn.local": "model.nmn.modules.local",
+    "model.nmn.losses": "model.objectives.losses model.compat.released",
+    "model.nmn.modules": "model.nmn.modules.calls model.nmn.modules.registry "
+    "model.nmn.modules.find model.nmn.modules.numbers model.compat.released",
+    "model.nmn.objective": "model.objectives.objective model.objectives.examples",
+    "model.nmn.options": "model.nmn.execution.options",
     "model.nmn.packing": "model.encoding.packing",
-    "model.nmn.symbolic": "model.tensors model.paired",
+    "model.nmn.parser": "model.nmn.parsing.parser",
+    "model.nmn.readouts": "model.nmn.modules.readouts",
+    "model.nmn.sets": "model.nmn.exact.sets",
+    "model.nmn.symbolic": "model.nmn.exact.symbolic model.tensors model.compat.released",
     "model.nmn.targets": "model.objectives.targets",
+    "model.nmn.timespans": "model.nmn.exact.timespans",
     "model.training.checkpoints": "model.weights",
     "model.training.examples": "model.objectives.preparation",
     "model.training.launch": "model.launch",

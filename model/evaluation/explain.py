@@ -17,9 +17,9 @@ from model.encoding.packing import Item
 from model.evaluation.explanation import ExplainedStep, Explanation, Ranked, Shade
 from model.evaluation.predict import Predictor
 from model.evaluation.words import Weights, word_mass, word_peaks
-from model.nmn.inspection import Execution, StepOutput
+from model.nmn.exact.symbolic import Outcomes
+from model.nmn.execution.inspection import Execution, StepOutput
 from model.nmn.network import Network
-from model.nmn.symbolic import Outcomes
 from model.paired import NEVER
 
 TOP = 8  # entries of a ranking

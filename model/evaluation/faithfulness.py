@@ -17,7 +17,7 @@ from model.core.tables import Annotation, Question
 from model.core.text import Span, tokenize
 from model.evaluation.predict import Predictor
 from model.evaluation.words import Weights, word_mass
-from model.nmn.inspection import Execution
+from model.nmn.execution.inspection import Execution
 from model.paired import FLOOR
 
 # The paper's columns, in its order, with the labels that each one scores.

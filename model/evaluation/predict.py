@@ -8,7 +8,7 @@ from tqdm import tqdm
 from model.core.language import Node, parse
 from model.core.tables import Question
 from model.encoding.packing import Item
-from model.nmn.inspection import Execution
+from model.nmn.execution.inspection import Execution
 from model.nmn.network import Network, Prediction
 
 # A batch's questions times its passage length, which is what the modules' memory grows with.

@@ -1,5 +1,4 @@
-"""The network. Probabilities are logarithms throughout.
+"""The module network. Probabilities are logarithms throughout.
 
-Shapes: B packs, T passage wordpieces, N questions, Q question wordpieces, H the encoder's width,
-n calls of one module, K number or date wordpieces.
+Shapes: those of `encoding`; n calls of one module, S steps of the parser.
 """

@@ -12,14 +12,15 @@ from model.base import BaseNetwork, Prediction
 from model.core.language import MODULES, Node, Type
 from model.encoding.features import Pieces
 from model.encoding.packing import Item
-from model.nmn.answers import SPAN_SLACK, attended_words, best_spans, best_value
-from model.nmn.calls import Scene
-from model.nmn.executor import Step, Trace, compile_program, execute
-from model.nmn.grammar import Grammar
-from model.nmn.inspection import Execution, attend_as_typed, step_outputs
-from model.nmn.modules import Modules
-from model.nmn.options import winning_option
-from model.nmn.parser import Parser
+from model.nmn.execution.answers import SPAN_SLACK, attended_words, best_spans, best_value
+from model.nmn.execution.executor import Step, compile_program, execute
+from model.nmn.execution.inspection import Execution, attend_as_typed, step_outputs
+from model.nmn.execution.options import winning_option
+from model.nmn.execution.trace import Trace
+from model.nmn.modules.calls import Scene
+from model.nmn.modules.weights import Modules
+from model.nmn.parsing.grammar import Grammar
+from model.nmn.parsing.parser import Parser
 from model.settings import Settings
 
 _SHOWS_ARGUMENT = ("find", "filter", "project", "question-num")

@@ -1,4 +1,4 @@
-"""The terms of the objective, each for a batch of rows."""
+"""The arithmetic of the terms, each for a batch of rows."""
 
 from collections.abc import Sequence
 
@@ -6,16 +6,10 @@ import torch
 from torch import Tensor
 from torch.nn.functional import pad, softplus
 
-from model import paired
-from model.nmn.symbolic import Outcomes, log_absent
+from model.nmn.exact.symbolic import Outcomes, log_absent
 from model.objectives.targets import Taggings
 from model.paired import NEVER
 from model.tensors import masked, padded
-
-
-def paired_loss(first: Tensor, second: Tensor, mask: Tensor) -> Tensor:
-    """KL(a || b) + KL(b || a) between log weights [n, T], over the positions in `mask`: [n]."""
-    return paired.paired_loss(first, second, mask, reduction="none")
 
 
 def size_loss(first: Tensor, second: Tensor) -> Tensor:

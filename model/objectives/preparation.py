@@ -11,9 +11,9 @@ from model.core.language import Type, parse
 from model.core.tables import DROP_ORIGIN, PRACTICE_ORIGIN, TRAIN, Mark, Pair, Question
 from model.encoding.codes import answer_code
 from model.encoding.packing import Item
-from model.nmn.grammar import Grammar
+from model.nmn.parsing.grammar import Grammar
 from model.objectives._habits import Habits
-from model.objectives.objective import Example, Tie
+from model.objectives.examples import Example, Tie
 from model.objectives.targets import Supervised, marked_members, supervise, taggings
 from model.settings import Settings
 

@@ -10,7 +10,7 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 from tqdm import tqdm
 
 from model.nmn.network import Network
-from model.objectives.objective import Example
+from model.objectives.examples import Example
 from model.paired import FLOOR
 from model.tensors import normalised
 

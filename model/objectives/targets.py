@@ -9,9 +9,9 @@ from model.core.text import Token, content_stems, occurrences, words
 from model.encoding.codes import answer_code
 from model.encoding.features import PassagePieces, QuestionPieces
 from model.encoding.packing import Item
-from model.nmn.executor import Step, compile_program
-from model.nmn.grammar import Grammar
-from model.nmn.options import Route, gold_route
+from model.nmn.execution.executor import Step, compile_program
+from model.nmn.execution.options import Route, gold_route
+from model.nmn.parsing.grammar import Grammar
 
 # For each answer string, the wordpieces of each place where it stands.
 Taggings = list[list[range]]

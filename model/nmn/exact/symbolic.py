@@ -1,8 +1,4 @@
-"""The modules' exact parts: extremes, comparisons and arithmetic over distributions.
-
-Nothing here is learned. An impossible outcome has log-probability `NEVER`, which is finite so
-that no gradient is ever NaN.
-"""
+"""Extremes, comparisons and arithmetic over distributions."""
 
 from typing import NamedTuple
 
@@ -22,7 +18,7 @@ class Outcomes(NamedTuple):
     """A distribution as a list of outcomes. A value's probability sums over its repeats."""
 
     log_p: Tensor  # [n, K]
-    codes: Tensor  # [n, K] values, coded as in `features`
+    codes: Tensor  # [n, K] values, coded as in `encoding.codes`
 
     def log_probability(self, code: Tensor) -> Tensor:
         """Of one value a row: [n]."""
@@ -72,11 +68,6 @@ def winners(x: Outcomes, y: Outcomes, smaller: bool) -> Tensor:
 def mix(first: Tensor, second: Tensor, weights: Tensor) -> Tensor:
     """Two attentions [n, T], by log weights [n, 2]."""
     return torch.logaddexp(weights[:, :1] + first, weights[:, 1:] + second)
-
-
-def choose(first: Tensor, second: Tensor, x: Outcomes, y: Outcomes, smaller: bool) -> Tensor:
-    """Mix two attentions [n, T] by the chance that each one's value wins."""
-    return mix(first, second, winners(x, y, smaller))
 
 
 def likeliest(outcomes: Outcomes) -> Outcomes:

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from model.core.language import Node
 from model.core.metric import compare
 from model.core.tables import Answer
-from model.nmn.calls import WINNER
-from model.nmn.executor import Step, Trace
+from model.nmn.execution.executor import Step
+from model.nmn.execution.trace import Trace
+from model.nmn.modules.calls import WINNER
 
 # The way down to an option: each comparison on it, by post-order index, and the input that wins.
 Route = tuple[tuple[int, int], ...]

@@ -1,12 +1,77 @@
 """Learned alignments from each passage wordpiece to numbers, dates or other wordpieces."""
 
+from dataclasses import dataclass
+from typing import Any
+
 import torch
 from torch import Tensor, nn
 
 from model.encoding.packing import Columns
+from model.nmn.exact.attention import Attention
+from model.nmn.exact.symbolic import Outcomes, transport
+from model.nmn.modules.calls import GROUNDED, Calls
+from model.paired import NEVER
 from model.tensors import masked
 
 WINDOW = 15
+
+
+@dataclass
+class Aligner:
+    """A `kind` is "numbers", "dates", or the "start" or "end" date of a stretch of time."""
+
+    bilinears: Any  # each of these is a ModuleDict, by kind
+    priors: Any
+    orders: Any
+
+    def values(self, calls: Calls, kind: str, *attentions: Attention) -> list[Outcomes]:
+        """The number or date that each attention points at."""
+        alignment, columns = self.align(calls, kind, *attentions)
+        masses = (transport(attention.distribution().log, alignment) for attention in attentions)
+        return [Outcomes(mass, columns.codes) for mass in masses]
+
+    def align(self, calls: Calls, kind: str, *attentions: Attention) -> tuple[Tensor, Columns]:
+        """log A [n, T, K]. Where `attentions` land under it is noted for explanations."""
+        scene, batch = calls.scene, calls.scene.batch
+        columns = batch.numbers if kind == "numbers" else batch.dates
+        bilinear = self.bilinears[kind if kind in self.bilinears else "main"]
+        if kind not in scene.passage_parts:
+            passages = scene.encoded.passages
+            rows = torch.arange(len(passages), device=passages.device)[:, None]
+            places = rows * passages.shape[1] + columns.positions
+            targets = nn.functional.embedding(places, passages.flatten(0, 1))  # [B, K, H]
+            scores = bilinear.passage_part(passages, targets)
+            if kind in self.priors:
+                scores = scores + self.priors[kind](batch.sentences, columns.positions)
+            if kind in self.orders:
+                scores = scores + self.orders[kind](passages, columns)
+            scene.passage_parts[kind] = scores, targets
+        scores, targets = scene.passage_parts[kind]
+        columns = Columns(*(part[calls.rows] for part in columns))
+        by_query = masked(bilinear.query_part(calls.query, targets, calls.rows), columns.mask)
+        alignment = (scores.index_select(0, calls.rows) + by_query[:, None]).log_softmax(-1)
+        if scene.windowed:
+            calls.add_loss("window", window_loss(alignment, calls.mask, columns, True))
+        for attention in attentions if scene.inspected else ():
+            mass = masked(transport(attention.distribution().log, alignment), columns.mask)
+            nowhere = torch.full_like(attention.log, NEVER)
+            calls.note(GROUNDED, nowhere.scatter_reduce(1, columns.positions, mass, "amax"))
+        return alignment, columns
+
+    def align_within(self, calls: Calls, passage: Tensor) -> Tensor:
+        """log A [n, T, T], for calls on one passage [1, T, H] without padding."""
+        bilinear, length = self.bilinears["main"], passage.shape[1]
+        positions, mask = torch.arange(length, device=passage.device)[None], calls.mask[:, :length]
+        scores = bilinear.passage_part(passage, passage)
+        if "pieces" in self.priors:
+            sentences = calls.scene.batch.sentences[calls.rows[:1], :length]
+            scores += self.priors["pieces"](sentences, positions)
+        by_query = bilinear.query_part(calls.query, passage, torch.zeros_like(calls.rows))
+        alignment = (scores + by_query[:, None]).log_softmax(-1)
+        if calls.scene.windowed:
+            columns = Columns(positions, positions, mask)
+            calls.add_loss("window", window_loss(alignment, mask, columns, False))
+        return alignment
 
 
 class Bilinear(nn.Module):

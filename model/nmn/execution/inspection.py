@@ -9,9 +9,10 @@ from torch import Tensor
 from model.core.errors import InputError
 from model.core.language import Node
 from model.encoding.packing import Item
-from model.nmn.calls import GROUNDED, WINNER
-from model.nmn.executor import Step, Trace
-from model.nmn.symbolic import Outcomes
+from model.nmn.exact.symbolic import Outcomes
+from model.nmn.execution.executor import Step
+from model.nmn.execution.trace import Trace
+from model.nmn.modules.calls import GROUNDED, WINNER
 from model.objectives.targets import argument_pieces
 from model.paired import NEVER
 

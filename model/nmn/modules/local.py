@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from torch.nn.functional import layer_norm, max_pool1d, normalize, one_hot, pad
 
 from model.encoding.features import NO_STEM, WORD_SHAPES
-from model.nmn.calls import Calls, Scene
+from model.nmn.modules.calls import Calls, Scene
 from model.tensors import normalised
 
 WORD_CLASSES = 3  # learned kinds of question word, such as names and events

@@ -10,7 +10,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import pad
 
-from model.nmn.symbolic import Outcomes
+from model.nmn.exact.symbolic import Outcomes
 from model.paired import NEVER
 from model.tensors import masked
 

@@ -1,21 +1,23 @@
-"""Differences between distributions of dates, in months or days."""
+"""Differences between distributions of dates."""
 
 import torch
 from torch import Tensor
 
 from model.encoding.codes import SCALE, YEAR_UNIT
-from model.nmn.symbolic import Outcomes
+from model.nmn.exact.symbolic import Outcomes, year_difference
 from model.tensors import masked
 
 COMMON_YEAR = 2001
 
 
 def difference(later: Outcomes, earlier: Outcomes, unit: str) -> Outcomes:
-    """`later` - `earlier`, in "months" or "days": [n, K * K].
+    """`later` - `earlier`, in "years", "months" or "days": [n, K * K].
 
     Passages often leave the year out: two dates are then less than a year apart. A date that is
     too vague for the unit, and a negative difference, lose their mass.
     """
+    if unit == "years":
+        return year_difference(later, earlier)
     (end_year, *end), (start_year, *start) = (
         _fields(codes) for codes in (later.codes[:, :, None], earlier.codes[:, None])
     )

@@ -1,35 +1,17 @@
-"""What a module is given when it runs, and how it is tied to its declaration."""
+"""What a module is given when it runs."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cached_property, partial
-from typing import Any, TypeVar
+from functools import cached_property
+from typing import Any
 
 from torch import Tensor
 
 from model.encoding.encoder import Encoded
 from model.encoding.packing import Batch
 
-Function = TypeVar("Function", bound=Callable[..., Any])
-
-IMPLEMENTATIONS: dict[str, Callable[..., Any]] = {}
-ALIGNING: set[str] = set()  # modules that align, and so have a window loss
-
 # What a module may note beside its output.
 WINNER = "winner"  # [n, 2] the log chance that each input of a comparison wins
 GROUNDED = "grounded"  # [n, T] for each reading, the log mass on number or date wordpieces
-
-
-def implements(module: str, aligns: bool = False, **options: Any) -> Callable[[Function], Function]:
-    """Run `module` as `function(modules, calls, *inputs, **options)`."""
-
-    def register(function: Function) -> Function:
-        IMPLEMENTATIONS[module] = partial(function, **options)
-        if aligns:
-            ALIGNING.add(module)
-        return function
-
-    return register
 
 
 @dataclass
@@ -43,6 +25,7 @@ class Scene:
     losses: dict[str, list[tuple[Tensor, Tensor]]] = field(default_factory=dict)
     matches: Any = None  # of question words in the passage, once a local network needs them
     inspected: bool = False  # whether to note what only explanations need
+    windowed: bool = False  # whether alignments add the window loss
 
 
 @dataclass

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from model.encoding.encoder import Encoded
-from model.nmn.grammar import START, Grammar
+from model.nmn.parsing.grammar import START, Grammar
 from model.paired import NEVER
 from model.settings import ParserSettings
 from model.tensors import normalised, padded

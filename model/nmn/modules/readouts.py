@@ -4,14 +4,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
-from model.nmn.symbolic import log_absent
-from model.tensors import masked, normalised
-
-
-def neighbours(features: Tensor, reach: int) -> Tensor:
-    """Each position's features with those around it: [n, T, F] to [n, T, F * (2 * reach + 1)]."""
-    widened = nn.functional.pad(features, (0, 0, reach, reach))
-    return widened.unfold(1, 2 * reach + 1, 1).flatten(2)
+from model.nmn.exact.symbolic import log_absent
+from model.tensors import masked, neighbours, normalised
 
 
 class GruTagger(nn.Module):

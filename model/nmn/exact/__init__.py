@@ -1,0 +1,1 @@
+"""Arithmetic on probabilities. Nothing here has weights."""

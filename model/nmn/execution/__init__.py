@@ -1,0 +1,1 @@
+"""Running programs, and reading answers from what they give."""

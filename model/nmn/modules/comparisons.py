@@ -1,0 +1,34 @@
+"""Modules that pick one of two inputs."""
+
+from torch import Tensor
+
+from model.nmn.exact import symbolic
+from model.nmn.exact.attention import Attention
+from model.nmn.modules.calls import WINNER, Calls
+from model.nmn.modules.registry import register
+from model.nmn.modules.weights import Modules
+
+
+@register("num-compare-lt", aligns=True, kind="numbers", smaller=True)
+@register("num-compare-gt", aligns=True, kind="numbers", smaller=False)
+@register("date-compare-lt", aligns=True, kind="dates", smaller=True)
+@register("date-compare-gt", aligns=True, kind="dates", smaller=False)
+def compare(
+    modules: Modules, calls: Calls, first: Attention, second: Attention, kind: str, smaller: bool
+) -> Attention:
+    x, y = modules.aligner.values(calls, kind, first, second)
+    return _choose(calls, first, second, symbolic.winners(x, y, smaller))
+
+
+@register("count-compare-lt", smaller=True)
+@register("count-compare-gt", smaller=False)
+def compare_counts(
+    modules: Modules, calls: Calls, first: Attention, second: Attention, smaller: bool
+) -> Attention:
+    x, y = (modules.run("count", calls, side) for side in (first, second))
+    return _choose(calls, first, second, symbolic.winners(x, y, smaller))
+
+
+def _choose(calls: Calls, first: Attention, second: Attention, winners: Tensor) -> Attention:
+    calls.note(WINNER, winners)
+    return first.mixed(second, winners)

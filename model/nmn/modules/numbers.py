@@ -1,0 +1,61 @@
+"""Modules that give a number."""
+
+from model.encoding.codes import number_code
+from model.nmn.exact import sets, symbolic
+from model.nmn.exact.attention import Attention
+from model.nmn.exact.symbolic import Outcomes, transport
+from model.nmn.modules.calls import Calls
+from model.nmn.modules.registry import register
+from model.nmn.modules.weights import Modules
+from model.tensors import normalised
+
+IMPLICIT_NUMBERS = (0, 100)
+
+
+@register("find-num", aligns=True)
+def read_number(modules: Modules, calls: Calls, attention: Attention) -> Outcomes:
+    return modules.aligner.values(calls, "numbers", attention)[0]
+
+
+@register("question-num")
+def question_number(modules: Modules, calls: Calls) -> Outcomes:
+    positions, codes, mask = (part[calls.questions] for part in calls.scene.batch.question_numbers)
+    heights = calls.argument.gather(1, positions).clamp(min=1e-30).log()  # [n, K]
+    return Outcomes(normalised(heights, mask), codes)
+
+
+@register("implicit-num")
+def implicit_number(modules: Modules, calls: Calls) -> Outcomes:
+    log_p = modules.implicit(calls.query).log_softmax(-1)  # [n, 2]
+    codes = calls.rows.new_tensor([number_code(value) for value in IMPLICIT_NUMBERS])
+    return Outcomes(log_p, codes.expand_as(log_p))
+
+
+@register("count")
+def count(modules: Modules, calls: Calls, attention: Attention) -> Outcomes:
+    mean = modules.counter(attention.log, attention.mask)  # [n]
+    too_many = mean > 10
+    calls.add_loss("overflow", too_many * (mean - 9) ** 2)
+    return modules.variants.count_chances(mean.masked_fill(too_many, 9))
+
+
+@register("count-num")
+def count_as_number(modules: Modules, calls: Calls, count: Outcomes) -> Outcomes:
+    return count
+
+
+@register("num-add", sign=1)
+@register("num-diff", sign=-1)
+def arithmetic(modules: Modules, calls: Calls, x: Outcomes, y: Outcomes, sign: int) -> Outcomes:
+    return symbolic.combine(x, y, sign)
+
+
+@register("num-sum")
+def nested_sum(modules: Modules, calls: Calls, x: Outcomes, y: Outcomes) -> Outcomes:
+    return symbolic.likeliest(symbolic.combine(x, y, sign=1))
+
+
+@register("sum-num", aligns=True)
+def total(modules: Modules, calls: Calls, attention: Attention) -> Outcomes:
+    alignment, columns = modules.aligner.align(calls, "numbers", attention)
+    return sets.total(transport(attention.members().log, alignment), columns.codes)

@@ -1,0 +1,55 @@
+"""Modules that pick one thing out of many, by its number or by its place in the passage."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from torch import Tensor
+
+from model.nmn.exact import sets, symbolic
+from model.nmn.exact.attention import Attention, Distribution, Members
+from model.nmn.exact.symbolic import transport
+from model.nmn.modules.calls import Calls
+from model.nmn.modules.registry import register
+from model.tensors import masked
+
+if TYPE_CHECKING:
+    from model.nmn.modules.weights import Modules
+
+
+@register("find-max-num", aligns=True, largest=True)
+@register("find-min-num", aligns=True, largest=False)
+def extreme(modules: Modules, calls: Calls, attention: Attention, largest: bool) -> Attention:
+    alignment, _ = modules.aligner.align(calls, "numbers", attention)
+    return modules.variants.extreme(calls, attention, alignment, largest)
+
+
+def extreme_draw(calls: Calls, things: Attention, alignment: Tensor, largest: bool) -> Distribution:
+    """The paper's: the best of several draws."""
+    return Distribution(symbolic.extreme(things.distribution().log, alignment, largest), calls.mask)
+
+
+def extreme_member(calls: Calls, things: Attention, alignment: Tensor, largest: bool) -> Members:
+    winners = masked(sets.extreme(things.members().log, alignment, largest), calls.mask)
+    # The next step takes for granted that there is a winner, so the chance of one is kept here.
+    calls.add_loss("no winner", -winners.logsumexp(-1))
+    return Members(winners, calls.mask)
+
+
+@register("find-second-max-num", aligns=True, largest=True)
+@register("find-second-min-num", aligns=True, largest=False)
+def runner_up(modules: Modules, calls: Calls, attention: Attention, largest: bool) -> Members:
+    members = attention.members()
+    alignment, _ = modules.aligner.align(calls, "numbers", attention)
+    is_second = sets.log_rank(transport(members.log, alignment), 2, from_end=largest)  # [n, K]
+    return members.narrowed((alignment + is_second[:, None]).logsumexp(-1))
+
+
+@register("find-first", rank=1, from_end=False)
+@register("find-second", rank=2, from_end=False)
+@register("find-last", rank=1, from_end=True)
+def by_position(
+    modules: Modules, calls: Calls, attention: Attention, rank: int, from_end: bool
+) -> Members:
+    members = attention.members()
+    return members.narrowed(sets.log_rank(members.log, rank, from_end))

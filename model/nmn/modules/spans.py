@@ -1,0 +1,13 @@
+"""`spans`: the logit [n, T] of each wordpiece being in the answer."""
+
+from torch import Tensor
+
+from model.nmn.exact.attention import Attention
+from model.nmn.modules.calls import Calls
+from model.nmn.modules.registry import register
+from model.nmn.modules.weights import Modules
+
+
+@register("spans")
+def spans(modules: Modules, calls: Calls, attention: Attention) -> Tensor:
+    return modules.tagger(attention.log, attention.mask)

@@ -1,0 +1,84 @@
+"""Training questions with their partners, and a batch of them as the loss terms see it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from torch import Tensor
+
+from model.encoding.packing import Item
+from model.nmn.execution.trace import Key
+from model.nmn.modules.calls import Scene
+from model.nmn.modules.registry import ALIGNING
+from model.objectives.targets import Supervised
+
+
+class Tie(NamedTuple):
+    node: int
+    partner: Supervised
+    partner_node: int
+    teaches_program: bool = True
+
+
+@dataclass(frozen=True, eq=False)
+class Example:
+    question: Supervised
+    ties: tuple[Tie, ...] = ()
+    rotation: tuple[Supervised, ...] = ()  # practice questions that take its place, epoch by epoch
+
+    @property
+    def item(self) -> Item:
+        return self.question.item
+
+    def in_epoch(self, epoch: int) -> "Example":
+        return Example(self.rotation[epoch % len(self.rotation)]) if self.rotation else self
+
+
+class Totals(NamedTuple):
+    """What the terms are averaged over. Counted on a whole batch, so that its parts add up."""
+
+    questions: int
+    arguments: int
+    aligning_programs: int
+
+    @classmethod
+    def of(cls, examples: Sequence[Example]) -> "Totals":
+        questions = [example.question for example in examples]
+        aligning = sum(any(step.module in ALIGNING for step in q.steps) for q in questions)
+        return cls(
+            len(questions), max(sum(len(q.arguments) for q in questions), 1), max(aligning, 1)
+        )
+
+
+def participants(examples: Sequence[Example]) -> dict[Supervised, int]:
+    """Each question and partner once, numbered. A partner may be a question of the batch too."""
+    partners = (tie.partner for example in examples for tie in example.ties)
+    unique = dict.fromkeys([*(example.question for example in examples), *partners])
+    return {question: at for at, question in enumerate(unique)}
+
+
+@dataclass(frozen=True)
+class TrainingBatch:
+    examples: Sequence[Example]  # this process's share
+    questions: list[Supervised]  # [N] the examples' own, in order, and then their partners
+    totals: Totals
+    ties: list[tuple[Key, Key]]
+    scene: Scene
+    program_log_p: Tensor  # [N] of the gold programs
+    parser_attention: Tensor  # [N, S, Q]
+    uses: Tensor  # [N] how often each question's program and answer count in full
+    roots: list[Key]  # of those that count at all
+
+    def nodes(self, module: str) -> list[Key]:
+        """Where the examples' own programs call a module. All of these are in the trace."""
+        return [
+            (at, node)
+            for at, example in enumerate(self.examples)
+            for node, step in enumerate(example.question.steps)
+            if step.module == module
+        ]
+
+    def side_loss(self, name: str) -> Tensor | float:
+        """The sum of what modules gave to `Calls.add_loss`, for the examples' own questions."""
+        parts = self.scene.losses.get(name, [])
+        return sum(((losses * (asker < len(self.examples))).sum() for asker, losses in parts), 0.0)

@@ -1,0 +1,141 @@
+"""The terms of the loss. Each is given the batch and the trace, and returns its weighted value."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor
+
+from model.core.language import Type
+from model.nmn.execution.trace import Trace
+from model.nmn.modules.calls import WINNER
+from model.objectives import losses
+from model.objectives.examples import TrainingBatch
+from model.paired import paired_loss
+from model.settings import Settings
+
+Term = Callable[[TrainingBatch, Trace], Tensor | float]
+
+
+def build_terms(settings: Settings) -> dict[str, Term]:
+    partners, weight = settings.partner_programs, settings.window_weight
+    sizes = settings.read_members and settings.readout == "direct"
+    return {
+        "program": _Program(settings.program_weight, partners and not settings.supervise_partners),
+        "answer": _Answer(settings.option_answers),
+        "argument": _Argument(
+            settings.argument_weight, partners, settings.argument_loss == "spread"
+        ),
+        "member": _Member(settings.member_weight),
+        "window": lambda batch, _: (
+            batch.side_loss("window") * (weight / batch.totals.aligning_programs)
+        ),
+        "overflow": lambda batch, _: batch.side_loss("overflow") / batch.totals.questions,
+        "paired": _Paired(settings.pair_weight, sizes, settings.damp_ties),
+    }
+
+
+@dataclass
+class _Program:
+    weight: float
+    partners: bool
+
+    def __call__(self, batch: TrainingBatch, trace: Trace) -> Tensor:
+        log_p, counted = batch.program_log_p, batch.uses
+        if self.partners:
+            counted = counted + log_p.new_tensor(_partner_shares(batch, of_programs=True))
+        return -(log_p * counted).sum() * self.weight / batch.totals.questions
+
+
+@dataclass
+class _Answer:
+    options: bool
+
+    def __call__(self, batch: TrainingBatch, trace: Trace) -> Tensor | float:
+        questions, uses, by_type = batch.questions, batch.uses, defaultdict(list)
+        for at, root in batch.roots:
+            if questions[at].taggings or questions[at].answer_code is not None:
+                by_type[questions[at].root].append((at, root))
+        total: Tensor | float = 0.0
+        for kind, keys in by_type.items():
+            rows, output = [at for at, _ in keys], trace.read(keys)
+            if kind is Type.SPANS:
+                each = losses.tagging_loss(output, [questions[at].taggings for at in rows])
+            else:
+                codes = uses.new_tensor([questions[at].answer_code for at in rows])
+                each = losses.value_loss(output, codes)
+            total = total + (each * uses[rows]).sum()
+        total = total + batch.side_loss("no winner")
+        turns = [((at, node), side) for at, _ in batch.roots for node, side in questions[at].route]
+        if self.options and turns:
+            comparisons, sides = zip(*turns, strict=True)
+            log_p = (
+                trace.notes[WINNER, 0].read(comparisons).gather(1, uses.new_tensor(sides)[:, None])
+            )
+            total = total - (log_p.squeeze(1) * uses[[at for at, _ in comparisons]]).sum()
+        return total / batch.totals.questions
+
+
+@dataclass
+class _Argument:
+    weight: float
+    partners: bool
+    spread: bool
+
+    def __call__(self, batch: TrainingBatch, trace: Trace) -> Tensor | float:
+        attention, shares = batch.parser_attention, _partner_shares(batch, of_programs=False)
+        targets = [
+            (at * attention.shape[1] + step, pieces, counted)
+            for at, question in enumerate(batch.questions)
+            if (counted := self.partners * shares[at] + (at < len(batch.examples)))
+            for step, pieces in question.arguments
+        ]
+        if not targets:
+            return 0.0
+        places, wanted, counts = zip(*targets, strict=True)
+        rows = attention.flatten(0, 1).index_select(
+            0, torch.tensor(places, device=attention.device)
+        )
+        total = (losses.argument_loss(rows, wanted, self.spread) * rows.new_tensor(counts)).sum()
+        return total * (self.weight / batch.totals.arguments)
+
+
+@dataclass
+class _Member:
+    weight: float
+
+    def __call__(self, batch: TrainingBatch, trace: Trace) -> Tensor | float:
+        sets = {
+            (at, node): pieces
+            for at, example in enumerate(batch.examples)
+            for node, pieces in example.question.members
+        }
+        total = losses.member_loss(trace.gather([*sets]), [*sets.values()]).sum() if sets else 0.0
+        return total * (self.weight / batch.totals.questions)
+
+
+@dataclass
+class _Paired:
+    weight: float
+    sizes: bool
+    damped: bool
+
+    def __call__(self, batch: TrainingBatch, trace: Trace) -> Tensor | float:
+        if not batch.ties:
+            return 0.0
+        ours, theirs = map(trace.read, zip(*batch.ties, strict=True))
+        each = paired_loss(ours.log, theirs.log, ours.mask, reduction="none")
+        each = each + losses.size_loss(ours.log, theirs.log) if self.sizes else each
+        each = each.log1p() if self.damped else each
+        return (each / ours.mask.sum(-1)).sum() * (self.weight / batch.totals.questions)
+
+
+def _partner_shares(batch: TrainingBatch, of_programs: bool) -> list[float]:
+    """A question's partners together count once, so that templates do not outweigh real wording."""
+    shares = dict.fromkeys(batch.questions, 0.0)
+    for example in batch.examples:
+        partners = {tie.partner: tie.teaches_program or not of_programs for tie in example.ties}
+        for partner, teaches in partners.items():
+            shares[partner] += teaches / len(partners)
+    return list(shares.values())
