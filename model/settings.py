@@ -92,6 +92,9 @@ class ModuleSettings:
     read_members: bool = _setting(
         True, "with the direct readout, minima, maxima and ties read memberships, as count does"
     )
+    convert_attention: bool = _setting(
+        True, "a step never reads a distribution as a set, or the reverse; false is for old runs"
+    )
     count_shape: str = _setting(
         "ratio",
         "a count's chance falls with its ratio to the mean, or with its distance",

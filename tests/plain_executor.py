@@ -19,6 +19,7 @@ class PlainExecutor:
     def __init__(self, network, item):
         self.net, self.settings, self.item = network.neural_modules, network.settings, item
         self.network, self.scene = network, network.encode([item])
+        self.converts = self.settings.convert_attention
         self.p = self.scene.encoded.passages[0]
         self.numbers = [mention.position for mention in item.passage.numbers]
 
@@ -54,15 +55,17 @@ class PlainExecutor:
             ):
                 return self.extreme_member(x, which)
             case ["find", "max" | "min" as which, "num"]:
-                return self.extreme(x / x.sum(), which)
+                winner = self.extreme(x / x.sum(), which)
+                return winner / winner.max() if self.converts and self.net.memberships else winner
             case ["find", "first" | "second" | "last" as which]:
                 members = self.members(x)
-                return members * exactly_before(members, which == "second", which == "last")
+                return self.from_set(
+                    members * exactly_before(members, which == "second", which == "last")
+                )
             case ["find", "second", which, "num"]:
                 members, alignment = self.members(x), self.alignment("numbers", self.numbers)
-                return members * (
-                    alignment @ exactly_before(members @ alignment, 1, which == "max")
-                )
+                is_second = exactly_before(members @ alignment, 1, which == "max")
+                return self.from_set(members * (alignment @ is_second))
             case ["filter", "num", relation]:
                 holds = getattr(operator, relation)
                 passes = [
@@ -91,6 +94,8 @@ class PlainExecutor:
                 less = sum(p for a, b, p in pairs if a < b)
                 more = sum(p for a, b, p in pairs if a > b)
                 first, second = (less, more) if direction == "lt" else (more, less)
+                if self.converts and self.net.memberships:
+                    return first * x + second * y
                 return first * x / x.sum() + second * y / y.sum()
             case ["find", kind]:
                 return self.values(x, {"num": "numbers", "date": "dates"}[kind])
@@ -129,6 +134,9 @@ class PlainExecutor:
 
     def members(self, attention):
         return attention if self.net.memberships else attention / attention.max()
+
+    def from_set(self, members):
+        return members / members.sum() if self.converts and not self.net.memberships else members
 
     def gates(self):
         if self.settings.local_size:

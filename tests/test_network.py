@@ -17,6 +17,7 @@ from model.evaluation.predict import Predictor
 from model.nmn.execution.executor import compile_program, execute
 from model.nmn.parsing.grammar import Grammar
 from model.objectives.examples import Totals
+from model.objectives.losses import tagging_loss
 from model.objectives.objective import Objective
 from model.objectives.preparation import build_examples
 from model.objectives.pretraining import pretrain
@@ -90,7 +91,9 @@ def run_all(network, items, programs):
         ("quick", {"pack_tokens": 20}),
         ("quick", {"encoding": "joint"}),
         ("quick", FORMAT_1_SETTINGS),
+        ("quick", {"read_members": False}),
         ("paper", {}),
+        ("paper", {"convert_attention": True}),
     ],
 )
 @torch.no_grad()
@@ -317,3 +320,13 @@ def test_an_old_run_keeps_its_stemmer(make_network, changes, matched):
     question = make_network(**changes).featurize.question("city cities")
     assert (question.stems[0] == question.stems[-1]) == matched
     assert (len(argument_pieces("large cities", question)) == len(question)) == matched
+
+
+@pytest.mark.parametrize(("converts", "least"), [(True, 0), (False, 3 * math.log(3))])
+def test_the_span_loss_of_a_sure_comparison_can_reach_zero(make_network, converts, least):
+    modules = make_network(convert_attention=converts).neural_modules
+    mask, inside = torch.ones(1, 6, dtype=torch.bool), torch.tensor([[30.0] * 3 + [-30.0] * 3])
+    right, wrong = (modules.variants.attention.of_scores(s, mask) for s in (inside, -inside))
+    chosen = right.mixed(wrong, torch.tensor([[0.0, -30.0]]))
+    loss = tagging_loss(modules.run("spans", None, chosen), [[[range(3)]]])
+    assert loss.item() == pytest.approx(least, abs=1e-3)

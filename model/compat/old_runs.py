@@ -10,6 +10,7 @@ FORMAT_2_SETTINGS: dict[str, Any] = {
     "damp_ties": False,
     "partner_programs": False,
     "keep_later": False,
+    "convert_attention": False,
     "stemmer": "suffixes",
 }
 FORMAT_1_SETTINGS = FORMAT_2_SETTINGS | {

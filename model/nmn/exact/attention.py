@@ -21,8 +21,9 @@ class Attention(ABC):
     def of_scores(cls, scores: Tensor, mask: Tensor) -> Self: ...
 
     @classmethod
+    @abstractmethod
     def of(cls, other: "Attention") -> Self:
-        return cls(other.log, other.mask)
+        """Either type, as this one."""
 
     def distribution(self) -> "Distribution":
         """Where one thing, drawn by these weights, lies."""
@@ -48,8 +49,17 @@ class Members(Attention):
     def of_scores(cls, scores: Tensor, mask: Tensor) -> Self:
         return cls(masked(logsigmoid(scores), mask), mask)
 
+    @classmethod
+    def of(cls, other: Attention) -> Self:
+        return cls(other.members().log, other.mask)
+
     def members(self) -> "Members":
         return self
+
+    def mixed(self, other: Attention, log_weights: Tensor) -> Self:
+        return type(self)(
+            masked(mix(self.log, other.members().log, log_weights), self.mask), self.mask
+        )
 
     def narrowed(self, log_passes: Tensor) -> Self:
         return type(self)(masked(self.log + log_passes, self.mask), self.mask)
@@ -61,6 +71,10 @@ class Distribution(Attention):
     @classmethod
     def of_scores(cls, scores: Tensor, mask: Tensor) -> Self:
         return cls(normalised(scores, mask), mask)
+
+    @classmethod
+    def of(cls, other: Attention) -> Self:
+        return cls((other if isinstance(other, cls) else other.distribution()).log, other.mask)
 
     def members(self) -> Members:
         """The peak counts as certain."""

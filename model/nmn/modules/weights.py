@@ -8,6 +8,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from model.compat.old_attention import UNCONVERTED
 from model.compat.tensor_methods import TensorMethods
 from model.nmn.exact.attention import Attention, Distribution, Members
 from model.nmn.exact.symbolic import Outcomes, count_by_ratio, count_outcomes
@@ -75,6 +76,8 @@ class Modules(TensorMethods):
         if settings.order_prior:
             orders.update({kind: OrderPrior(width) for kind in _FALLOFFS if kind != "pieces"})
         self.orders = orders
+        if not settings.convert_attention:
+            self.variants.attention = UNCONVERTED[self.variants.attention]
 
     def run(self, module: str, calls: Calls, *inputs: Any) -> Any:
         output = IMPLEMENTATIONS[module](self, calls, *inputs)
