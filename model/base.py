@@ -27,7 +27,9 @@ class BaseNetwork(nn.Module, ABC):
         super().__init__()
         self.settings = settings
         self.encoder = encoder = Encoder(settings, saved_encoder)
-        self.pack = Packer(encoder.tokenizer, settings, encoder.max_positions)
+        self.pack = Packer(
+            encoder.tokenizer, settings, encoder.max_positions, encoder.reading.layout
+        )
         self.featurize = Featurizer(encoder.tokenizer, settings, self.pack.window)
 
     @property

@@ -13,7 +13,7 @@ _MOVED = {
     "model.nmn.alignment": "model.nmn.modules.alignment",
     "model.nmn.answers": "model.nmn.execution.answers",
     "model.nmn.calls": "model.nmn.modules.calls model.nmn.modules.registry model.compat.released",
-    "model.nmn.encoder": "model.encoding.encoder model.encoding.attention",
+    "model.nmn.encoder": "model.encoding.encoder model.encoding._packed",
     "model.nmn.executor": "model.nmn.execution.executor model.nmn.execution.trace",
     "model.nmn.extensions": "model.compat.released model.nmn.modules.numbers",
     "model.nmn.features": "model.encoding.features model.encoding.codes",
