@@ -33,7 +33,7 @@ def train(args: argparse.Namespace) -> None:
     request = make_request(
         args.out, args.artifact, args.artifacts, args.preset, changes, args.resume, args.overwrite
     )
-    out = shlex.quote(str(args.out))
+    out = shlex.join([str(args.out), *(f"--module={name}" for name in args.user_code)])
     if not request.run.finished:
         from model import launch
 
@@ -149,6 +149,14 @@ def build_parser(prog: str = PROG) -> argparse.ArgumentParser:
         summary = action.__doc__
         sub = commands.add_parser(action.__name__, help=summary, description=summary, **options)
         sub.set_defaults(action=action, prog=prog)
+        sub.add_argument(
+            "--module",
+            action="append",
+            default=[],
+            dest="user_code",
+            metavar="NAME",
+            help="first import this Python module, which adds modules or loss terms",
+        )
         if action in (train, evaluate, explain, predict):
             sub.add_argument(
                 "--device", default="auto", help="cpu, cuda or mps (default: the best)"

@@ -15,7 +15,7 @@ from model.core.tables import VALIDATION
 from model.core.versions import Version
 from model.evaluation.predict import Predictor
 from model.evaluation.scores import asked_questions, headline_questions
-from model.networks import build_network, build_objective
+from model.networks import build_network, build_objective, outside_code
 from model.nmn.network import Network
 from model.objectives.preparation import build_examples
 from model.objectives.pretraining import pretrain
@@ -46,7 +46,8 @@ def _train(run: Run, version: Version, resumed: bool, world: World) -> None:
     seen = world.gather(resumed and (run.path / CHECKPOINT).exists())
     if any(seen) != all(seen):
         raise InputError(f"{run.path}: only some processes see {CHECKPOINT}; share the folder")
-    restoring = seen[0]
+    if restoring := seen[0]:
+        run.check_outside_code("term", outside_code())
     torch.manual_seed(settings.seed)
     network = (run.blank_network() if restoring else build_network(settings)).to(world.device)
     passages, questions = version.passages(), version.questions()
@@ -58,13 +59,14 @@ def _train(run: Run, version: Version, resumed: bool, world: World) -> None:
         raise InputError(
             f"{version.path}: no training question has both a program and a usable answer"
         )
+    objective = build_objective(network, passages, questions)
     if world.leads:
         print(f"Training on version {version.id}, on {world.device}: {json.dumps(counts)}")
         _prepare_folder(run, network, restoring)
         run.save(data=counts, device=world.device.type, processes=world.size)
 
     accuracies = pretrain(network, examples, not world.leads) if modular and not restoring else {}
-    trainer = Trainer(network, examples, world, build_objective(network, passages, questions))
+    trainer = Trainer(network, examples, world, objective)
     saved_line = trainer.restore(run) if restoring else None
     if accuracies and world.leads:
         run.save(pretraining_accuracy=accuracies)
@@ -95,5 +97,9 @@ def _prepare_folder(run: Run, network: Network, restoring: bool) -> None:
     if not restoring:
         clear_outputs(run.path)
         libraries = {name: metadata.version(name) for name in ("torch", "transformers")}
-        run.save(encoder_revision=model_revision(run.settings.encoder), libraries=libraries)
+        run.save(
+            encoder_revision=model_revision(run.settings.encoder),
+            libraries=libraries,
+            outside=outside_code(),
+        )
         network.encoder.save(run.path / ENCODER)

@@ -9,8 +9,10 @@ from model.core.language import MODULES
 from model.core.tables import Question
 from model.mtmsn.network import MTMSN
 from model.mtmsn.objective import BaselineObjective
+from model.nmn.modules.registry import IMPLEMENTATIONS
 from model.nmn.network import Network
 from model.objectives.objective import Objective
+from model.objectives.terms import ADDED_TERMS
 from model.settings import Settings
 
 
@@ -28,3 +30,16 @@ def build_objective(
     if isinstance(network, MTMSN):
         return BaselineObjective(network, passages, questions)
     return Objective(network)
+
+
+def outside_code() -> dict[str, dict[str, str]]:
+    """The modules and the terms that a user's code has registered, and where each is from."""
+    modules = {name: code.func for name, code in IMPLEMENTATIONS.items()}
+    return {
+        kind: {
+            name: code.__module__
+            for name, code in named.items()
+            if not code.__module__.startswith("model.")
+        }
+        for kind, named in (("module", modules), ("term", ADDED_TERMS))
+    }

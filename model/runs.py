@@ -39,7 +39,9 @@ class Run:
         record = read_json(file)
         check_format(record, file, FORMAT_VERSION, ("preset", "settings", "version", "modules"))
         if unknown := [module for module in record["modules"] if module not in MODULES]:
-            raise InputError(f"{file}: this release has no module '{unknown[0]}'; upgrade it")
+            origin = record.get("outside", {}).get("module", {}).get(unknown[0])
+            advice = f"add --module {origin}" if origin else "upgrade it"
+            raise InputError(f"{file}: this release has no module '{unknown[0]}'; {advice}")
         return cls(Path(path), record)
 
     @classmethod
@@ -103,9 +105,23 @@ class Run:
         for name in ("config.json", "tokenizer.json"):
             if not (self.path / ENCODER / name).is_file():
                 raise InputError(f"{self.path / ENCODER}: damaged: it has no {name}")
-        from model.networks import build_network
+        from model.networks import build_network, outside_code
 
+        self.check_outside_code("module", outside_code())
         return build_network(self.settings, self.path / ENCODER, self.record["modules"])
+
+    def check_outside_code(self, kind: str, imported: dict[str, dict[str, str]]) -> None:
+        """A user's module or term may replace ours, so a forgotten import could pass unseen."""
+        then, now = self.record.get("outside", imported)[kind], imported[kind]
+        for name in sorted(then.keys() ^ now.keys()):
+            if name in then:
+                raise InputError(
+                    f"{self.path}: has its own {kind} '{name}'; add --module {then[name]}"
+                )
+            if kind == "term" or name in self.record["modules"]:
+                raise InputError(
+                    f"{self.path}: was trained without the {kind} '{name}' of {now[name]}"
+                )
 
 
 def foreign_files(path: Path) -> list[str]:

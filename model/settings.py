@@ -121,6 +121,10 @@ class ObjectiveSettings:
     member_weight: float = _setting(3.0, "weight of the marked sets of practice questions")
     window_weight: float = _setting(0.0, "weight of the window loss")
     pair_weight: float = _setting(5.0, "weight of the paired loss, per passage wordpiece")
+    agreement: str = _setting(
+        "symmetric_kl",
+        "what a tie minimises: a function of model.paired, or package.module:function",
+    )
     damp_ties: bool = _setting(
         True, "a tie costs log(1 + its loss), so that wrong ties cannot outweigh right ones"
     )

@@ -37,10 +37,10 @@ def build_parser() -> argparse.ArgumentParser:
 
 def main() -> int:
     arguments = sys.argv[1:]
+    sys.path.append(str(Path.cwd()))  # for --module; last, so that it hides nothing
     if arguments and arguments[0] in (action.__name__ for action in model_cli.COMMANDS):
         return model_cli.main(arguments, PROG)  # without importing the pipeline
     command = build_parser().parse_args(arguments[:1]).command
-    sys.path.append(str(Path.cwd()))  # for --module; last, so that it hides nothing
     if command == "build":
         return _build(arguments[1:])
     if command == "demo":

@@ -4,14 +4,13 @@ import argparse
 import json
 import sys
 from collections.abc import Callable
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 from luigi.cmdline_parser import CmdlineParser
 from luigi.task_register import Register
 
-from model.core.commands import run_command
+from model.core.commands import import_user_code, run_command
 from model.core.errors import InputError, suggest
 from model.core.pages import check_output, write_page
 from model.core.report import format_table
@@ -234,9 +233,9 @@ def main(argv: list[str] | None = None, prog: str = PROG) -> int:
     early.add_argument("--module")
     if module := early.parse_known_args(argv)[0].module:
         try:
-            import_module(module)
-        except ImportError as error:
-            early.exit(1, f"ERROR: --module {module}: {error}\n")
+            import_user_code(module)
+        except InputError as error:
+            early.exit(1, f"ERROR: {error}\n")
     args = build_parser(prog).parse_args(argv)
     args.action = _with_settings
     return run_command(args)

@@ -13,7 +13,7 @@ from model.nmn.exact.attention import Attention
 from model.nmn.exact.symbolic import Outcomes, mix, winners
 from model.nmn.modules import comparisons, dates, filters, numbers, ranks
 from model.nmn.modules.calls import Calls
-from model.nmn.modules.registry import register
+from model.nmn.modules.registry import ALIGNING, IMPLEMENTATIONS
 from model.nmn.modules.weights import Modules
 from model.nmn.network import Network
 from model.objectives.examples import Example, Totals
@@ -49,7 +49,8 @@ def implements(module: str, aligns: bool = False, **options: Any) -> Callable[[A
             attends = MODULES[module].output is Type.ATTENTION
             return modules.variants.attention(output, calls.mask) if attends else output
 
-        register(module, aligns)(typed)
+        IMPLEMENTATIONS[module] = partial(typed)  # it may be declared later
+        ALIGNING.update([module] * aligns)
         return function
 
     return add

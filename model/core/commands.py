@@ -1,16 +1,26 @@
-"""How both command lines end."""
+"""What both command lines do around a command."""
 
 import argparse
 import os
 import sys
+from importlib import import_module
 
-from model.core.errors import InputError
+from model.core.errors import InputError, first_line
 from model.core.report import printable
+
+
+def import_user_code(name: str) -> None:
+    try:
+        import_module(name)
+    except (ImportError, TypeError, ValueError) as error:
+        raise InputError(f"--module {name}: {first_line(error)}") from error
 
 
 def run_command(args: argparse.Namespace) -> int:
     """Call `args.action` and return the exit status. What a user can mend takes one line."""
     try:
+        for name in getattr(args, "user_code", ()):
+            import_user_code(name)
         args.action(args)
         sys.stdout.flush()
     except BrokenPipeError:  # as after `| head`; Python would fail again flushing at exit

@@ -5,7 +5,7 @@ module's string argument, in which a backslash escapes `]` and itself.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
@@ -87,6 +87,13 @@ class ProgramError(InputError):
     """A program that cannot be read, or is ill-typed."""
 
 
+def declare(module: str, inputs: Iterable[Type], output: Type) -> None:
+    """Add a module to the language."""
+    signature = Signature(tuple(inputs), output)
+    if not re.fullmatch(r"[\w-]+", module) or MODULES.setdefault(module, signature) != signature:
+        raise ProgramError(f"module '{module}': needs a new name, of letters, digits and hyphens")
+
+
 @dataclass(frozen=True)
 class Node:
     module: str
@@ -132,7 +139,8 @@ def check(program: Node) -> Node:
     """Return the program if it is well typed and gives an answer."""
     for node in program.post_order():
         if node.module not in MODULES:
-            raise ProgramError(f"unknown module '{node.module}'; {suggest(node.module, MODULES)}")
+            advice = f"{suggest(node.module, MODULES)} (one of your own needs --module)"
+            raise ProgramError(f"unknown module '{node.module}'; {advice}")
         wanted, given = MODULES[node.module].inputs, tuple(child.type for child in node.children)
         if given != wanted:
             raise ProgramError(

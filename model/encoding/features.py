@@ -6,9 +6,21 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from model.compat.old_runs import strip_suffixes
+from model.core.language import REFERENCE
 from model.core.limits import MAX_PASSAGE_MENTIONS, MAX_PASSAGE_WORDPIECES, check_limit
 from model.core.mentions import Date, find_dates, find_numbers
-from model.core.text import STOP_WORDS, Span, Stemmer, plain, sentences, stem, tokenize
+from model.core.text import (
+    STOP_WORDS,
+    Span,
+    Stemmer,
+    content_stems,
+    occurrences,
+    plain,
+    sentences,
+    stem,
+    tokenize,
+    words,
+)
 from model.encoding.codes import LARGEST_NUMBER, date_code, number_code
 from model.settings import EncoderSettings
 
@@ -112,6 +124,16 @@ class Featurizer:
             [_stem_code(token.text, self.stem) for token in owners],
             len(every_id) - len(offsets),
         )
+
+
+def argument_pieces(argument: str, question: QuestionPieces) -> list[int]:
+    """Where the question has the argument word for word, or else has its content words."""
+    question_words, stem = words(question.text), question.stem
+    stems = content_stems(argument.replace(REFERENCE, ""), stem)
+    spans = occurrences(argument, question_words)[-1:] or [
+        (word.start, word.end) for word in question_words if stem(word.text) in stems
+    ]
+    return [piece for span in spans for piece in question.covering(span)]
 
 
 def _numbers(pieces: Pieces) -> list[Mention]:

@@ -42,7 +42,7 @@ class Network(BaseNetwork):
         super().__init__(settings, saved_encoder)
         self.grammar = Grammar(modules)
         self.parser = Parser(self.grammar, self.encoder.width, settings)
-        self.neural_modules = Modules(self.encoder.width, settings)
+        self.neural_modules = Modules(self.encoder.width, settings, self.grammar.modules)
 
     def encode(self, items: Sequence[Item]) -> Scene:
         batch = self.pack(items, self.device)

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from functools import lru_cache
 
-from model.core.language import REFERENCE, Node, Type
+from model.core.language import Node, Type
 from model.core.tables import Answer, Mark
-from model.core.text import Token, content_stems, occurrences, words
+from model.core.text import Token, occurrences, words
 from model.encoding.codes import answer_code
-from model.encoding.features import PassagePieces, QuestionPieces
+from model.encoding.features import PassagePieces, argument_pieces
 from model.encoding.packing import Item
 from model.nmn.execution.executor import Step, compile_program
 from model.nmn.execution.options import Route, gold_route
@@ -60,16 +60,6 @@ def marked_members(target: Supervised, marks: list[Mark]) -> tuple[tuple[int, li
         for node, step in enumerate(target.steps)
         if marks and step.module in ("find", "filter")
     )
-
-
-def argument_pieces(argument: str, question: QuestionPieces) -> list[int]:
-    """Where the question has the argument word for word, or else has its content words."""
-    question_words, stem = words(question.text), question.stem
-    stems = content_stems(argument.replace(REFERENCE, ""), stem)
-    spans = occurrences(argument, question_words)[-1:] or [
-        (word.start, word.end) for word in question_words if stem(word.text) in stems
-    ]
-    return [piece for span in spans for piece in question.covering(span)]
 
 
 def taggings(answer: Answer, passage: PassagePieces) -> Taggings:

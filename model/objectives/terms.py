@@ -11,17 +11,30 @@ from model.core.language import Type
 from model.nmn.execution.trace import Trace
 from model.nmn.modules.calls import WINNER
 from model.objectives import losses
+from model.objectives._agreement import load_agreement
 from model.objectives.examples import TrainingBatch
-from model.paired import paired_loss
+from model.paired import Agreement, paired_loss
 from model.settings import Settings
 
 Term = Callable[[TrainingBatch, Trace], Tensor | float]
+ADDED_TERMS: dict[str, Term] = {}
+
+
+def loss_term(name: str) -> Callable[[Term], Term]:
+    """Add a term to the module network's loss. It replaces ours of the same name."""
+
+    def add(term: Term) -> Term:
+        ADDED_TERMS[name] = term
+        return term
+
+    return add
 
 
 def build_terms(settings: Settings) -> dict[str, Term]:
     partners, weight = settings.partner_programs, settings.window_weight
     sizes = settings.read_members and settings.readout == "direct"
-    return {
+    agreement = load_agreement(settings.agreement)
+    ours: dict[str, Term] = {
         "program": _Program(settings.program_weight, partners and not settings.supervise_partners),
         "answer": _Answer(settings.option_answers),
         "argument": _Argument(
@@ -32,8 +45,9 @@ def build_terms(settings: Settings) -> dict[str, Term]:
             batch.side_loss("window") * (weight / batch.totals.aligning_programs)
         ),
         "overflow": lambda batch, _: batch.side_loss("overflow") / batch.totals.questions,
-        "paired": _Paired(settings.pair_weight, sizes, settings.damp_ties),
+        "paired": _Paired(settings.pair_weight, agreement, sizes, settings.damp_ties),
     }
+    return ours | ADDED_TERMS
 
 
 @dataclass
@@ -118,6 +132,7 @@ class _Member:
 @dataclass
 class _Paired:
     weight: float
+    agreement: Agreement
     sizes: bool
     damped: bool
 
@@ -125,7 +140,9 @@ class _Paired:
         if not batch.ties:
             return 0.0
         ours, theirs = map(trace.read, zip(*batch.ties, strict=True))
-        each = paired_loss(ours.log, theirs.log, ours.mask, reduction="none")
+        each = paired_loss(
+            ours.log, theirs.log, ours.mask, agreement=self.agreement, reduction="none"
+        )
         each = each + losses.size_loss(ours.log, theirs.log) if self.sizes else each
         each = each.log1p() if self.damped else each
         return (each / ours.mask.sum(-1)).sum() * (self.weight / batch.totals.questions)

@@ -8,12 +8,12 @@ from torch import Tensor
 
 from model.core.errors import InputError
 from model.core.language import Node
+from model.encoding.features import argument_pieces
 from model.encoding.packing import Item
 from model.nmn.exact.symbolic import Outcomes
 from model.nmn.execution.executor import Step
 from model.nmn.execution.trace import Trace
 from model.nmn.modules.calls import GROUNDED, WINNER
-from model.objectives.targets import argument_pieces
 from model.paired import NEVER
 
 

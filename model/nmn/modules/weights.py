@@ -1,6 +1,6 @@
 """The modules' weights, and the variants that the settings choose."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -10,6 +10,8 @@ from torch import Tensor, nn
 
 from model.compat.old_attention import UNCONVERTED
 from model.compat.tensor_methods import TensorMethods
+from model.core.errors import InputError
+from model.core.language import MODULES, Type
 from model.nmn.exact.attention import Attention, Distribution, Members
 from model.nmn.exact.symbolic import Outcomes, count_by_ratio, count_outcomes
 from model.nmn.modules.alignment import Aligner, Bilinear, DistancePrior, OrderPrior
@@ -23,6 +25,7 @@ from model.nmn.modules.readouts import GruCounter, GruTagger, OddsTagger, PeakTa
 from model.nmn.modules.registry import IMPLEMENTATIONS
 from model.settings import ModuleSettings
 
+_VALUES = {Type.ATTENTION: Attention, Type.SPANS: Tensor}
 _FALLOFFS = {"numbers": 1.5, "dates": 1.0, "start": 0.5, "end": 0.5, "pieces": 0.5}
 
 
@@ -42,7 +45,9 @@ class Modules(TensorMethods):
     Stored runs know weights by name and order, and a seed draws them in order: add new ones last.
     """
 
-    def __init__(self, width: int, settings: ModuleSettings) -> None:
+    def __init__(
+        self, width: int, settings: ModuleSettings, names: Iterable[str] = MODULES
+    ) -> None:
         super().__init__(settings)
         scale = settings.score_scale
         self.find_query = nn.Linear(width, width, bias=False)
@@ -78,9 +83,20 @@ class Modules(TensorMethods):
         self.orders = orders
         if not settings.convert_attention:
             self.variants.attention = UNCONVERTED[self.variants.attention]
+        self.added = nn.ModuleDict()  # users' modules that have weights
+        for name in names:
+            if name not in IMPLEMENTATIONS:
+                raise InputError(f"module '{name}': is declared, but no code is registered for it")
+            if isinstance(IMPLEMENTATIONS[name].func, type):
+                self.added[name] = IMPLEMENTATIONS[name](width)
 
     def run(self, module: str, calls: Calls, *inputs: Any) -> Any:
-        output = IMPLEMENTATIONS[module](self, calls, *inputs)
+        code = self.added[module] if module in self.added else IMPLEMENTATIONS[module]
+        output, wanted = code(self, calls, *inputs), _VALUES.get(MODULES[module].output, Outcomes)
+        if not isinstance(output, wanted):
+            raise InputError(
+                f"module '{module}': gave {type(output).__name__}, not {wanted.__name__}"
+            )
         return self.variants.attention.of(output) if isinstance(output, Attention) else output
 
     def _match_words(self) -> None:

@@ -10,7 +10,7 @@ from html.parser import HTMLParser
 from pathlib import Path
 
 import pytest
-from helpers import drop_file, run
+from helpers import ROOT, drop_file, run
 
 from model.cli import main
 from model.core.language import MODULES, ROOT_TYPES, Node, Type, parse
@@ -20,7 +20,7 @@ from model.nmn.network import Network
 from pipeline.reports.browser import version_page
 from pipeline.reports.sweep import scores_of_version, sweep
 
-RELEASED = Path(__file__).parent / "released" / "format-1"
+RELEASED = ROOT / "tests" / "released" / "format-1"
 MARKUP = '</script><img src=x onerror="document.title=1"><!-- {{ 7 * 7 }} &amp; \U0001f3c8'
 PASSAGE = f"On 7 April 1486 Ivo hit a 29-yard field goal. {MARKUP} In 1490 came a 44-yard one."
 QUESTION = f"How long was the longest field goal over 20 yards? {MARKUP}"

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 import torch
+from helpers import ROOT
 
 from model.core.versions import Version
 from model.networks import build_network, build_objective
@@ -20,7 +21,7 @@ from model.training.distributed import World
 from model.training.loop import Trainer
 
 RECORDED = Path(__file__).with_name("released_losses.json")
-STORED = Path(__file__).parent / "released" / "format-2"
+STORED = ROOT / "tests" / "released" / "format-2"
 SMALL = {"precision": "fp32", "parser_size": 16, "batch_questions": 6}
 CASES = {
     "quick": ("quick", {}),

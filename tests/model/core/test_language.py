@@ -1,17 +1,10 @@
 import random
 
 import pytest
+from lessons import random_program
 
-from model.core.language import MODULES, ROOT_TYPES, Node, ProgramError, Type, parse
+from model.core.language import ROOT_TYPES, ProgramError, parse
 from model.nmn.parsing.grammar import Grammar
-
-
-def random_program(rng, kind, depth=0, module=None):
-    fitting = [name for name, signature in MODULES.items() if signature.output is kind]
-    leaves = {Type.ATTENTION: "find", Type.NUMBER: "question-num"} if depth > 2 else {}
-    module = module or leaves.get(kind) or rng.choice(fitting)
-    children = tuple(random_program(rng, child, depth + 1) for child in MODULES[module].inputs)
-    return Node(module, children, "".join(rng.choices("ab ][\\(),\n", k=rng.randrange(5))))
 
 
 def test_programs_survive_writing_and_deriving():

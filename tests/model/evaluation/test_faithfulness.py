@@ -3,11 +3,10 @@
 import json
 import math
 from dataclasses import replace
-from pathlib import Path
 
 import pytest
 import torch
-from helpers import REAL_DATA, needs_real_data
+from helpers import REAL_DATA, ROOT, needs_real_data
 from torch.distributions import Categorical, kl_divergence
 
 from model.cli import main
@@ -21,7 +20,7 @@ from pipeline.sources import catalog
 from pipeline.sources.annotations import read_annotations
 from pipeline.sources.questions import read_corpus
 
-OLD_RUN = Path(__file__).parent / "released" / "format-1" / "run"
+OLD_RUN = ROOT / "tests" / "released" / "format-1" / "run"
 PASSAGE = "zyx hit 20 then ran 30 and hit 40"  # nine words, the first of several wordpieces
 WORDS = [(token.start, token.end) for token in tokenize(PASSAGE)]
 ASKED = Question("q", "p", "How many hit?", "test", program="count(find[hit])")

@@ -8,6 +8,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+from helpers import ROOT
 
 from model.cli import main
 from model.core.versions import Version
@@ -15,7 +16,7 @@ from model.runs import Run
 from pipeline.reports.contents import verify
 
 
-@pytest.fixture(params=sorted((Path(__file__).parent / "released").iterdir()), ids=lambda p: p.name)
+@pytest.fixture(params=sorted((ROOT / "tests" / "released").iterdir()), ids=lambda p: p.name)
 def stored(request, tmp_path, monkeypatch):
     shutil.copytree(request.param, tmp_path, dirs_exist_ok=True)
     monkeypatch.chdir(tmp_path)

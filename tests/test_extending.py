@@ -1,0 +1,119 @@
+"""docs/extending.md, run as written, and what can go wrong with code of one's own."""
+
+import json
+import re
+import shlex
+import sys
+
+import pytest
+import torch
+from helpers import BIN, ROOT, Project, run
+from lessons import PASSAGES, QUESTIONS
+from torch import nn
+
+from model.cli import main
+from model.core.errors import InputError
+from model.core.language import MODULES, Type, declare, parse
+from model.evaluation.predict import Predictor
+from model.nmn.modules import register
+from model.nmn.modules.registry import IMPLEMENTATIONS
+from model.objectives.terms import ADDED_TERMS, loss_term
+
+PAGE = (ROOT / "docs" / "extending.md").read_text()
+
+
+def blocks(language):
+    return "\n".join(re.findall(rf"```{language}\n(.*?)```", PAGE, re.DOTALL))
+
+
+@pytest.fixture(autouse=True)
+def registries():
+    saved = [(table, dict(table)) for table in (MODULES, IMPLEMENTATIONS, ADDED_TERMS)]
+    yield
+    for table, contents in saved:
+        table.clear()
+        table.update(contents)
+
+
+@pytest.fixture
+def train(built_project, models, tmp_path):
+    command = f"train --artifact {built_project.version().path} --out {tmp_path}/run --max-steps 2"
+    return [*command.split(), "--encoder", str(models / "bert")]
+
+
+def test_the_page(tmp_path, models, capsys):
+    project = Project(tmp_path, models)
+    (tmp_path / "mine.py").write_text(blocks("python"))
+    (tmp_path / "mine.json").write_text(blocks("json"))
+    for line in blocks("sh").splitlines():
+        program, *arguments = shlex.split(line)
+        tiny = ["--encoder", models / "bert"] if "train" in arguments else []
+        result = run(BIN / program, *arguments, *tiny, cwd=tmp_path)
+    assert json.loads(result.stdout).keys() == {"all", "others"}
+    assert project.json("show", "--module", "mine")["counts"]["pairs"] == {"reworded": 3}
+    first = json.loads((tmp_path / "runs/mine/metrics.jsonl").read_text().splitlines()[0])
+    assert first["sparse_loss"] > 0 and first["paired_loss"] > 0
+    assert main(["predict", str(tmp_path / "runs/mine"), str(tmp_path / "mine.json")]) == 1
+    assert "no module 'without'; add --module mine" in capsys.readouterr().err
+
+
+class Find(nn.Module):
+    def __init__(self, width):
+        super().__init__()
+        self.score = nn.Linear(width, 1)
+
+    def forward(self, modules, calls):
+        scores = self.score(calls.scene.encoded.passages[calls.rows]).squeeze(-1)
+        return modules.variants.attention.of_scores(scores, calls.mask)
+
+
+def test_a_replaced_module_is_trained_saved_and_missed_when_forgotten(train, tmp_path, capsys):
+    ours, evaluate = IMPLEMENTATIONS["find"], ["evaluate", str(tmp_path / "run")]
+    register("find")(Find)
+    assert main(train) == 0 and main(evaluate) == 0
+    assert b"added.find.score.weight" in (tmp_path / "run" / "model.safetensors").read_bytes()
+    IMPLEMENTATIONS["find"] = ours
+    assert main(evaluate) == 1
+    assert "its own module 'find'; add --module test_extending" in capsys.readouterr().err
+
+
+def test_terms_and_agreement_are_needed_to_resume_but_not_to_predict(
+    train, tmp_path, capsys, monkeypatch
+):
+    (tmp_path / "theirs.py").write_text("from model.paired import jensen_shannon as f")
+    monkeypatch.syspath_prepend(tmp_path)
+    calls = iter(range(3))
+
+    @loss_term("fragile")
+    def fragile(batch, trace):
+        if next(calls) == 1:
+            raise KeyboardInterrupt
+        return 0.0
+
+    train += ["--set", "checkpoint_every=1", "agreement=theirs:f"]
+    assert main(train) == 130
+    del ADDED_TERMS["fragile"]
+    assert main([*train, "--resume"]) == 1
+    assert "its own term 'fragile'; add --module" in capsys.readouterr().err
+    loss_term("fragile")(fragile)
+    assert main([*train, "--resume"]) == 0
+    ADDED_TERMS.clear()
+    (tmp_path / "theirs.py").unlink()
+    monkeypatch.delitem(sys.modules, "theirs")
+    assert main(["evaluate", str(tmp_path / "run")]) == 0
+
+
+def test_mistakes_in_a_module_are_named(make_network, capsys):
+    with pytest.raises(InputError, match="'twice': is not declared"):
+        register("twice")
+    with pytest.raises(InputError, match="'count': needs a new name"):
+        declare("count", [], Type.COUNT)
+    declare("twice", [Type.ATTENTION], Type.ATTENTION)
+    with pytest.raises(InputError, match="'twice': is declared, but no code"):
+        make_network()
+    register("twice")(lambda modules, calls, things: torch.zeros_like(things.log))
+    request = "game", QUESTIONS[0].question, parse("count(twice(find))")
+    with pytest.raises(InputError, match="'twice': gave Tensor, not Attention"):
+        Predictor(make_network(), PASSAGES).inspect([request])
+    assert main(["evaluate", "run", "--module", "mine.py"]) == 1
+    assert "--module mine.py: No module named 'mine'" in capsys.readouterr().err
