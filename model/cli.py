@@ -157,19 +157,13 @@ def build_parser(prog: str = PROG) -> argparse.ArgumentParser:
             metavar="NAME",
             help="first import this Python module, which adds modules or loss terms",
         )
-        if action in (train, evaluate, explain, predict):
+        if action in (train, explain, predict):
             sub.add_argument(
                 "--device", default="auto", help="cpu, cuda or mps (default: the best)"
             )
         if action in (evaluate, predict):
             sub.add_argument("run", type=Path, help="a folder that train wrote")
-        if action in (train, evaluate):
-            default = "latest" if action is train else "the run's own"
-            sub.add_argument("--artifact", help=f"a version's id, tag or path (default: {default})")
-            sub.add_argument(
-                "--artifacts", default="artifacts", help="where ids and tags are found"
-            )
-        if action in (evaluate, explain, score):
+        if action in (explain, score):
             sub.add_argument("--json", action="store_true", help="print JSON alone")
         return sub
 
@@ -178,6 +172,8 @@ def build_parser(prog: str = PROG) -> argparse.ArgumentParser:
         epilog=_settings_help(),
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
+    sub.add_argument("--artifact", help="a version's id, tag or path (default: latest)")
+    sub.add_argument("--artifacts", default="artifacts", help="where ids and tags are found")
     sub.add_argument("--out", type=Path, required=True, help="the run's folder")
     sub.add_argument(
         "--preset", choices=PRESETS, help="the settings to start from (default: quick)"
@@ -194,17 +190,7 @@ def build_parser(prog: str = PROG) -> argparse.ArgumentParser:
     existing.add_argument("--resume", action="store_true", help="continue the run in --out")
     existing.add_argument("--overwrite", action="store_true", help="replace the run in --out")
 
-    sub = command(evaluate)
-    sub.add_argument(
-        "--split", choices=("validation", "test"), default="validation", help="default: validation"
-    )
-    sub.add_argument(
-        "--programs",
-        choices=("predicted", "gold"),
-        default="predicted",
-        help="gold: run the version's program where a question has one",
-    )
-
+    compare.add_scoring_flags(command(evaluate))
     compare.add_arguments(command(compare.compare))
 
     sub = command(explain)

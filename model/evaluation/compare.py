@@ -212,6 +212,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "runs", type=Path, nargs="+", metavar="RUN", help="the first one's group is the reference"
     )
+    add_scoring_flags(parser)
+
+
+def add_scoring_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--split", choices=("validation", "test"), default="validation", help="default: validation"
     )
@@ -221,7 +225,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         default="predicted",
         help="gold: run the version's program where a question has one",
     )
-    parser.add_argument("--artifact", help="a version's id, tag or path (default: each run's own)")
+    parser.add_argument("--artifact", help="a version's id, tag or path (default: the run's own)")
     parser.add_argument("--artifacts", default="artifacts", help="where ids and tags are found")
     parser.add_argument("--device", default="auto", help="cpu, cuda or mps (default: the best)")
     parser.add_argument("--json", action="store_true", help="print JSON alone")

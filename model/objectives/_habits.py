@@ -23,7 +23,7 @@ class Habits:
             self.shapes[_opening(question)][parse(question.program or "").shape] += 1
 
     def contradict(self, partner: Question) -> bool:
-        """Only of spans: a count may be just the shape that partners are there to bring."""
+        """Only span partners are judged, since a rare count may be just what pairs should teach."""
         program, usual = parse(partner.program or ""), self.shapes[_opening(partner)]
         return program.type is Type.SPANS and usual[program.shape] < RARE * usual.total()
 

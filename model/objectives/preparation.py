@@ -94,7 +94,7 @@ def build_examples(
 def _practice_slots(
     questions: list[Question], passage_ids: set[str], settings: Settings
 ) -> list[list[str]]:
-    """Ids that share a place in the epoch. Only passages that are read anyway get any."""
+    """Lists of practice ids, each of which gives one question an epoch, in turn."""
     by_passage = defaultdict(list)
     for question in questions:
         if question.origin == PRACTICE_ORIGIN and question.passage_id in passage_ids:
@@ -109,7 +109,7 @@ def _practice_slots(
 
 
 def _has_usable_answer(question: Question, target: Supervised) -> bool:
-    """Of any type: an answer that its own program cannot give still teaches the parser."""
+    """Whether any program could give the answer. If its own cannot, the parser still learns."""
     return (
         bool(target.taggings)
         or any(answer_code(question.answer, root) is not None for root in (Type.NUMBER, Type.DATE))

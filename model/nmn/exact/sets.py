@@ -35,8 +35,8 @@ def log_rank(present: Tensor, rank: int, from_end: bool) -> Tensor:
 def extreme(present: Tensor, alignment: Tensor, largest: bool) -> Tensor:
     """The log chance that each element [n, T] is in the set, and alone has its extreme value.
 
-    An element's value is a column of log A [n, T, K], whose columns ascend. Two elements on one
-    column beat each other, so a set that is taught this way has one element for each mention.
+    An element's value is a column of log A [n, T, K], whose columns ascend. Two elements with one
+    column tie, and neither wins, so a set that is taught this way has one element for each mention.
     """
     chances = alignment.exp()
     as_extreme = chances.flip(-1).cumsum(-1).flip(-1) if largest else chances.cumsum(-1)
