@@ -20,6 +20,7 @@ from model.nmn.network import Network
 from model.objectives.preparation import build_examples
 from model.objectives.pretraining import pretrain
 from model.runs import CHECKPOINT, ENCODER, Run, clear_outputs
+from model.training.batches import epoch_batches
 from model.training.distributed import World, join_world
 from model.training.loop import Trainer
 from model.training.metrics import MetricsLog
@@ -46,12 +47,15 @@ def _train(run: Run, version: Version, resumed: bool, world: World) -> None:
     seen = world.gather(resumed and (run.path / CHECKPOINT).exists())
     if any(seen) != all(seen):
         raise InputError(f"{run.path}: only some processes see {CHECKPOINT}; share the folder")
-    if restoring := seen[0]:
-        run.check_outside_code("term", outside_code())
+    restoring, modular = seen[0], settings.model == "nmn"  # the baseline has no modules
+    for kind in ("module", "term") if resumed else ():
+        run.check_outside_code(kind, outside_code())
     torch.manual_seed(settings.seed)
-    network = (run.blank_network() if restoring else build_network(settings)).to(world.device)
+    network = (
+        run.blank_network() if restoring else build_network(settings, None, run.record["modules"])
+    )
+    network.to(world.device)
     passages, questions = version.passages(), version.questions()
-    modular = settings.model == "nmn"  # the baseline has no modules to tie or to pre-train
     sources = chosen_sources(settings.pairs, version) if modular else []
     pairs = [pair for pair in version.pairs() if pair.source in sources]
     examples, counts = build_examples(network, passages, questions, pairs, version.marks())
@@ -60,6 +64,10 @@ def _train(run: Run, version: Version, resumed: bool, world: World) -> None:
             f"{version.path}: no training question has both a program and a usable answer"
         )
     objective = build_objective(network, passages, questions)
+    if any(outside_code().values()):  # a fault in a user's code must not cost an earlier run
+        with torch.random.fork_rng(devices=[]), torch.no_grad():
+            trial = epoch_batches(examples, settings, 0)[0]
+            objective(trial, objective.totals(trial))
     if world.leads:
         print(f"Training on version {version.id}, on {world.device}: {json.dumps(counts)}")
         _prepare_folder(run, network, restoring)

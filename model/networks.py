@@ -9,7 +9,7 @@ from model.core.language import MODULES
 from model.core.tables import Question
 from model.mtmsn.network import MTMSN
 from model.mtmsn.objective import BaselineObjective
-from model.nmn.modules.registry import IMPLEMENTATIONS
+from model.nmn.modules.registry import IMPLEMENTATIONS, origin_of
 from model.nmn.network import Network
 from model.objectives.objective import Objective
 from model.objectives.terms import ADDED_TERMS
@@ -34,12 +34,7 @@ def build_objective(
 
 def outside_code() -> dict[str, dict[str, str]]:
     """The modules and the terms that a user's code has registered, and where each is from."""
-    modules = {name: code.func for name, code in IMPLEMENTATIONS.items()}
     return {
-        kind: {
-            name: code.__module__
-            for name, code in named.items()
-            if not code.__module__.startswith("model.")
-        }
-        for kind, named in (("module", modules), ("term", ADDED_TERMS))
+        kind: {name: origin for name, code in named.items() if (origin := origin_of(code))}
+        for kind, named in (("module", IMPLEMENTATIONS), ("term", ADDED_TERMS))
     }

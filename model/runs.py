@@ -38,7 +38,8 @@ class Run:
             raise InputError(f"{path}: not a run folder: it has no {RECORD}")
         record = read_json(file)
         check_format(record, file, FORMAT_VERSION, ("preset", "settings", "version", "modules"))
-        if unknown := [module for module in record["modules"] if module not in MODULES]:
+        unknown = [module for module in record["modules"] if module not in MODULES]
+        if unknown and record["settings"].get("model") != "mtmsn":
             origin = record.get("outside", {}).get("module", {}).get(unknown[0])
             advice = f"add --module {origin}" if origin else "upgrade it"
             raise InputError(f"{file}: this release has no module '{unknown[0]}'; {advice}")
@@ -113,7 +114,7 @@ class Run:
     def check_outside_code(self, kind: str, imported: dict[str, dict[str, str]]) -> None:
         """A user's module or term may replace ours, so a forgotten import could pass unseen."""
         then, now = self.record.get("outside", imported)[kind], imported[kind]
-        for name in sorted(then.keys() ^ now.keys()):
+        for name in sorted(then.keys() ^ now.keys()) if self.settings.model == "nmn" else ():
             if name in then:
                 raise InputError(
                     f"{self.path}: has its own {kind} '{name}'; add --module {then[name]}"

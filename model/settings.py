@@ -49,7 +49,7 @@ class EncoderSettings:
     )
     stemmer: str = _setting(
         "snowball",
-        "how words are matched; suffixes is for old runs",
+        "how words are matched; suffixes is cruder",
         choices=("snowball", "suffixes"),
     )
     pack_tokens: int = _setting(512, "question wordpieces per copy of a passage", 1)
@@ -93,7 +93,7 @@ class ModuleSettings:
         True, "with the direct readout, minima, maxima and ties read memberships, as count does"
     )
     convert_attention: bool = _setting(
-        True, "a step never reads a distribution as a set, or the reverse; false is for old runs"
+        True, "a step never reads a distribution as a set, or the reverse"
     )
     count_shape: str = _setting(
         "ratio",

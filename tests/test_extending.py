@@ -1,5 +1,6 @@
 """docs/extending.md, run as written, and what can go wrong with code of one's own."""
 
+import itertools
 import json
 import re
 import shlex
@@ -77,20 +78,21 @@ def test_a_replaced_module_is_trained_saved_and_missed_when_forgotten(train, tmp
     assert "its own module 'find'; add --module test_extending" in capsys.readouterr().err
 
 
+@pytest.mark.parametrize("checkpoint_every", [1, 50])
 def test_terms_and_agreement_are_needed_to_resume_but_not_to_predict(
-    train, tmp_path, capsys, monkeypatch
+    train, tmp_path, capsys, monkeypatch, checkpoint_every
 ):
     (tmp_path / "theirs.py").write_text("from model.paired import jensen_shannon as f")
     monkeypatch.syspath_prepend(tmp_path)
-    calls = iter(range(3))
+    calls = itertools.count()
 
     @loss_term("fragile")
     def fragile(batch, trace):
-        if next(calls) == 1:
+        if next(calls) == 2:  # after the trial and one update
             raise KeyboardInterrupt
         return 0.0
 
-    train += ["--set", "checkpoint_every=1", "agreement=theirs:f"]
+    train += ["--set", f"checkpoint_every={checkpoint_every}", "agreement=theirs:f"]
     assert main(train) == 130
     del ADDED_TERMS["fragile"]
     assert main([*train, "--resume"]) == 1
@@ -116,4 +118,26 @@ def test_mistakes_in_a_module_are_named(make_network, capsys):
     with pytest.raises(InputError, match="'twice': gave Tensor, not Attention"):
         Predictor(make_network(), PASSAGES).inspect([request])
     assert main(["evaluate", "run", "--module", "mine.py"]) == 1
-    assert "--module mine.py: No module named 'mine'" in capsys.readouterr().err
+    assert "--module mine.py: give the name that Python imports" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("term", "message"),
+    [
+        (lambda batch, trace: batch.program_log_p, "term 'mine': must return one number"),
+        (lambda batch, trace: batch.nodes("fnd"), "did you mean 'find'"),
+    ],
+)
+def test_a_faulty_term_is_named_and_costs_no_earlier_run(train, tmp_path, capsys, term, message):
+    assert main(train) == 0
+    loss_term("mine")(term)
+    assert main([*train, "--overwrite"]) == 1
+    assert message in capsys.readouterr().err
+    assert (tmp_path / "run" / "model.safetensors").exists()
+
+
+def test_a_term_needs_a_name_and_has_no_weights():
+    with pytest.raises(InputError, match="needs a name"):
+        loss_term(len)
+    with pytest.raises(InputError, match="weights belong in a module"):
+        loss_term("mine")(nn.Linear(1, 1))

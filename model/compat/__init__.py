@@ -1,1 +1,1 @@
-"""What only old runs and old names need. Nothing here changes what a new run does."""
+"""What only old names need, and old runs, whose behaviour the `paper` preset keeps too."""

@@ -12,7 +12,7 @@ from typing import Any
 _MOVED = {
     "model.nmn.alignment": "model.nmn.modules.alignment",
     "model.nmn.answers": "model.nmn.execution.answers",
-    "model.nmn.calls": "model.nmn.modules.calls model.nmn.modules.registry model.compat.released",
+    "model.nmn.calls": "model.nmn.modules.calls model.compat.released model.nmn.modules.registry",
     "model.nmn.encoder": "model.encoding.encoder model.encoding._packed",
     "model.nmn.executor": "model.nmn.execution.executor model.nmn.execution.trace",
     "model.nmn.extensions": "model.compat.released model.nmn.modules.numbers",
@@ -21,8 +21,8 @@ _MOVED = {
     "model.nmn.inspection": "model.nmn.execution.inspection",
     "model.nmn.local": "model.nmn.modules.local",
     "model.nmn.losses": "model.objectives.losses model.compat.released",
-    "model.nmn.modules": "model.nmn.modules.calls model.nmn.modules.registry "
-    "model.nmn.modules.find model.nmn.modules.numbers model.compat.released",
+    "model.nmn.modules": "model.nmn.modules.calls model.compat.released model.nmn.modules.find "
+    "model.nmn.modules.numbers",
     "model.nmn.objective": "model.objectives.objective model.objectives.examples",
     "model.nmn.options": "model.nmn.execution.options",
     "model.nmn.packing": "model.encoding.packing",
@@ -67,6 +67,24 @@ def _moved_name(old: str, name: str) -> Any:
     raise AttributeError(f"module '{old}' has no attribute '{name}'")
 
 
+class _Scattered(ModuleType):
+    """A module whose names went to several. Setting one sets it there."""
+
+    def __getattr__(self, name: str) -> Any:
+        return _moved_name(self.__name__, name)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        homes = () if name.startswith("_") else map(import_module, _MOVED[self.__name__].split())
+        home = next((home for home in homes if name in vars(home)), self)
+        vars(self).setdefault(f"_unpatched_{name}", (home, vars(home).get(name)))
+        vars(home)[name] = value
+
+    def __delattr__(self, name: str) -> None:
+        """This is how a mock undoes its patch."""
+        home, value = vars(self).pop(f"_unpatched_{name}")
+        vars(home)[name] = value
+
+
 class _Remaining(SourceFileLoader):
     """Loads a module that still exists, but has given names away."""
 
@@ -84,7 +102,7 @@ class _Gone:
     def exec_module(self, module: ModuleType) -> None:
         first, *others = _MOVED[module.__name__].split()
         if others:
-            vars(module)["__getattr__"] = partial(_moved_name, module.__name__)
+            module.__class__ = _Scattered
         else:
             sys.modules[module.__name__] = import_module(first)
 

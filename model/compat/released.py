@@ -1,6 +1,6 @@
 """Released functions and classes whose successors take other arguments. Only aliases lead here."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, MutableMapping, Sequence
 from functools import partial, wraps
 from inspect import signature
 from typing import Any
@@ -11,9 +11,9 @@ from model import paired
 from model.core.language import MODULES, Type
 from model.nmn.exact.attention import Attention
 from model.nmn.exact.symbolic import Outcomes, mix, winners
-from model.nmn.modules import comparisons, dates, filters, numbers, ranks
+from model.nmn.modules import comparisons, dates, filters, numbers, ranks, registry
 from model.nmn.modules.calls import Calls
-from model.nmn.modules.registry import ALIGNING, IMPLEMENTATIONS
+from model.nmn.modules.registry import ALIGNING, with_origin
 from model.nmn.modules.weights import Modules
 from model.nmn.network import Network
 from model.objectives.examples import Example, Totals
@@ -49,11 +49,34 @@ def implements(module: str, aligns: bool = False, **options: Any) -> Callable[[A
             attends = MODULES[module].output is Type.ATTENTION
             return modules.variants.attention(output, calls.mask) if attends else output
 
-        IMPLEMENTATIONS[module] = partial(typed)  # it may be declared later
+        registry.IMPLEMENTATIONS[module] = with_origin(partial(typed))  # it may be declared later
         ALIGNING.update([module] * aligns)
         return function
 
     return add
+
+
+class _Implementations(MutableMapping[str, Any]):
+    """The registry, as code on bare tensors."""
+
+    def __getitem__(self, module: str) -> Any:
+        code = registry.IMPLEMENTATIONS[module]
+        return lambda modules, *inputs: modules._on_tensors(partial(code, modules), *inputs)
+
+    def __setitem__(self, module: str, code: Any) -> None:
+        implements(module)(code)
+
+    def __delitem__(self, module: str) -> None:
+        del registry.IMPLEMENTATIONS[module]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(registry.IMPLEMENTATIONS)
+
+    def __len__(self) -> int:
+        return len(registry.IMPLEMENTATIONS)
+
+
+IMPLEMENTATIONS = _Implementations()
 
 
 def _on_tensors(code: Callable[..., Any]) -> Callable[..., Any]:

@@ -10,6 +10,8 @@ from model.core.report import printable
 
 
 def import_user_code(name: str) -> None:
+    if "/" in name or name.endswith(".py"):
+        raise InputError(f"--module {name}: give the name that Python imports, not a file's")
     try:
         import_module(name)
     except (ImportError, TypeError, ValueError) as error:

@@ -80,6 +80,7 @@ MODULES = {
     "num-diff": Signature(_NUMBERS, Type.COMPOSED),
     "spans": Signature(_ONE, Type.SPANS),
 }
+WITH_ARGUMENT = {"find", "filter", "project", "question-num"}  # which predicted programs show
 ROOT_TYPES = tuple(kind for kind in Type if kind is not Type.ATTENTION)
 
 
@@ -87,11 +88,14 @@ class ProgramError(InputError):
     """A program that cannot be read, or is ill-typed."""
 
 
-def declare(module: str, inputs: Iterable[Type], output: Type) -> None:
-    """Add a module to the language."""
+def declare(module: str, inputs: Iterable[Type], output: Type, argument: bool = False) -> None:
+    """Add a module to the language. `argument` says whether it reads a string argument."""
     signature = Signature(tuple(inputs), output)
+    if not all(isinstance(kind, Type) for kind in (*signature.inputs, output)):
+        raise ProgramError(f"module '{module}': needs a list of Types, and then one Type")
     if not re.fullmatch(r"[\w-]+", module) or MODULES.setdefault(module, signature) != signature:
         raise ProgramError(f"module '{module}': needs a new name, of letters, digits and hyphens")
+    WITH_ARGUMENT.update([module] * argument)
 
 
 @dataclass(frozen=True)

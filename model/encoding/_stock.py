@@ -54,6 +54,9 @@ class StockReading:
                 f"encoder '{name}': shared encoding cannot run {config.model_type}, only "
                 f"{', '.join(FIRST_POSITION)}; use --encoding joint"
             )
+        if not tokenizer.is_fast:
+            raise InputError(f"encoder '{name}': its tokenizer cannot say where a wordpiece stands")
+        self.name, self.length_step = name, LENGTH_STEP
         self.layout: type[Layout] = _PairLayout
         self.options: dict[str, Any] = {}
         positions = getattr(config, "max_position_embeddings", 0) - _POSITION_OFFSET
@@ -61,8 +64,22 @@ class StockReading:
         self.max_positions = min(positions, tokenizer.model_max_length)
         self.padding = tokenizer.pad_token_id or 0
 
+    @torch.no_grad()
     def prepare(self, model: Any) -> Any:
-        return model.get_encoder() if model.config.is_encoder_decoder else model
+        """Tries the model, since a configuration tells neither of these things."""
+        model = model.get_encoder() if model.config.is_encoder_decoder else model
+
+        def first_vector(ids: list[int], padding: int = 0) -> Tensor:
+            row = torch.tensor([ids + [self.padding] * padding])
+            mask = torch.tensor([[1] * len(ids) + [0] * padding])
+            return model.eval()(input_ids=row, attention_mask=mask).last_hidden_state[0, 0]
+
+        usual = first_vector([5, 6, 7, 8])
+        if torch.equal(usual, first_vector([5, 9, 9, 9])):
+            raise InputError(f"encoder '{self.name}': is a decoder, which reads only to the left")
+        if not torch.allclose(usual, first_vector([5, 6, 7, 8], padding=12), atol=1e-4):
+            self.length_step = 1  # it reads its padding, so it gets none
+        return model
 
     def __call__(
         self, transformer: Any, batch: Batch, inputs: dict[str, Tensor], every_layer: bool
@@ -73,7 +90,7 @@ class StockReading:
         rows = {name: values.split(sizes) for name, values in inputs.items()}
         groups, read = defaultdict(list), {}
         for row, size in enumerate(sizes):
-            groups[size // LENGTH_STEP].append(row)
+            groups[size // self.length_step].append(row)
         for group in groups.values():
             padded = {
                 name: pad_sequence(

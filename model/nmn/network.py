@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 
 from model.base import BaseNetwork, Prediction
-from model.core.language import MODULES, Node, Type
+from model.core.language import MODULES, WITH_ARGUMENT, Node, Type
 from model.encoding.features import Pieces
 from model.encoding.packing import Item
 from model.nmn.execution.answers import SPAN_SLACK, attended_words, best_spans, best_value
@@ -22,8 +22,6 @@ from model.nmn.modules.weights import Modules
 from model.nmn.parsing.grammar import Grammar
 from model.nmn.parsing.parser import Parser
 from model.settings import Settings
-
-_SHOWS_ARGUMENT = ("find", "filter", "project", "question-num")
 
 
 class _Ran(NamedTuple):
@@ -122,6 +120,6 @@ class Network(BaseNetwork):
 def _with_arguments(steps: list[Step], arguments: Tensor, question: Pieces) -> Node:
     nodes: list[Node] = []
     for (module, inputs, _), attention in zip(steps, arguments, strict=True):
-        shown = attended_words(attention, question) if module in _SHOWS_ARGUMENT else ""
+        shown = attended_words(attention, question) if module in WITH_ARGUMENT else ""
         nodes.append(Node(module, tuple(nodes[at] for at in inputs), shown))
     return nodes[-1]

@@ -9,7 +9,7 @@ from torch import Tensor
 from model.encoding.packing import Item
 from model.nmn.execution.trace import Key
 from model.nmn.modules.calls import Scene
-from model.nmn.modules.registry import ALIGNING
+from model.nmn.modules.registry import ALIGNING, check_declared
 from model.objectives.targets import Supervised
 
 
@@ -71,6 +71,7 @@ class TrainingBatch:
 
     def nodes(self, module: str) -> list[Key]:
         """Where the examples' own programs call a module. All of these are in the trace."""
+        check_declared(module)
         return [
             (at, node)
             for at, example in enumerate(self.examples)

@@ -7,6 +7,7 @@ import torch
 from torch import Tensor
 
 from model.base import BaseObjective
+from model.core.errors import InputError
 from model.nmn.execution.executor import execute
 from model.nmn.network import Network
 from model.objectives.examples import Example, Totals, TrainingBatch, participants
@@ -45,7 +46,8 @@ class Objective(BaseObjective):
         batch = TrainingBatch(
             examples, questions, totals, ties, scene, log_p, attention, counted, roots
         )
-        return {
-            name: torch.as_tensor(term(batch, trace), device=network.device)
-            for name, term in self.terms.items()
-        }
+        values = {name: term(batch, trace) for name, term in self.terms.items()}
+        for name, value in values.items():
+            if not isinstance(value, Tensor | float | int) or torch.as_tensor(value).dim():
+                raise InputError(f"term '{name}': must return one number")
+        return {name: torch.as_tensor(v, device=network.device) for name, v in values.items()}

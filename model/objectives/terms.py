@@ -3,13 +3,16 @@
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
+from model.core.errors import InputError
 from model.core.language import Type
 from model.nmn.execution.trace import Trace
 from model.nmn.modules.calls import WINNER
+from model.nmn.modules.registry import with_origin
 from model.objectives import losses
 from model.objectives._agreement import load_agreement
 from model.objectives.examples import TrainingBatch
@@ -22,16 +25,20 @@ ADDED_TERMS: dict[str, Term] = {}
 
 def loss_term(name: str) -> Callable[[Term], Term]:
     """Add a term to the module network's loss. It replaces ours of the same name."""
+    if not isinstance(name, str):
+        raise InputError('loss_term: needs a name, as in @loss_term("sparse")')
 
     def add(term: Term) -> Term:
-        ADDED_TERMS[name] = term
+        if isinstance(term, type | nn.Module):
+            raise InputError(f"term '{name}': must be a function; weights belong in a module")
+        ADDED_TERMS[name] = with_origin(partial(term))
         return term
 
     return add
 
 
 def build_terms(settings: Settings) -> dict[str, Term]:
-    partners, weight = settings.partner_programs, settings.window_weight
+    partners = settings.partner_programs
     sizes = settings.read_members and settings.readout == "direct"
     agreement = load_agreement(settings.agreement)
     ours: dict[str, Term] = {
@@ -41,10 +48,8 @@ def build_terms(settings: Settings) -> dict[str, Term]:
             settings.argument_weight, partners, settings.argument_loss == "spread"
         ),
         "member": _Member(settings.member_weight),
-        "window": lambda batch, _: (
-            batch.side_loss("window") * (weight / batch.totals.aligning_programs)
-        ),
-        "overflow": lambda batch, _: batch.side_loss("overflow") / batch.totals.questions,
+        "window": partial(_window, settings.window_weight),
+        "overflow": _overflow,
         "paired": _Paired(settings.pair_weight, agreement, sizes, settings.damp_ties),
     }
     return ours | ADDED_TERMS
@@ -127,6 +132,14 @@ class _Member:
         }
         total = losses.member_loss(trace.gather([*sets]), [*sets.values()]).sum() if sets else 0.0
         return total * (self.weight / batch.totals.questions)
+
+
+def _window(weight: float, batch: TrainingBatch, trace: Trace) -> Tensor | float:
+    return batch.side_loss("window") * (weight / batch.totals.aligning_programs)
+
+
+def _overflow(batch: TrainingBatch, trace: Trace) -> Tensor | float:
+    return batch.side_loss("overflow") / batch.totals.questions
 
 
 @dataclass

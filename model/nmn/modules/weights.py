@@ -15,7 +15,7 @@ from model.core.language import MODULES, Type
 from model.nmn.exact.attention import Attention, Distribution, Members
 from model.nmn.exact.symbolic import Outcomes, count_by_ratio, count_outcomes
 from model.nmn.modules.alignment import Aligner, Bilinear, DistancePrior, OrderPrior
-from model.nmn.modules.calls import Calls
+from model.nmn.modules.calls import WINNER, Calls
 from model.nmn.modules.filters import SentenceGate
 from model.nmn.modules.find import OVERLAP_REACH, by_shared_words, by_vectors, constant
 from model.nmn.modules.local import LocalFilter, LocalFind, LocalProject
@@ -97,7 +97,13 @@ class Modules(TensorMethods):
             raise InputError(
                 f"module '{module}': gave {type(output).__name__}, not {wanted.__name__}"
             )
-        return self.variants.attention.of(output) if isinstance(output, Attention) else output
+        if "-compare-" in module and (WINNER, 0) not in calls.notes:
+            raise InputError(f"module '{module}': a comparison must call calls.note(WINNER, ...)")
+        if not isinstance(output, Attention):
+            return output
+        if output.log.shape != calls.mask.shape:
+            raise InputError(f"module '{module}': gave {list(output.log.shape)}, not [n, T]")
+        return self.variants.attention.of(output)
 
     def _match_words(self) -> None:
         distance = torch.arange(-OVERLAP_REACH, OVERLAP_REACH + 1).abs()

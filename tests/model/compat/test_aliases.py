@@ -33,6 +33,13 @@ def test_every_released_name_takes_its_arguments():
         assert all(new in then or new.endswith("=") for new in now), line
 
 
+def test_a_constant_set_by_its_old_path_takes_effect(monkeypatch):
+    monkeypatch.setattr("model.training.trainer.WARMUP_SHARE", 0.5)
+    assert import_module("model.training.loop").WARMUP_SHARE == 0.5
+    monkeypatch.undo()
+    assert import_module("model.training.loop").WARMUP_SHARE == 0.05
+
+
 def test_a_name_that_never_was_is_still_missing():
     with pytest.raises(ImportError, match="nothing"):
         from model.nmn.symbolic import nothing  # noqa: F401
@@ -47,15 +54,15 @@ def test_a_module_written_for_bare_tensors_runs(make_network, monkeypatch):
     from model.core.language import MODULES, parse
     from model.evaluation.predict import Predictor
     from model.nmn import extensions
-    from model.nmn.modules import register
+    from model.nmn.modules import register, registry
 
     monkeypatch.setitem(MODULES, "mine", MODULES["filter"])
-    monkeypatch.setitem(IMPLEMENTATIONS, "mine", None)
+    monkeypatch.setitem(registry.IMPLEMENTATIONS, "mine", None)
 
     @implements("mine", largest=True)
     def mine(modules, calls, attention, largest):
         second = extensions.runner_up(modules, calls, modules.members(attention), largest=largest)
-        return modules.extreme(calls, second + 0, largest)
+        return IMPLEMENTATIONS["find-max-num"](modules, calls, second + 0)
 
     predictor = Predictor(make_network(), PASSAGES)
     request = "game", "Goal?", parse("find-num(mine(find))")

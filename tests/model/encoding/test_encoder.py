@@ -24,6 +24,7 @@ ARCHITECTURES = {
         "pos_att_type": ["p2c", "c2p"],
     },
     "albert": {"intermediate_size": 64, "embedding_size": 16},
+    "fnet": {"intermediate_size": 64},  # it reads its padding
     "mpnet": {"intermediate_size": 64},
     "bart": {
         "encoder_ffn_dim": 64,
@@ -99,7 +100,9 @@ def test_shared_encoding_refuses_what_it_would_run_wrongly(make_network, tiny):
         make_network(encoder=tiny("modernbert"))
 
 
-@pytest.mark.parametrize(("architecture", "more"), [("gpt2", {}), ("bert", {"is_decoder": True})])
+@pytest.mark.parametrize(
+    ("architecture", "more"), [("gpt2", {}), ("bloom", {}), ("bert", {"is_decoder": True})]
+)
 def test_a_decoder_is_refused(make_network, tiny, architecture, more):
     with pytest.raises(InputError, match="is a decoder"):
         make_network(encoder=tiny(architecture, **more), encoding="joint")
