@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from model.core.language import Node, call
+from pipeline.programs._ellipsis import YEAR, completed
 from pipeline.programs.context import Rejected, has
 from pipeline.programs.options import EARLIER, LATER, OR, compare
 from pipeline.programs.phrases import (
@@ -73,11 +74,13 @@ def _amount_difference(match: Match) -> Node:
         return amounts(listed(text)) if summed else amount(text, sibling)
 
     first = operand(match["a"])
-    return _difference(first, operand(match["b"], first), match.string)
+    second = operand(completed(match["a"], match["b"]), first)
+    return _difference(first, second, match.string)
 
 
 def _change(match: Match) -> Node:
-    old, new = (amount(f"{match['a']} {match[end]}") for end in ("start", "end"))
+    times = (re.sub(f"^(?={YEAR})", "in ", match[end]) for end in ("start", "end"))
+    old, new = (amount(f"{match['a']} {time}") for time in times)
     return call("num-diff", *((old, new) if has(_FALL, match.string) else (new, old)))
 
 
@@ -289,8 +292,8 @@ KINDS = (
     ),
     Kind(
         "other_arithmetic",
-        rf"\bhow (?:many|much) (?:(?:\S+ ){{0,2}}(?:{MORE}|{LESS})\b|.*\b(?:{_RISE}|{_FALL}"
-        r"|differen(?:ce|tial)|compared?|average|left|remain\w*)\b)",
+        rf"\bhow (?:many|much) (?:(?:\S+ ){{0,2}}(?:{MORE}|{LESS})\b(?! than {NUMBER})"
+        rf"|.*\b(?:{_RISE}|{_FALL}|differen(?:ce|tial)|compared?|average|left|remain\w*)\b)",
         None,
     ),
     Kind(

@@ -20,7 +20,7 @@ MORE = "more|larger|bigger|higher|longer|greater|farther|further|older|taller|wa
 LESS = "less|lesser|fewer|smaller|lower|shorter|younger|colder|worse"
 NUMBER = r"\$?(?:\d[\d,]*(?:\.\d+)?|one|two|three|four|five|six|seven|eight|nine|ten)\b"
 
-_UNIT = r"(?:[- ]?(?:yards?|yds?|percent|%)(?: long| in length)?)?"
+_UNIT = r"(?: (?:thousand|[mb]illion))?(?:[- ]?(?:yards?|yds?|percent|%)(?: long| in length)?)?"
 _ORDINAL = "first|second|third|fourth|1st|2nd|3rd|4th|last|final|opening"
 _PERIOD = (
     rf"\b(?:(?:in|of|during|after|before|by) )?(?:the )?(?:(?:{_ORDINAL})(?: (?:and|or) (?:the )?"

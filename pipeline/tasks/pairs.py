@@ -1,6 +1,7 @@
 """Pair sources that need no generator: found, template and the user's own file."""
 
 from collections import Counter
+from dataclasses import replace
 from functools import cached_property, partial
 from importlib.util import find_spec
 from pathlib import Path
@@ -53,7 +54,7 @@ class PairSource(Stage):
 class CandidateStage(ShardedStage):
     """Scores `find` arguments against each other and stores the scores, knowing no threshold."""
 
-    code_version = 2
+    code_version = 3
     table, row_type = "candidates", Candidate
     libraries = ("bert-score", "lemminflect", "snowballstemmer", "spacy", "torch", "transformers")
     device: str
@@ -137,7 +138,7 @@ def rule() -> Any:
 class MatchedPairs(PairSource):
     """A source that keeps each `find`'s best candidate. It loads no model."""
 
-    code_version = 4
+    code_version = 5
     serves: ClassVar[str]
     candidates: ClassVar[type[CandidateStage]]
     threshold: float
@@ -169,7 +170,7 @@ class FoundPairs(MatchedPairs):
 class TemplatePairs(PairSource):
     """Write partners from templates."""
 
-    code_version = 4
+    code_version = 5
     serves = "template"
     libraries = ("lemminflect", "snowballstemmer")
     templates = choice(
@@ -185,9 +186,10 @@ class TemplatePairs(PairSource):
 
     def partners_of(self, questions: list[Question]) -> Pairing:
         write = WRITERS[self.templates]
+        refused: list[Refusal] = []
         if write is tree_partners:
-            write = partial(tree_partners, siblings=self.siblings)
-        return template_pairs(questions, write, self.types)
+            write = partial(tree_partners, siblings=self.siblings, refused=refused)
+        return replace(template_pairs(questions, write, self.types), refused=refused)
 
 
 class FilePairs(PairSource):

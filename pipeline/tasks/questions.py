@@ -94,7 +94,7 @@ class Splits(QuestionStage):
 class Programs(QuestionStage):
     """Give programs by a question's wording and by converting BREAK's QDMR."""
 
-    code_version = 3
+    code_version = 4
     libraries = ("pandas", "snowballstemmer")
     rules = choice(
         "extended",

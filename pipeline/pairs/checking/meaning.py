@@ -2,8 +2,10 @@
 
 import re
 from collections import defaultdict
-from itertools import combinations, pairwise
+from difflib import get_close_matches
+from itertools import combinations, pairwise, takewhile
 
+from model.core.mentions import MONTHS
 from model.core.text import ARTICLES, sentences
 from pipeline.pairs.checking.terms import Kind, Term, content, read_terms
 from pipeline.pairs.lexicon import is_gerund, is_past, is_plural, lemmas
@@ -12,7 +14,8 @@ SAME = "same"
 UNDECIDED = "undecided"  # a few ordinary words differ, which may be a paraphrase
 
 MAX_REWORDED = 2  # words on each side; more than that is no plain paraphrase
-EVENT_WORDS = 4  # with fewer, a sentence may hold two events that fit
+EVENT_WORDS = 3  # with fewer, a sentence may hold two events that fit
+MISSPELT = 0.85  # how like one of the passage's words an unknown word must be
 FIGURE_REACH = 3  # words between a thing and the figure that the passage gives for it
 
 _DECISIVE = (Kind.NEGATION, Kind.NUMBER, Kind.PERIOD, Kind.ORDINAL, Kind.DIRECTION)
@@ -29,6 +32,10 @@ class Comparer:
         by_sentence = [read_terms(passage[start:end]) for start, end in sentences(passage)]
         terms = [term for sentence in by_sentence for term in sentence]
         self.sentences = [{term.key for term in sentence} for sentence in by_sentence]
+        self.figures = [
+            sum(term.kind is Kind.NUMBER and not _is_date(term) for term in sentence)
+            for sentence in by_sentence
+        ]
         self.words = {term.key for term in terms}
         self.names = {term.key for term in terms if term.word[0].isupper()} - {
             term.key for term in terms if term.word.islower()
@@ -46,18 +53,23 @@ class Comparer:
 
     def verdict(self, argument: str, other: str) -> str:
         """SAME, UNDECIDED, or the reason why they differ. Symmetric."""
-        ours, theirs = read_terms(argument), read_terms(other)
+        ours, theirs = self._read(argument), self._read(other)
         ours, theirs = _with_initials(ours, theirs), _with_initials(theirs, ours)
         extra, missing = self._unmatched(ours, theirs), self._unmatched(theirs, ours)
         kinds = {term.kind for term in (*extra, *missing)}
+        if _joins_differ(argument, other):
+            return Kind.NUMBER.value
+        if self._is_one_event(ours, theirs) or self._is_one_event(theirs, ours):
+            return SAME
         if not kinds.isdisjoint(_DECISIVE):
             return _first_difference(kinds, ours, theirs)
         if _scales_differ(ours, theirs):
             return Kind.NUMBER.value
-        if bool(extra) != bool(missing) and self._is_detail(
-            extra or missing, theirs if extra else ours
+        if (
+            _has_pronoun(ours) != _has_pronoun(theirs)
+            and len(content(ours)) == len(content(theirs)) == 1
         ):
-            return SAME
+            return "names"  # "he executed" is one man, and "executed" all who were
         if any(map(self._is_name, (*extra, *missing))):
             return "names"
         if _roles_differ(ours, theirs):
@@ -79,6 +91,29 @@ class Comparer:
             return "narrower"
         return UNDECIDED
 
+    def _read(self, argument: str) -> tuple[Term, ...]:
+        """With words as the passage spells them, and without a place that it never names."""
+        terms = [self._respelt(term) for term in read_terms(argument)]
+        for at, term in enumerate(terms[1:], start=1):
+            if term.word == "in" and (
+                place := list(takewhile(lambda t: t.word.istitle(), terms[at + 1 :]))
+            ):
+                names = [t for t in place if t.kind is Kind.WORD]
+                if names and self.words.isdisjoint(t.key for t in names):
+                    return (*terms[:at], *terms[at + 1 + len(place) :])
+        return tuple(terms)
+
+    def _respelt(self, term: Term) -> Term:
+        if (
+            term.kind is not Kind.WORD
+            or term.key in self.words
+            or lemmas(term.word)
+            or len(term.key) < 5
+        ):
+            return term
+        near = get_close_matches(term.key, sorted(self.words), 2, MISSPELT)
+        return term._replace(key=near[0]) if len(near) == 1 else term
+
     def _unmatched(self, terms: tuple[Term, ...], others: tuple[Term, ...]) -> list[Term]:
         matched = {term.key for term in others}
         # "Feely" is "Jay Feely" unless the passage knows another Feely.
@@ -90,16 +125,32 @@ class Comparer:
         }
         return list({t.key: t for t in content(terms) if t.key not in matched}.values())
 
-    def _is_detail(self, added: list[Term], shorter: tuple[Term, ...]) -> bool:
-        """Whether `shorter` already names one event, whose sentence has the added words too."""
-        event = content(shorter)
-        if len(event) < EVENT_WORDS or any(is_plural(term.word) for term in (*event, *added)):
+    def _is_one_event(self, short: tuple[Term, ...], long: tuple[Term, ...]) -> bool:
+        """Whether `short` already names one event, and `long` only adds who, where or when."""
+        event, added = content(short), self._unmatched(long, short)
+        if self._unmatched(short, long) or not added or len(event) < EVENT_WORDS:
             return False
-        if any(term.word.islower() and "VERB" in lemmas(term.word) for term in added):
+        if _has_pronoun(short) and all(map(self._is_name, added)):
+            return not _roles_differ(short, long)
+        if any(term.kind in _DECISIVE and not _is_date(term) for term in added):
+            return False
+        if any(is_plural(term.word) and term.word.islower() for term in (short[0], *added)):
+            return False  # a set, which more words can narrow
+        if any(
+            term.word.islower() and "VERB" in lemmas(term.word) and _is_verbal(term)
+            for term in added
+        ):
             return False  # another verb is another event
-        places = [keys for keys in self.sentences if all(term.key in keys for term in event)]
-        named = any(map(self._is_name, event))
-        return named and len(places) == 1 and all(term.key in places[0] for term in added)
+        if not (any(map(self._is_name, event)) or _has_pronoun(short)) or _roles_differ(
+            short, long
+        ):
+            return False
+        overlaps = [sum(term.key in keys for term in event) for keys in self.sentences]
+        best, *others = sorted(overlaps, reverse=True)
+        at = overlaps.index(best)
+        if best < len(event) - 1 or best in others or self.figures[at] > 1:
+            return False
+        return all(term.key in self.sentences[at] for term in added)
 
     def _is_name(self, term: Term) -> bool:
         capitalised, unknown = term.word[0].isupper(), not lemmas(term.word)
@@ -111,6 +162,20 @@ class Comparer:
 
     def _narrows(self, term: Term) -> bool:
         return term.key in self.words and not _is_verbal(term)
+
+
+def _is_date(term: Term) -> bool:
+    return bool(_YEAR.fullmatch(term.word)) or term.word.title() in MONTHS
+
+
+def _has_pronoun(terms: tuple[Term, ...]) -> bool:
+    return any(term.word in ("he", "she", "they") for term in terms)
+
+
+def _joins_differ(*arguments: str) -> bool:
+    """As in "between 20 and 30" and "20 or 30"."""
+    ours, theirs = (bool(re.search(r"\d or \d", argument)) for argument in arguments)
+    return ours != theirs
 
 
 def _is_verbal(term: Term) -> bool:

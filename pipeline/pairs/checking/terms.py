@@ -46,6 +46,8 @@ _REWORDED = [
         r"\bwe 're\b": "were",  # as BREAK tokenises it
         r"(?:\bgame)? ?'s\b": "",
         r"\btouch[ -]down": "touchdown",
+        r"\bpercent(?:age)? points?\b": "percent",
+        r"\b(?:the )?languages? of\b": "",
         r"\bfieldgoal": "field goal",
         r"\b(?:takes?|took|taken) place\b": "occur",
         r"\b(?:more|greater|longer|higher|larger|older) than\b": "over",
@@ -54,8 +56,8 @@ _REWORDED = [
         r"\b([A-Z])\.([A-Z])\.": r"\1\2",
     }.items()
 ]
-# Football names each play by a noun and by an unrelated verb.
-_SAME_PLAY = {"throw": "pass", "run": "rush", "catch": "recept", "receiv": "recept"}
+# Football has several names for a play.
+_SAME_PLAY = {"run": "rush"} | dict.fromkeys(("throw", "catch", "recept", "receiv"), "pass")
 _DIRECTIONS = {
     **dict.fromkeys("over above older".split(), "over"),
     **dict.fromkeys("under below younger".split(), "under"),
@@ -81,10 +83,13 @@ _MEASURES = {
 _SETTINGS = frozenset("game match census county city town country area".split())
 _FILLERS = FUNCTION_WORDS | frozenset(
     "how many much what there be been being according overall altogether combined entire whole "
-    "group s".split()
+    "group s successful successfully present live lives lived living "
+    "reside resided residing".split()
 )
 # They say only that the thing happened: "field goals were kicked".
-_LIGHT_VERBS = frozenset("make get score kick occur happen record".split())
+_LIGHT_VERBS = frozenset(
+    "make get score kick occur happen record boot convert nail achieve accomplish account".split()
+)
 
 
 @lru_cache(maxsize=4096)

@@ -1,5 +1,6 @@
 """Choosing pairs among scored candidates. No model runs here, so thresholds are cheap."""
 
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, fields
 
@@ -68,6 +69,12 @@ def _stands_for(name: str, phrase: str) -> bool:
         return False
     if "of" in name.split() and content_stems(phrase.rpartition(said[-1])[2]) - _HAPPENING:
         return False  # what "the Truce of Selim" goes on to do, such as expire, is another event
+    if any(
+        word.istitle()
+        for word in re.findall(rf"(\w+) {re.escape(said[0])}\b", phrase)
+        if word.lower() not in STOP_WORDS
+    ):
+        return False  # "American Independent" is another name than "Independent"
     short, long = content_stems(name), content_stems(phrase)
     return short < long and len(long - short) <= MAX_SPELT_OUT
 

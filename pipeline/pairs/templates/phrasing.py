@@ -34,7 +34,7 @@ _INTRANSITIVE = frozenset(
     "retreat return revolt sail score start stop surrender".split()
 )
 # Names that end in these take "the".
-_EVENTS = frozenset(
+EVENTS = frozenset(
     "act agreement battle campaign conference crisis crusade massacre offensive rebellion revolt "
     "revolution siege treaty uprising war wars".split()
 )
@@ -67,7 +67,7 @@ def ask_all(argument: str, condition: str = "", question: str = "") -> Wording:
     if not _is_question_body(words, head):
         be = "were" if is_plural(words[head]) else "was"
         return _ask(f"What {be} {_article(words, head)}", words, condition)
-    words = _completed(words)
+    words = with_lost_verb(words)
     if condition.startswith("of "):
         split = _ask("Which", [*words[: head + 1], condition, *words[head + 1 :]])
         return split._replace(argument=" ".join(words))
@@ -84,7 +84,7 @@ def ask_one(argument: str, rank: str, condition: str = "", question: str = "") -
     head = _head(words)
     if _ends_name(words, head) or words[0][0].isdigit() or words[0] == "two":
         return None
-    if _is_question_body(words, head) and not (words := _as_relative(_completed(words), head)):
+    if _is_question_body(words, head) and not (words := _as_relative(with_lost_verb(words), head)):
         return None
     if is_plural(words[head]) and words[head].lower() not in ("points", "yards", "people"):
         words[head] = _like(words[head], lemmas(words[head]).get("NOUN", words[head][:-1]))
@@ -112,7 +112,7 @@ def ask_amount(argument: str, question: str = "") -> Wording:
     head = _head(words)
     counted = is_plural(words[head]) and not _is_possessive(words, head)
     if _is_question_body(words, head):
-        return _ask("How many" if counted or first == "percent" else "What", _completed(words))
+        return _ask("How many" if counted or first == "percent" else "What", with_lost_verb(words))
     if counted and head == len(words) - 1:
         return _ask("How many", words, "were there")
     if counted:
@@ -274,7 +274,7 @@ def _is_question_body(words: list[str], head: int) -> bool:
     return False
 
 
-def _completed(words: list[str]) -> list[str]:
+def with_lost_verb(words: list[str]) -> list[str]:
     """Restore the verb that "brothers did Otto" lost when it was cut from its question."""
     at = next((at for at, word in enumerate(words) if word in _DO), None)
     if at is None or any(map(_is_base_verb, words[at + 2 :])):
@@ -360,7 +360,7 @@ def _needs_article(words: list[str], head: int) -> bool:
     word = words[head]
     if not _is_name(word):
         return word[0].isalpha() and not word.isupper()
-    return _is_noun(word) and (words[head + 1 : head + 2] == ["of"] or word.lower() in _EVENTS)
+    return _is_noun(word) and (words[head + 1 : head + 2] == ["of"] or word.lower() in EVENTS)
 
 
 def _plural(noun: str) -> str:

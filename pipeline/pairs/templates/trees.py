@@ -8,17 +8,25 @@ for just that. Questions that mean the same thing share the hub, which links the
 import re
 import zlib
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, replace
 
 from model.core.language import Node, Type, call, find, parse
-from model.core.tables import Question
+from model.core.tables import TRAIN, Question
 from model.core.text import tidy, words
 from pipeline.pairs.checking.terms import Kind, content, read_terms
-from pipeline.pairs.lexicon import PREPOSITIONS, is_plural
+from pipeline.pairs.lexicon import PREPOSITIONS, PRONOUNS, is_plural
+from pipeline.pairs.mining.matching import Refusal
 from pipeline.pairs.templates import phrasing
+from pipeline.pairs.templates._amounts import ask_operand
+from pipeline.pairs.templates._dates import ask_date
+from pipeline.pairs.templates._grammar import PLURAL_PHRASE, fits
+from pipeline.pairs.templates._inversions import comparison_inverted
+from pipeline.pairs.templates._options import ask_option
+from pipeline.pairs.templates._sets import ask_set
 from pipeline.pairs.templates.siblings import count_sibling, extreme_sibling, has_yards
 from pipeline.pairs.templates.writer import TiedPartner, inverted
+from pipeline.programs.context import has
 from pipeline.superlatives import BY_ORDER, BY_SIZE, HIGH_WORDS, OPPOSITE_MODULES, OPPOSITE_WORDS
 
 _BOUNDS = {
@@ -38,12 +46,12 @@ _RANKS = {
 }
 _NARROWING = {"filter", *_BOUNDS, *_RANKS}
 _DATED = re.compile(r"date|(?:time|month|day)-diff")
-# By kind of hub, its root. Where questions use one argument in several ways, the first serves.
-_ROOTS = {"hub": "spans", "when": "find-date", "amount": "find-num"}
-_ASK: dict[str, Callable[..., phrasing.Wording]] = {
-    "hub": phrasing.ask_all,
-    "when": phrasing.ask_when,
-    "amount": phrasing.ask_amount,
+# For each kind of hub: its root, and the reason that is counted where none can be worded.
+_HUBS = {
+    "hub": ("spans", "broken_phrase"),
+    "when": ("find-date", "no_event"),
+    "amount": ("find-num", "no_quantity"),
+    "tally": ("count", "no_quantity"),
 }
 
 
@@ -56,13 +64,24 @@ class _Chain:
     places: tuple[int, ...]  # in the program's post-order
     kind: str | None  # of the hub that it calls for; None where the `find` is itself the answer
     consumer: str  # the module that reads its last node
+    wording: phrasing.Wording | None  # of a hub for its `find`; None where no good one is known
 
     def key(self, length: int) -> Hashable:
         """Equal for chains whose first `length` nodes pick the same thing."""
-        return tuple(map(_meaning, self.nodes[:length]))
+        if self.kind in ("hub", None) or not self.wording:
+            said: Hashable = _meaning(self.nodes[0]), self.kind in ("hub", None)
+        else:  # "Aldric" is one thing under "Who died first?", and another under "Who ruled first?"
+            asked = self.wording.question
+            said = _meaning(find(asked)), self.kind, "percent" in asked
+        # Two questions' "he" may be two men.
+        personal = not PRONOUNS.isdisjoint(word.text for word in words(self.nodes[0].argument))
+        return said, personal and self.question, *map(_meaning, self.nodes[1:length])
 
 
-def tree_partners(questions: list[Question], siblings: bool = False) -> list[list[TiedPartner]]:
+def tree_partners(
+    questions: list[Question], siblings: bool = False, refused: list[Refusal] | None = None
+) -> list[list[TiedPartner]]:
+    """Each `find` of a training question that gets no hub is added to `refused`."""
     programs = [parse(question.program or "") for question in questions]
     chains = [
         list(_chains(tidy(question.question), program))
@@ -72,6 +91,9 @@ def tree_partners(questions: list[Question], siblings: bool = False) -> list[lis
     for question, own in zip(questions, chains, strict=True):
         by_passage[question.passage_id, question.split] += own
     hubs = {key: _Hubs(shared) for key, shared in by_passage.items()}
+    for question, own in zip(questions, chains, strict=True):
+        if refused is not None and question.split == TRAIN:
+            refused += hubs[question.passage_id, question.split].refusals(question, own)
     return [
         [
             # Siblings first, since the trainer's cap on partners drops the last.
@@ -79,6 +101,7 @@ def tree_partners(questions: list[Question], siblings: bool = False) -> list[lis
             *(partner for chain in own for partner in shared.partners(chain)),
             *_inversion(tidy(question.question), program, own),
         ]
+        or comparison_inverted(tidy(question.question), program)
         for question, program, own in zip(questions, programs, chains, strict=True)
         for shared in [hubs[question.passage_id, question.split]]
     ]
@@ -109,10 +132,19 @@ class _Hubs:
                 ties = tuple(zip(chain.places[:length], narrowing, strict=True))
                 yield TiedPartner(kind, text, program, ties[1:] or ties)
 
+    def refusals(self, question: Question, chains: list[_Chain]) -> Iterator[Refusal]:
+        ids = question.passage_id, question.question_id, ""
+        for chain in chains:
+            if chain.kind and not self.models[chain.key(1)].wording:
+                argument, reason = chain.nodes[0].argument, _HUBS[chain.kind][1]
+                yield Refusal(*ids, chain.places[0], 0, argument, "", 0.0, reason)
+
     def sibling(self, chain: _Chain) -> Iterator[TiedPartner]:
         """A question of another kind about what the `find` gives, in its hub's words."""
         base = self.models[chain.key(1)]
         argument, written = base.nodes[0].argument, None
+        if not base.wording:
+            return
         if chain.consumer.startswith("count"):
             rank = ("longest", "shortest")[zlib.crc32(chain.question.encode()) % 2]
             written = extreme_sibling(argument, base.question, rank)
@@ -125,15 +157,23 @@ class _Hubs:
 def _hub(base: _Chain, chain: _Chain, length: int) -> tuple[str, str, Node] | None:
     """The kind, words and program of the question that asks for a chain's first nodes."""
     argument = base.nodes[0].argument
+    whole = length == len(chain.nodes) and not (
+        base.wording and (length == 1 or has_yards(argument))
+    )
+    if whole and (other := _other_root(chain)):
+        return other
+    if not (base.kind and base.wording):
+        return None
     if length == 1:
-        if base.kind is None:
-            return None
-        wording = _ASK[base.kind](argument, question=base.question)
-        return base.kind, wording.question, call(_ROOTS[base.kind], find(wording.argument))
+        return (
+            base.kind,
+            base.wording.question,
+            call(_HUBS[base.kind][0], find(base.wording.argument)),
+        )
     above = [_reworded(node, chain.question) for node in chain.nodes[1:length]]
     ranks = [node.argument for node in above if node.module in _RANKS]
     conditions = [_condition(node, chain.question) for node in above if node.module not in _RANKS]
-    if len(ranks) > 1 or "" in conditions or base.kind == "when":
+    if len(ranks) > 1 or "" in conditions:
         return None
     bounds = [
         text.removeprefix("of ") for text in conditions if text.startswith((*_BOUNDS.values(),))
@@ -150,6 +190,18 @@ def _hub(base: _Chain, chain: _Chain, length: int) -> tuple[str, str, Node] | No
     for node in above:
         program = replace(node, children=(program, *node.children[1:]))
     return "selection" if ranks else "condition", narrowed.question, call("spans", program)
+
+
+def _other_root(chain: _Chain) -> tuple[str, str, Node] | None:
+    """The question's own words, asking "Which" for "How many" or the reverse."""
+    things, kind = chain.nodes[-1], "condition" if len(chain.nodes) > 1 else "hub"
+    counted = re.fullmatch(r"How many (?:different )?((?!times|of|more|fewer).+)", chain.question)
+    if counted and chain.consumer == "count" and fits(f"{PLURAL_PHRASE}.+", counted[1].rstrip("?")):
+        return kind, f"Which {counted[1]}", call("spans", things)
+    named = re.fullmatch(r"(?:Which|What) (.+)", chain.question)
+    if named and things.module in _BOUNDS and fits("[jnx]*s[BHdrx].+", named[1].rstrip("?")):
+        return kind, f"How many {named[1]}", call("count", things)
+    return None
 
 
 def _reworded(node: Node, question: str) -> Node:
@@ -178,6 +230,74 @@ def _condition(node: Node, question: str) -> str:
     return node.argument if opening in PREPOSITIONS | {"that", "who", "which"} else ""
 
 
+def _chains(question: str, program: Node) -> Iterator[_Chain]:
+    nodes = list(program.post_order())
+    # By place, since two equal subtrees are different nodes.
+    parents, waiting = dict[int, int](), list[int]()
+    for at, node in enumerate(nodes):
+        parents |= {waiting.pop(): at for _ in node.children}
+        waiting.append(at)
+    for at, node in program.finds():
+        if not words(node.argument):
+            continue
+        places = [at]
+        while nodes[parents[places[-1]]].module in _NARROWING:
+            places.append(parents[places[-1]])
+        chain = tuple(nodes[place] for place in places)
+        consumer = nodes[parents[places[-1]]]
+        kind, arguments = _kind(chain, consumer), [find.argument for _, find in program.finds()]
+        if kind in ("amount", "tally") and "compare" in consumer.module:
+            wording = ask_option(node.argument, question)
+        elif kind == "amount":
+            wording = ask_operand(node.argument, question, arguments)
+        elif kind == "when":
+            wording = ask_date(node.argument, question, consumer.module)
+        else:
+            wording = ask_set(chain, question)
+        wording = wording and _with_stranded_preposition(wording, question)
+        yield _Chain(question, chain, tuple(places), kind, consumer.module, wording)
+
+
+def _with_stranded_preposition(wording: phrasing.Wording, question: str) -> phrasing.Wording:
+    """Arguments lose the "for" of "do exports account for?"."""
+    last = re.escape(wording.question[:-1].split()[-1])
+    lost = re.search(
+        rf"\b{last}( (?:for|in|to|of|with|on|by))(?=\W*$|,? than | compared )", question
+    )
+    return wording._replace(question=f"{wording.question[:-1]}{lost[1]}?") if lost else wording
+
+
+def _kind(chain: tuple[Node, ...], consumer: Node) -> str | None:
+    if len(chain) > 1:
+        return "hub"
+    if consumer.module.startswith("count-compare"):
+        return "tally"
+    # After "where" or "in what year" comes a whole clause.
+    if _DATED.search(consumer.module) or has("where|years?|months?|date|day", consumer.argument):
+        return "when"
+    if consumer.module == "find-num" or consumer.module.startswith("num-compare"):
+        return "amount"
+    return None if consumer.module == "spans" else "hub"
+
+
+def _plainest_first(chain: _Chain) -> tuple[bool, bool, int, str, str]:
+    argument = chain.nodes[0].argument
+    return not chain.wording, not chain.kind, len(argument.split()), argument, chain.question
+
+
+def _meaning(node: Node) -> Hashable:
+    """What a node adds to its input, whatever the inflection, case and articles of its words."""
+    if node.module in _RANKS:
+        return node.module
+    if node.module in _BOUNDS:
+        return node.module, tuple(term.key for term in read_terms(node.children[1].argument))
+    terms = read_terms(node.argument)
+    picking = content(terms) or terms
+    # Order and "to" and "from" stay, because they tell who did what to whom.
+    kept = {*picking, *(t for t in terms if t.key in ("to", "from") or t.kind is Kind.SETTING)}
+    return node.module, tuple(term.key for term in terms if term in kept and term.key != "game")
+
+
 def _inversion(question: str, program: Node, chains: list[_Chain]) -> Iterator[TiedPartner]:
     """The question with its one superlative turned round, tied at everything below that."""
     ranking = [node for node in program.post_order() if node.module in _RANKS]
@@ -204,49 +324,3 @@ def _with_word(node: Node, old: str, new: str) -> Node:
     if node.module not in _RANKS:
         return replace(node, children=children)
     return Node(node.module, children, re.sub(old, new, node.argument, flags=re.IGNORECASE))
-
-
-def _chains(question: str, program: Node) -> Iterator[_Chain]:
-    nodes = list(program.post_order())
-    # By place, since two equal subtrees are different nodes.
-    parents, waiting = dict[int, int](), list[int]()
-    for at, node in enumerate(nodes):
-        parents |= {waiting.pop(): at for _ in node.children}
-        waiting.append(at)
-    for at, node in program.finds():
-        if not words(node.argument):
-            continue
-        places = [at]
-        while nodes[parents[places[-1]]].module in _NARROWING:
-            places.append(parents[places[-1]])
-        chain = tuple(nodes[place] for place in places)
-        consumer = nodes[parents[places[-1]]]
-        yield _Chain(question, chain, tuple(places), _kind(chain, consumer), consumer.module)
-
-
-def _kind(chain: tuple[Node, ...], consumer: Node) -> str | None:
-    if any(node.module != "filter" for node in chain[1:]):
-        return "hub"
-    if _DATED.search(consumer.module):
-        return "when"
-    if consumer.module == "find-num" or consumer.module.startswith("num-compare"):
-        return "amount"
-    return None if consumer.module == "spans" and len(chain) == 1 else "hub"
-
-
-def _plainest_first(chain: _Chain) -> tuple[int, int, str, str]:
-    argument = chain.nodes[0].argument
-    return [*_ROOTS, None].index(chain.kind), len(argument.split()), argument, chain.question
-
-
-def _meaning(node: Node) -> Hashable:
-    """What a node adds to its input, whatever the inflection, case and articles of its words."""
-    if node.module in _RANKS:
-        return node.module
-    if node.module in _BOUNDS:
-        return node.module, tuple(term.key for term in read_terms(node.children[1].argument))
-    terms = read_terms(node.argument)
-    picking = content(terms) or terms
-    # Order and "to" and "from" stay, because they tell who did what to whom.
-    kept = {*picking, *(t for t in terms if t.key in ("to", "from") or t.kind is Kind.SETTING)}
-    return node.module, tuple(term.key for term in terms if term in kept and term.key != "game")

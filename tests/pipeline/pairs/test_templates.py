@@ -10,6 +10,7 @@ from pipeline.pairs.templates import phrasing
 from pipeline.pairs.templates.pairing import template_pairs
 from pipeline.pairs.templates.paper import paper_partners
 from pipeline.pairs.templates.trees import tree_partners
+from pipeline.programs.kinds import by_kind
 
 LONGEST = "find-num(find-max-num(find[field goal]))"
 
@@ -52,17 +53,17 @@ def test_wording(ask, argument, question):
 @pytest.mark.parametrize(
     "argument", ["the", "when", "did", "was", "of", "'s", "5", "a ,", "year did", "kicked the", "é"]
 )
-def test_scraps_of_arguments_still_give_legal_partners(argument):
+def test_scraps_of_arguments_give_legal_partners_or_none(argument):
     for shape in ("count({})", "find-date({})", "find-num({})", "find-num(find-max-num({}))"):
         written = partners("The longest?", shape.format(f"find[{argument}]"))
-        assert written and all(parse(str(p.program)) == p.program for p in written)
+        assert all(parse(str(p.program)) == p.program for p in written)
 
 
 @pytest.mark.parametrize(
     "module", [name for name, signature in MODULES.items() if Type.ATTENTION in signature.inputs]
 )
 def test_every_module_that_consumes_a_find_gives_it_a_partner(module):
-    inputs = {Type.ATTENTION: "find[siege]", Type.NUMBER: "question-num[30]"}
+    inputs = {Type.ATTENTION: "find[sieges]", Type.NUMBER: "question-num[30]"}
     program = f"{module}({', '.join(inputs[kind] for kind in MODULES[module].inputs)})"
     if MODULES[module].output is Type.ATTENTION:
         program = f"spans({program})"
@@ -187,3 +188,83 @@ def test_an_inversion_needs_its_own_type_to_be_chosen_too(write):
 
     assert "inversion" in kinds("max", "min")
     assert kinds("max", "count") == kinds("max", "min") - {"inversion"} != set()
+
+
+HUBS = """
+Which was founded first, Varnholm or Tolna? | When was Tolna founded? | When was Varnholm founded?
+Who died later, Aldric or Berengar? | When did Berengar die? | When did Aldric die?
+Which port did the fleet leave later, Ems or Ulm? | When did the fleet leave Ulm? | When did the fleet leave Ems?
+How many regions had more than 3 million sheep? | Which regions had more than 3 million sheep?
+Which towns had over 700 births? | How many towns had over 700 births?
+How many more people voted for Orr than for Nash? | How many people voted for Orr? | How many people voted for Nash?
+How many fewer tons were shipped in 1890 than in 1880? | How many tons were shipped in 1880? | How many tons were shipped in 1890?
+How many more men did the Danes lose than the Swedes? | How many men did the Danes lose? | How many men did the Swedes lose?
+How many more Reds than Whites were killed? | How many Reds were killed? | How many Whites were killed?
+How many more people drove alone than walked? | How many people drove alone? | How many people walked?
+How many percent of people were not Irish? | How many percent of people were Irish?
+How many percent did not speak Danish or Dutch? | How many percent spoke Danish? | How many percent spoke Dutch?
+Which age group is larger: 18 to 24 or under 18? | How many people were under 18? | How many people were aged 18 to 24?
+Were there more thefts in 2000 or in 2010? | How many thefts were there in 2010? | How many thefts were there in 2000?
+Which city had the higher birth rate, Ems or Ulm? | What was the birth rate of Ulm? | What was the birth rate of Ems?
+Who kicked more field goals, Ivo or Gus? | How many field goals did Gus kick? | How many field goals did Ivo kick?
+How many years passed between the riots and Aldric fleeing to Tolna? | When did Aldric flee to Tolna? | When were the riots?
+How many years did the blockade last? | When was the blockade?
+Which fort was longer, Ems or Ulm? | Which fort was shorter, Ems or Ulm?
+"""  # noqa: E501
+
+
+@pytest.mark.parametrize("case", HUBS.strip().splitlines())
+def test_partners_borrow_the_words_that_an_argument_lacks(case):
+    question, *expected = case.split(" | ")
+    assert [p.question for p in partners(question, str(by_kind(question)[1]))] == expected
+
+
+@pytest.mark.parametrize(
+    ("question", "program", "last"),
+    [
+        (
+            "How many more people voted for Orr than for Nash?",
+            "num-diff(find-num(find[people voted for Orr]), find-num(find[for Nash]))",
+            "How many people voted for Nash?",
+        ),
+        (
+            "How many yards was the third longest field goal?",
+            "find-num(find[third longest field goal])",
+            "What was the third longest field goal?",
+        ),
+    ],
+)
+def test_a_given_program_gets_whole_partners_too(question, program, last):
+    assert partners(question, program)[-1].question == last
+
+
+@pytest.mark.parametrize(
+    ("program", "reason"),
+    [
+        ("count(find[the score change coming out])", "broken_phrase"),
+        ("find-date(find[Aldric])", "no_event"),
+        ("find-num(find[cavalry])", "no_quantity"),
+    ],
+)
+def test_no_partner_is_better_than_a_broken_one(program, reason):
+    refused = []
+    assert tree_partners([Question("q", "p", "How many?", program=program)], True, refused) == [[]]
+    assert [(row.question_id, row.reason) for row in refused] == [("q", reason)]
+
+
+@pytest.mark.parametrize(
+    "asked",
+    [
+        (
+            "How many men were either executed or freed?",
+            "How many years after the war was he executed?",
+        ),
+        ("Who died first, Aldric or Otto?", "Who ruled first, Aldric or Otto?"),
+        ("How many men were either killed or hurt?", "How many cooks were either killed or hurt?"),
+        ("How many percent are not families?", "How many more families are there than pets?"),
+    ],
+)
+def test_a_hub_never_joins_different_things(asked):
+    questions = [Question(text, "p", text, program=str(by_kind(text)[1])) for text in asked]
+    ours, theirs = ({p.question for p in written} for written in tree_partners(questions))
+    assert ours and theirs and ours.isdisjoint(theirs)

@@ -55,7 +55,7 @@ remainder | How many of the sailors were not officers?
 difference | How many more Danes were there than Poles and Finns combined?
     num-diff(find-num(find[Danes]), num-sum(find-num(find[Poles]), find-num(find[Finns])))
 change | By how many did the birth rate fall from 1990 to 2000?
-    num-diff(find-num(find[birth rate 1990]), find-num(find[birth rate 2000]))
+    num-diff(find-num(find[birth rate in 1990]), find-num(find[birth rate in 2000]))
 count_over_bound | How many age groups made up less than 6%?
     count(filter-num-lt(find[age groups made up], question-num[6]))
 count_named | How many cities did Orvane burn?

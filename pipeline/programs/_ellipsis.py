@@ -1,0 +1,122 @@
+"""Giving the second of two parallel phrases the words that it leaves out.
+
+In "more tons were shipped in 1890 than in 1880", the second stands for "tons were shipped in 1880".
+"""
+
+import re
+from collections.abc import Callable
+
+from model.core.text import STOP_WORDS
+
+YEAR = r"\b(?:1\d|20)\d\d(?:[-/]\d\d(?:\d\d)?)?\b"
+_YEARS_OLD = r"(?: years?)?(?: of age| old)?"
+AGE = (
+    r"(?:(?:the )?age[ds]? (?:of )?|between (?:the ages of )?|from )?"
+    rf"\d\d?(?: (?:to|and) |-)\d\d?\b{_YEARS_OLD}"
+    rf"|(?:under|over|(?:younger|older) than) (?:(?:the )?age (?:of )?)?\d\d?\b{_YEARS_OLD}"
+    rf"|(?:age[ds]? )?\d\d\b{_YEARS_OLD} (?:or|and) (?:older|over|younger|under)"
+)
+NAME = r"""(?:"[^"]+"|[A-Z][\w.'-]*(?: (?:of |de )?[A-Z][\w.'-]*)*)"""
+
+_PREPOSITION = r"(?:in|at|on|for|from|by|to|with|as|during|against)"
+_AUXILIARY = r"(?:were|are|was|is|did|do|does|had|have|has)"
+_REPEATED_VERB = re.compile(
+    rf"^(?:(?:there|they|it|he|she) )?{_AUXILIARY} (?:there )?(?={_PREPOSITION} )"
+)
+_MODIFIER = rf"(?:(?:{YEAR} )?{NAME}|(?!(?:{'|'.join(sorted(STOP_WORDS))}) )[\w-]+)"
+_PEOPLE_NAME = r"[A-Z]\w+(?:ans?|ats?|ish|ese|tes?)"
+_PEOPLE = "men|women|males|females"
+
+
+def completed(full: str, part: str) -> str:
+    """`part` in the place that it has in `full`, or as it is where that place is not clear."""
+    full, short = (" ".join(text.split()).strip(" ,?") for text in (full, part))
+    short = _REPEATED_VERB.sub("", short)
+    for rule in _RULES:
+        if short and (whole := rule(full, short)):
+            return whole
+    return part
+
+
+def _swap_last(pattern: str, full: str, new: str) -> str | None:
+    found = list(re.finditer(pattern, full))
+    return f"{full[: found[-1].start()]}{new}{full[found[-1].end() :]}" if found else None
+
+
+def _year(full: str, part: str) -> str | None:
+    match = re.fullmatch(rf"(?:in )?(?:the )?(?:year )?({YEAR})(?: season| in percent)?", part)
+    return match and _swap_last(YEAR, full, match[1])
+
+
+def _age(full: str, part: str) -> str | None:
+    match = re.fullmatch(rf"(?:(?:were|are) )?({AGE})", part)
+    return match and _swap_last(rf"(?<= )(?:{AGE})", full, match[1])
+
+
+def _preposition(full: str, part: str) -> str | None:
+    """As in "voted for Orr than for Nash". A later "in 1990" is shared too."""
+    if not (match := re.match(rf"({_PREPOSITION}) ", part)):
+        return None
+    opening = "(?:in|at)" if match[1] in ("in", "at") else match[1]
+    tail = ".*" if re.search(YEAR, part) else rf".*?(?= in {YEAR}|$)"
+    return _swap_last(rf"(?<= ){opening} (?!{YEAR}|percent|terms){tail}", full, part)
+
+
+def _name(full: str, part: str) -> str | None:
+    """The doer after "did", or else the last name, unless that name is what is counted."""
+    if not (match := re.fullmatch(rf"((?:the )?{NAME})(?: did| does| do)?( in .+)?", part)):
+        return None
+    doer = rf"(?:(?<=\bdid )|(?<=\bdoes )|(?<=\bdo ))(?:the )?{NAME}(?: people)?"
+    if whole := _swap_last(doer, full, match[1]):
+        return whole + (match[2] or "")
+    if match[2]:
+        return None
+    # "More Whites lived in Ulm than Asians" keeps Ulm.
+    if re.search(rf"{_PEOPLE_NAME}$", part) and re.search(
+        rf"{_PEOPLE_NAME} .*\b(?:in|at) [A-Z]", full
+    ):
+        return None
+    first = re.match(rf"{NAME}\b(?P<noun> (?!{_AUXILIARY}\b|{_PREPOSITION}\b)[a-z]+)?", full)
+    if not first:
+        return _swap_last(rf"(?<= )(?:the )?{NAME}", full, match[1])
+    return match[1] + full[first.start("noun") :] if first["noun"] and part[-1] != "s" else None
+
+
+def _same_noun(full: str, part: str) -> str | None:
+    """As in "Portuguese knights were killed than Isabellian knights"."""
+    ours = part.removeprefix("the ").split()
+    if not 1 < len(ours) <= 4 or not STOP_WORDS.isdisjoint(ours):
+        return None
+    for size in range(1, len(ours)):
+        noun = re.escape(" ".join(ours[size:]))
+        if found := re.search(rf"(?<!\S)(?:{_MODIFIER} ){{1,{size}}}{noun}\b", full):
+            repeats = ours[0] in full[: found.start()].split()
+            return None if repeats else full[: found.start()] + " ".join(ours) + full[found.end() :]
+    return None
+
+
+def _same_subject(full: str, part: str) -> str | None:
+    """As in "people drove alone than carpooled"."""
+    subject = re.match(rf"(.+?) (?:{_AUXILIARY}(?! there)|\w\w+[^e]ed|drove|spoke|speak)\b", full)
+    verb = re.match(
+        r"(?:were|are|had|have) (?!there)|(?:[a-z]{2,}[^e]ed|drove|spoke|speak)\b(?! [a-z]+s\b)",
+        part,
+    )
+    return f"{subject[1]} {part}" if subject and verb and " did " not in full else None
+
+
+def _other_people(full: str, part: str) -> str | None:
+    if not re.match(rf"(?:{_PEOPLE})\b", part):
+        return None
+    return _swap_last(rf"(?:(?<= of )|(?<= for )|(?<= on ))(?:{_PEOPLE})\b", full, part)
+
+
+_RULES: tuple[Callable[[str, str], str | None], ...] = (
+    _year,
+    _age,
+    _preposition,
+    _name,
+    _same_noun,
+    _same_subject,
+    _other_people,
+)
