@@ -67,7 +67,7 @@ def evaluate(args: argparse.Namespace) -> None:
     if args.artifact:
         scored = asked_questions(version.questions(), args.split)
         warn_of_overlap(run, scored, version.passages(), args.artifacts)
-    result = evaluate_run(run, version, args.split, args.programs, args.device)
+    result = evaluate_run(run, version, args.split, args.programs, args.device, args.details)
     print(json.dumps(result, indent=2) if args.json else format_evaluation(result))
 
 
@@ -190,7 +190,10 @@ def build_parser(prog: str = PROG) -> argparse.ArgumentParser:
     existing.add_argument("--resume", action="store_true", help="continue the run in --out")
     existing.add_argument("--overwrite", action="store_true", help="replace the run in --out")
 
-    compare.add_scoring_flags(command(evaluate))
+    compare.add_scoring_flags(sub := command(evaluate))
+    sub.add_argument(
+        "--details", type=Path, metavar="FILE", help="a row a question, as .parquet, .csv or .jsonl"
+    )
     compare.add_arguments(command(compare.compare))
 
     sub = command(explain)

@@ -121,10 +121,11 @@ def compare_runs(
     artifact: str | None = None,
     artifacts: str | Path = "artifacts",
     device: str = "auto",
+    every_question: bool = False,
 ) -> dict[str, Any]:
-    """Score every run, and set each group against the first."""
+    """Score every run on the paper set, or every question, and set each group against the first."""
     groups = seed_groups(runs)
-    questions, passages = _common_questions(runs, split, artifact, artifacts)
+    questions, passages = _common_questions(runs, split, artifact, artifacts, every_question)
     from model.evaluation.predict import Predictor
 
     def scored(run: Run) -> dict[str, Sums]:
@@ -161,7 +162,7 @@ def compare_runs(
 
 
 def _common_questions(
-    runs: Sequence[Run], split: str, artifact: str | None, artifacts: str | Path
+    runs: Sequence[Run], split: str, artifact: str | None, artifacts: str | Path, every: bool
 ) -> tuple[list[Question], dict[str, str]]:
     """The questions that every run is scored on, and their passages."""
     from model.evaluation.scores import asked_questions, headline_questions
@@ -170,7 +171,8 @@ def _common_questions(
     for run in runs:
         version = Version.open(artifact, artifacts) if artifact else run.version(artifacts)
         passages = version.passages()
-        questions = headline_questions(asked_questions(version.questions(), split))
+        questions = asked_questions(version.questions(), split)
+        questions = questions if every else headline_questions(questions)
         if not questions:
             raise InputError(f"{version.path}: has no {split} questions")
         asked = {q.question_id: (passages[q.passage_id], q.question, q.golds) for q in questions}
@@ -212,6 +214,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "runs", type=Path, nargs="+", metavar="RUN", help="the first one's group is the reference"
     )
+    parser.add_argument(
+        "--questions", choices=("paper", "all"), default="paper", help="default: the paper set"
+    )
     add_scoring_flags(parser)
 
 
@@ -234,7 +239,8 @@ def add_scoring_flags(parser: argparse.ArgumentParser) -> None:
 def compare(args: argparse.Namespace) -> None:
     """Compare runs, grouping those that differ only in seed."""
     runs = [Run.open(path) for path in args.runs]
+    every = getattr(args, "questions", None) == "all"
     result = compare_runs(
-        runs, args.split, args.programs, args.artifact, args.artifacts, args.device
+        runs, args.split, args.programs, args.artifact, args.artifacts, args.device, every
     )
     print(json.dumps(result, indent=2) if args.json else format_comparison(result))

@@ -1,5 +1,6 @@
 """Everything that `evaluate` reports about a run, as JSON and as text."""
 
+from pathlib import Path
 from statistics import fmean
 from typing import TYPE_CHECKING, Any
 
@@ -9,6 +10,7 @@ from model.core.report import format_table, warn
 from model.core.tables import TEST, TRAIN, Annotation, Probe, Question, to_rows
 from model.core.versions import Version
 from model.evaluation.baseline import baseline_answers
+from model.evaluation.details import check_details_file, detail_rows, write_details
 from model.evaluation.scores import asked_questions, format_report, report
 from model.runs import Run
 
@@ -24,7 +26,11 @@ def evaluate_run(
     split: str = "validation",
     programs: str = "predicted",
     device: str = "auto",
+    details: Path | None = None,
 ) -> dict[str, Any]:
+    """`details` is a file to write each question's row to."""
+    if details:
+        check_details_file(details)
     if programs not in PROGRAMS:
         raise InputError(f"programs: '{programs}' is not one of {', '.join(PROGRAMS)}")
     every_question = version.questions()
@@ -37,7 +43,10 @@ def evaluate_run(
     gold = [parse(q.program) for q in questions if q.program and programs == "gold"]
     if unknown := sum(bool(predictor.lacking(program)) for program in gold):
         warn(f"{unknown:,} gold programs need a module that {run.path} lacks; it uses its parser's")
-    answers = predictor.answers(questions, programs == "gold", progress=True)
+    predictions = predictor.predict(questions, programs == "gold", progress=True)
+    answers = {q.question_id: p.answer for q, p in zip(questions, predictions, strict=True)}
+    if details:
+        write_details(detail_rows(questions, predictions), details)
     baseline = baseline_answers(asked_questions(every_question, TRAIN), questions)
     about = {"version": version.id, "split": split, "programs": programs}
     return report(questions, answers, baseline) | about | step_scores(predictor, version, questions)

@@ -9,6 +9,7 @@ from model.core.language import parse
 from model.core.report import format_table
 from model.core.tables import DROP_ORIGIN, SPLITS
 from model.core.versions import Version, tags, version_ids
+from pipeline.reports._ties import format_ties, tie_report
 from pipeline.reports.summary import example_pairs, format_counts, format_pairs
 from pipeline.store.publish import content_id
 
@@ -62,6 +63,7 @@ def show(version: Version, examples: int) -> dict[str, Any]:
         "settings": version.manifest["settings"],
         "program_types": by_split(program_types),
         "reject_reasons": by_split(reject_reasons),
+        "ties": tie_report(version),
         "examples": example_pairs(version, examples),
     }
 
@@ -71,6 +73,7 @@ def format_show(result: dict[str, Any]) -> str:
     for title, key in (("program type", "program_types"), ("reject reason", "reject_reasons")):
         rows = [[name, *counts.values()] for name, counts in result[key].items()]
         parts += [format_table([title, *SPLITS], rows)] if rows else []
+    parts += [format_ties(result["ties"])] if result.get("ties") else []
     settings = [
         [stage, ", ".join(f"{key}={value}" for key, value in values.items())]
         for stage, values in result["settings"].items()

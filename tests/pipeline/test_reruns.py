@@ -130,6 +130,14 @@ def test_show_and_verify_work_on_a_lone_copy(built_project, tmp_path):
     groups = [*shown["program_types"].values(), *shown["reject_reasons"].values()]
     assert sum(group["test"] for group in groups) == shown["counts"]["questions"]["test"] == 55
     assert "count(find)" in tool("show").stdout
+    assert {source: own["ties"] for source, own in shown["ties"].items()} == shown["counts"][
+        "pairs"
+    ]
+    templates = shown["ties"]["template"]
+    assert 0 < templates["identical_arguments"] < 100
+    assert ("extreme", "count") in {
+        (link["question"], link["partner"]) for link in templates["links"]
+    }
     assert "files match" in tool("verify").stdout
     with (tmp_path / "copy" / "pairs.parquet").open("r+b") as file:
         file.write(b"X")

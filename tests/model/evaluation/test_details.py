@@ -1,0 +1,57 @@
+import json
+import shutil
+
+import pandas as pd
+import pytest
+from helpers import ROOT
+
+from model.cli import main
+from model.evaluation.details import write_details
+
+READERS = {
+    "parquet": pd.read_parquet,
+    "csv": pd.read_csv,
+    "jsonl": lambda path: pd.read_json(path, lines=True),
+}
+
+
+@pytest.fixture(autouse=True)
+def stored(tmp_path, monkeypatch):
+    shutil.copytree(ROOT / "tests" / "released" / "format-3", tmp_path, dirs_exist_ok=True)
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.mark.parametrize("suffix", READERS)
+def test_the_rows_add_up_to_the_score(suffix, capsys):
+    assert main(["evaluate", "run", "--json", "--details", f"rows.{suffix}"]) == 0
+    result, rows = json.loads(capsys.readouterr().out), READERS[suffix](f"rows.{suffix}")
+    assert len(rows) == result["all"]["questions"]
+    assert rows.f1.mean() == pytest.approx(result["all"]["f1"], abs=0.01)
+    assert rows[rows.paper_set].em.mean() == pytest.approx(result["paper_set"]["em"], abs=0.01)
+    assert rows.kind.notna().all() and rows.gold_program.notna().any()
+
+
+@pytest.mark.parametrize(
+    "name", ["rows.xlsx", "nowhere/rows.csv", "version/pairs.parquet", "run/metrics.jsonl"]
+)
+def test_a_bad_place_is_refused(name, capsys):
+    assert main(["evaluate", "run", "--details", name]) == 1
+    assert capsys.readouterr().err.startswith(f"ERROR: {name}: ")
+
+
+def test_text_stays_text_in_a_spreadsheet(tmp_path):
+    texts = ["=1+1", " @SUM(A1)", "+x", "-2+3", "-5", 'é, "a"\nb']
+    write_details([{"text": text} for text in texts], tmp_path / "rows.csv")
+    assert pd.read_csv("rows.csv").text.tolist() == [*(f"'{t}" for t in texts[:4]), *texts[4:]]
+
+
+def test_compare_scores_all_questions_when_asked(capsys):
+    def printed(*command):
+        assert main([*command, "run", "--json"]) == 0
+        return json.loads(capsys.readouterr().out)
+
+    scores = printed("evaluate")
+    assert scores["all"]["questions"] > scores["paper_set"]["questions"]
+    for choice, key in (("all", "all"), ("paper", "paper_set")):
+        [group] = printed("compare", "--questions", choice)["groups"]
+        assert group["f1"]["mean"] == pytest.approx(scores[key]["f1"], abs=0.01)
