@@ -58,7 +58,9 @@ def _preposition(full: str, part: str) -> str | None:
     if not (match := re.match(rf"({_PREPOSITION}) ", part)):
         return None
     opening = "(?:in|at)" if match[1] in ("in", "at") else match[1]
-    tail = ".*" if re.search(YEAR, part) else rf".*?(?= in {YEAR}|$)"
+    tail = rf"(?!.* {opening} (?!{YEAR}))" + (
+        ".*" if re.search(YEAR, part) else rf".*?(?= in {YEAR}|$)"
+    )
     return _swap_last(rf"(?<= ){opening} (?!{YEAR}|percent|terms){tail}", full, part)
 
 

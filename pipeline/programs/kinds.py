@@ -51,8 +51,12 @@ def _difference(first: Node, second: Node, question: str) -> Node:
 
 
 def _play_difference(match: Match, measure: Callable[[Node], Node]) -> Node:
-    first = events(match["a"] if has(PLAY, match["a"]) else _with_play(match["a"], match["b"]))
-    return _difference(measure(first), measure(events(match["b"], first)), match.string)
+    a, b = match["a"], match["b"]
+    if not has(PLAY, a):
+        # In "Ivo's longest and shortest field goal", both are Ivo's.
+        a, b = _with_play(a, b), re.sub(rf"^({MOST}|{LEAST}) (?:{PLAY})$", r"\1", b)
+    first = events(a)
+    return _difference(measure(first), measure(events(b, first)), match.string)
 
 
 def _with_play(text: str, other: str) -> str:

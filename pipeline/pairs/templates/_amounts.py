@@ -28,7 +28,7 @@ _ASIDES = {
 }
 # Singular nouns whose value is a number.
 _QUANTITIES = (
-    "amount|area|attendance|average|budget|cost|density|drop|expectancy|gdp|growth|height|income"
+    "amount|area|attendance|budget|cost|density|drop|expectancy|gdp|growth|height|income"
     "|increase|iq|length|magnitude|median age|membership|number|output|percentage|population|price"
     "|production|rate|revenue|salary|score|share|size|temperature|turnout|unemployment|value|weight|yield"
 )
@@ -70,7 +70,7 @@ def ask_operand(argument: str, question: str, arguments: list[str]) -> Wording |
     if argument != first and argument.istitle() and fits("[^N].*[BO][^T].*|[^N].*PN.*", first):
         return None  # "births were to whites and Hispanics" counts no Hispanics
     # "More Reds than Germans were killed": the last one has the verb of all.
-    shared = split(f"{PLURAL_PHRASE}((?:Bd|BT|d[PN]).*)", last)
+    shared = split(f"{PLURAL_PHRASE}((?:B[dTP]|d[PN]).*)", last)
     if shared and argument != last and fits(PLURAL_PHRASE, argument):
         argument = f"{argument} {shared[0]}"
     return ask_phrase(argument, question)

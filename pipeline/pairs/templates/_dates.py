@@ -35,7 +35,7 @@ def ask_date(argument: str, question: str, consumer: str) -> Wording | None:
             return None
         event, be = (
             " ".join(parts).strip(),
-            "were" if has("(?:wars|clashes|games)$", parts[0]) else "was",
+            "were" if fits(".*s", parts[0]) else "was",
         )
         return Wording(f"When {be} {definite(event)}?", event)
     if "compare" in consumer:
@@ -53,7 +53,7 @@ def ask_date(argument: str, question: str, consumer: str) -> Wording | None:
 def _in_frame(option: str, lead: str) -> Wording | None:
     """From "Who died later" and "Aldric"."""
     asked = re.fullmatch(rf"(?:which|what|who) (.+) {_CUE}", lead, re.IGNORECASE)
-    if not asked or not fits(NOUN_PHRASE + PLACES, option):
+    if not asked or has("happened|occurred", lead) or not fits(NOUN_PHRASE + PLACES, option):
         return None
     option = definite(option) if has("|".join(EVENTS), option) else option
     if parts := split(rf"[jNnxs]*(B)(d{PLACES})", asked[1]):

@@ -28,8 +28,11 @@ def ask_set(chain: tuple[Node, ...], question: str) -> Wording | None:
     if not fits(_WHOLE, argument):
         return None
     wording, is_play = ask_all(argument, question=question), has(PLAY, argument)
+    if wording.question.startswith("Who") and not is_play:
+        wording = Wording(f"Who {argument}?", argument)  # no plural of "took his place"
     counts, ranked = has("how many", question), any(node.module != "filter" for node in chain[1:])
     faults = (
+        has("in (?:yards|percent)", argument),
         not wording.question.startswith(("What were", "Which", "Who")),
         has(r"^times|^(?:\w+ )?(?:two|three|\d+ [a-z]+s|third|fourth)", wording.argument),
         # "Were grown in China" is no one's deed.

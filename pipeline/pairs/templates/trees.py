@@ -195,7 +195,9 @@ def _hub(base: _Chain, chain: _Chain, length: int) -> tuple[str, str, Node] | No
 def _other_root(chain: _Chain) -> tuple[str, str, Node] | None:
     """The question's own words, asking "Which" for "How many" or the reverse."""
     things, kind = chain.nodes[-1], "condition" if len(chain.nodes) > 1 else "hub"
-    counted = re.fullmatch(r"How many (?:different )?((?!times|of|more|fewer).+)", chain.question)
+    counted = re.fullmatch(
+        r"How many (?:different )?((?!times|of|more|fewer|percent).+)", chain.question
+    )
     if counted and chain.consumer == "count" and fits(f"{PLURAL_PHRASE}.+", counted[1].rstrip("?")):
         return kind, f"Which {counted[1]}", call("spans", things)
     named = re.fullmatch(r"(?:Which|What) (.+)", chain.question)

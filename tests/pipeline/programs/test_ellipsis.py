@@ -16,9 +16,15 @@ from pipeline.programs.kinds import by_kind
         ("people drove alone", "walked", "people walked"),
         ("cures were tried on men", "women", "cures were tried on women"),
         ("white Americans lived in Ulm", "Asians", "Asians"),
+        ("people in Ulm were born in Ems", "in Bonn", "people in Ulm were born in Bonn"),
         ("households were there", "families", "families"),
     ],
 )
 def test_the_second_operand_gets_the_words_that_it_shares(first, second, whole):
     _, program = by_kind(f"How many more {first} than {second}?")
     assert program.finds()[1][1].argument == whole
+
+
+def test_two_ranks_share_their_owner():
+    _, program = by_kind("What is the difference between Ivo's longest and shortest field goal?")
+    assert [node.argument for _, node in program.finds()] == ["Ivo's field goal"] * 2
