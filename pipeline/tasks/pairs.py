@@ -170,7 +170,7 @@ class FoundPairs(MatchedPairs):
 class TemplatePairs(PairSource):
     """Write partners from templates."""
 
-    code_version = 5
+    code_version = 6
     serves = "template"
     libraries = ("lemminflect", "snowballstemmer")
     templates = choice(

@@ -15,7 +15,7 @@ from pipeline.pairs.templates._grammar import (
     split,
 )
 from pipeline.pairs.templates.phrasing import Wording, with_lost_verb
-from pipeline.programs._ellipsis import AGE, completed
+from pipeline.programs._ellipsis import AGE, YEAR, completed
 from pipeline.programs.context import has
 from pipeline.programs.phrases import LEAST, MOST, PLAY
 
@@ -73,6 +73,8 @@ def ask_operand(argument: str, question: str, arguments: list[str]) -> Wording |
     shared = split(f"{PLURAL_PHRASE}((?:B[dTP]|d[PN]).*)", last)
     if shared and argument != last and fits(PLURAL_PHRASE, argument):
         argument = f"{argument} {shared[0]}"
+    if (year := re.search(rf" in {YEAR}$", last)) and not re.search(YEAR, argument):
+        argument += year[0]
     return ask_phrase(argument, question)
 
 
@@ -130,11 +132,14 @@ def _ask_count(phrase: str, question: str, people: str) -> Wording | None:
     things, subject = phrase[len(units) :], f"(?:{NOUN_PHRASE}|)" if units else PLURAL_PHRASE
     if phrase == "percent" or fits("[^POBHd]*'.*", things):
         return None  # "How many Ivo's passes"
-    # "How many Germans were killed or wounded" gives the operand "Germans killed".
-    if (parts := split(f"({PLURAL_PHRASE})(d{PLACES})", things)) and has(
-        f"were {parts[1].split()[0]}", question
-    ):
-        return how_many(f"{units}{parts[0]} were {parts[1]}")
+    # Is "people killed" a noun phrase, a passive without its "were", or like "people walked"?
+    if parts := split(f"({PLURAL_PHRASE})(d{PLACES})", things):
+        if has(f"{re.escape(things)} (?:were|are|did)", question):
+            return how_many(phrase, f"{phrase} were there")
+        if has(f"{re.escape(parts[0])} were", question):
+            return how_many(f"{units}{parts[0]} were {parts[1]}")
+    if fits(".*O.*x", things) and has(f"{re.escape(things.split()[-1])} have", question):
+        return how_many(f"{phrase} have")  # "does the party" only looks whole
     if clause := split(f"{subject}{PLACES}({_CLAUSE})", things):
         whole = " ".join(with_lost_verb(phrase.split()))
         guessed = whole != phrase and not has("ha(?:ve|s|d)", question)
@@ -143,8 +148,12 @@ def _ask_count(phrase: str, question: str, people: str) -> Wording | None:
     passive = r"(?:married|registered|aged|called|named|related|employed) (?:with|as|to|in)|\w+ by"
     if fits(f"{subject}{PLACES}{_ACTION}", things) and not has(passive, things):
         return how_many(phrase)
-    if not (parts := split(f"({PLURAL_PHRASE}(?:F{NOUN_PHRASE})?(?:g[rj]?)?)({PLACES})", things)):
+    if not (
+        parts := split(f"({PLURAL_PHRASE}(?:F{NOUN_PHRASE})?(?:g[rj]?{PLACES})?)({PLACES})", things)
+    ):
         return None
+    if has(rf"(?!amount|number|percentage|population|share)(?:{_QUANTITIES})s?", question):
+        return None  # beside "life expectancy for women", "men" is no count
     if "percent" in units or (people != "people" and (has("people$", phrase) or phrase.istitle())):
         return Wording(f"What was the percentage of {things}?", phrase)
     return how_many(phrase, f"{units}{parts[0]} were there {parts[1]}")

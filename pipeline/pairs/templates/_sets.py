@@ -30,13 +30,19 @@ def ask_set(chain: tuple[Node, ...], question: str) -> Wording | None:
     wording, is_play = ask_all(argument, question=question), has(PLAY, argument)
     if wording.question.startswith("Who") and not is_play:
         wording = Wording(f"Who {argument}?", argument)  # no plural of "took his place"
+    if fits(f"{PLURAL_PHRASE}d[DNnxs].*", argument):
+        wording = Wording(f"Which {argument}?", argument)  # "players caught passes" is a clause
     counts, ranked = has("how many", question), any(node.module != "filter" for node in chain[1:])
     faults = (
         has("in (?:yards|percent)", argument),
         not wording.question.startswith(("What were", "Which", "Who")),
-        has(r"^times|^(?:\w+ )?(?:two|three|\d+ [a-z]+s|third|fourth)", wording.argument),
+        has(
+            r"^times|^(?:\w+ )?(?:one|two|three|multiple|several|\d+ [a-z]+s|third|fourth)",
+            wording.argument,
+        ),
         # "Were grown in China" is no one's deed.
-        fits("dP.*", argument) and has(f"(?:was|were|is|are) {re.escape(argument)}", question),
+        fits("dP.*", argument)
+        and has(f"(?:was|were|is|are) {re.escape(argument.split()[0])}", question),
         # "Otto's father" has no plural.
         fits(f"[^PFdH]*[Nnx]{PLACES}", argument) and not (is_play or counts or len(chain) > 1),
         # Without its superlative or its bound, "country had the most exports" names nothing.

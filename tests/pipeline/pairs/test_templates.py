@@ -209,6 +209,8 @@ Which city had the higher birth rate, Ems or Ulm? | What was the birth rate of U
 Who kicked more field goals, Ivo or Gus? | How many field goals did Gus kick? | How many field goals did Ivo kick?
 How many years passed between the riots and Aldric fleeing to Tolna? | When did Aldric flee to Tolna? | When were the riots?
 How many years did the blockade last? | When was the blockade?
+How many years longer was the life expectancy for men than for women in 1900? | What was the life expectancy for men in 1900? | What was the life expectancy for women in 1900?
+How many more men were wounded than killed? | How many men were wounded? | How many men were killed?
 Which fort was longer, Ems or Ulm? | Which fort was shorter, Ems or Ulm?
 """  # noqa: E501
 
