@@ -51,9 +51,8 @@ def _train(run: Run, version: Version, resumed: bool, world: World) -> None:
     for kind in ("module", "term") if resumed else ():
         run.check_outside_code(kind, outside_code())
     torch.manual_seed(settings.seed)
-    network = (
-        run.blank_network() if restoring else build_network(settings, None, run.record["modules"])
-    )
+    modules = run.record["modules"]
+    network = run.blank_network() if restoring else build_network(settings, None, modules)
     network.to(world.device)
     passages, questions = version.passages(), version.questions()
     sources = chosen_sources(settings.pairs, version) if modular else []

@@ -53,7 +53,7 @@ class Comparer:
 
     def verdict(self, argument: str, other: str) -> str:
         """SAME, UNDECIDED, or the reason why they differ. Symmetric."""
-        ours, theirs = self._read(argument), self._read(other)
+        ours, theirs = self._read(argument, other)
         ours, theirs = _with_initials(ours, theirs), _with_initials(theirs, ours)
         extra, missing = self._unmatched(ours, theirs), self._unmatched(theirs, ours)
         kinds = {term.kind for term in (*extra, *missing)}
@@ -91,25 +91,23 @@ class Comparer:
             return "narrower"
         return UNDECIDED
 
-    def _read(self, argument: str) -> tuple[Term, ...]:
-        """With words as the passage spells them, and without a place that it never names."""
-        terms = [self._respelt(term) for term in read_terms(argument)]
-        for at, term in enumerate(terms[1:], start=1):
-            if term.word == "in" and (
-                place := list(takewhile(lambda t: t.word.istitle(), terms[at + 1 :]))
-            ):
-                names = [t for t in place if t.kind is Kind.WORD]
-                if names and self.words.isdisjoint(t.key for t in names):
-                    return (*terms[:at], *terms[at + 1 + len(place) :])
-        return tuple(terms)
+    def _read(self, *arguments: str) -> list[tuple[Term, ...]]:
+        """As the passage spells them, and without a place it never names, if only one has that."""
+        spelt = [tuple(map(self._respelt, read_terms(argument))) for argument in arguments]
+        placeless = list(map(self._without_unknown_place, spelt))
+        return spelt if all(a != b for a, b in zip(spelt, placeless, strict=True)) else placeless
+
+    def _without_unknown_place(self, terms: tuple[Term, ...]) -> tuple[Term, ...]:
+        for at in (at for at, term in enumerate(terms) if at and term.word == "in"):
+            place = list(takewhile(lambda term: term.word.istitle(), terms[at + 1 :]))
+            names = {term.key for term in place if term.kind is Kind.WORD}
+            if names and self.words.isdisjoint(names):
+                return (*terms[:at], *terms[at + 1 + len(place) :])
+        return terms
 
     def _respelt(self, term: Term) -> Term:
-        if (
-            term.kind is not Kind.WORD
-            or term.key in self.words
-            or lemmas(term.word)
-            or len(term.key) < 5
-        ):
+        known = term.key in self.words or lemmas(term.word)
+        if known or term.kind is not Kind.WORD or len(term.key) < 5:
             return term
         near = get_close_matches(term.key, sorted(self.words), 2, MISSPELT)
         return term._replace(key=near[0]) if len(near) == 1 else term

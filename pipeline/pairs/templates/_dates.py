@@ -12,6 +12,7 @@ _CUE = rf"(?:the |most )?(?:{EARLIER}|{LATER})"
 _HAPPENED = r"(?:happen\w*|occur+ed|came|took place|was|is|were)"
 _SUBJECT = f"(?:p|D?[jN#nx's]*[Nnxs]{PLACES}(?:C{NOUN_PHRASE})?)"
 _END = "[^?OB]*(?<![PFDCR])"
+_ACTIVE, _PASSIVE = f"{_SUBJECT}r?[vxH]{_END}", f"{_SUBJECT}r?d{_END}"
 _LONGEST = 20  # words
 _OTHER_EVENTS = frozenset(
     "armistice assault attack birth career ceasefire census ceremony clash conflict congress "
@@ -28,15 +29,10 @@ def ask_date(argument: str, question: str, consumer: str) -> Wording | None:
         parts = split(f"({_SUBJECT})P([vxH]{_END})", argument) if has("it take", question) else None
         return _did(" ".join(parts), question) if parts and f"{parts[0]} to " in argument else None
     if re.search(r" last(?: for)?\W*$", question) and consumer.endswith("single"):
-        parts = split(
-            f"({NOUN_PHRASE})({PLACES}(?:Rd[^?]*)?)r?", argument
-        )  # whatever lasts is an event
-        if not parts:
+        # Whatever lasts is an event.
+        if not (parts := split(f"({NOUN_PHRASE})({PLACES}(?:Rd[^?]*)?)r?", argument)):
             return None
-        event, be = (
-            " ".join(parts).strip(),
-            "were" if fits(".*s", parts[0]) else "was",
-        )
+        event, be = " ".join(parts).strip(), "were" if fits(".*s", parts[0]) else "was"
         return Wording(f"When {be} {definite(event)}?", event)
     if "compare" in consumer:
         try:
@@ -69,7 +65,7 @@ def _in_frame(option: str, lead: str) -> Wording | None:
 
 
 def _did(clause: str, question: str) -> Wording:
-    if has("|".join(EVENTS), clause.split(" ", 3)[0]) or f"the {clause.split()[0]}" in question:
+    if has("|".join(EVENTS), clause.split()[0]) or f"the {clause.split()[0]}" in question:
         clause = definite(clause)
     return Wording(f"When did {clause}?", clause)
 
@@ -78,10 +74,7 @@ def _event(argument: str, question: str) -> Wording | None:
     before = re.search(rf"\b(did|was|were) (the )?{re.escape(argument)}", question)
     if before and len(argument.split()) <= _LONGEST:  # the question has already inverted it
         whole = (before[2] or "") + argument
-        if fits(
-            f"{_SUBJECT}r?[vxH]{_END}" if before[1] == "did" else f"{_SUBJECT}r?d{_END}|N+P{_END}",
-            whole,
-        ):
+        if fits(_ACTIVE if before[1] == "did" else f"{_PASSIVE}|N+P{_END}", whole):
             return Wording(f"When {before[1]} {whole}?", whole)
     if fits(f"{_SUBJECT}g[DPN].*d.*", argument):
         return None  # "villages belonging to Ulm rebelled" has a verb too many for us
@@ -98,11 +91,10 @@ def _event(argument: str, question: str) -> Wording | None:
         bare = words.removeprefix("the ")
         if not has("|".join([*EVENTS, re.escape(f"the {bare.split()[0]}")]), question):
             words = bare  # the question does without the article
-        whole = fits(f"{_SUBJECT}r?[vxH]{_END}", words)
-        return Wording(f"When did {words}?", words) if whole else None
+        return Wording(f"When did {words}?", words) if fits(_ACTIVE, words) else None
     if opening not in ("was", "were"):
         return None
-    if fits(f"{_SUBJECT}r?d{_END}", words):
+    if fits(_PASSIVE, words):
         return wording
     parts = split(f"({NOUN_PHRASE})({PLACES})", words)
     return wording if parts and _is_event(parts[0], parts[1]) else None

@@ -33,6 +33,7 @@ _CLOSED = {
     "r": {"up", "out", "alone", "together", "not", "also", "away", "back", "down"},
     "?": {"than", "many", "much", "but", "if", "either", "neither", "what", "how", "more", "less"},
 }
+_MOST_WORDS = 30  # a longer text fits no grammar, and could take very long to find that out
 _CLASS_OF = {word: letter for letter, words in _CLOSED.items() for word in words}
 
 # N name, n noun, x noun or verb, s plural, j adjective, d past, g gerund, v verb, # number, ' owner
@@ -43,7 +44,8 @@ PLACES = f"(?:(?:PF?|F)(?:{NOUN_PHRASE}#?|D?#)(?:C{NOUN_PHRASE})?)*"  # "of Vien
 
 
 def classes(text: str) -> str:
-    return "".join(map(_class, text.split()))
+    said = text.split()
+    return "".join(map(_class, said)) if len(said) <= _MOST_WORDS else "?"
 
 
 def fits(grammar: str, text: str) -> bool:

@@ -157,19 +157,14 @@ class _Hubs:
 def _hub(base: _Chain, chain: _Chain, length: int) -> tuple[str, str, Node] | None:
     """The kind, words and program of the question that asks for a chain's first nodes."""
     argument = base.nodes[0].argument
-    whole = length == len(chain.nodes) and not (
-        base.wording and (length == 1 or has_yards(argument))
-    )
-    if whole and (other := _other_root(chain)):
+    worded = base.wording and (length == 1 or has_yards(argument))
+    if length == len(chain.nodes) and not worded and (other := _other_root(chain)):
         return other
     if not (base.kind and base.wording):
         return None
     if length == 1:
-        return (
-            base.kind,
-            base.wording.question,
-            call(_HUBS[base.kind][0], find(base.wording.argument)),
-        )
+        root, _ = _HUBS[base.kind]
+        return base.kind, base.wording.question, call(root, find(base.wording.argument))
     above = [_reworded(node, chain.question) for node in chain.nodes[1:length]]
     ranks = [node.argument for node in above if node.module in _RANKS]
     conditions = [_condition(node, chain.question) for node in above if node.module not in _RANKS]

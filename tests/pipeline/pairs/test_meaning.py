@@ -37,6 +37,7 @@ PASSAGE = (
         ("Syr declared a republic", "Syr declared a republic in 1701", "same"),
         ("Orlovv's TD catch", "Orlov's touchdown pass", "same"),
         ("families living in Lassen County", "families", "same"),
+        ("families in Ems", "families in Ulm", "names"),
         ("he executed", "executed", "names"),
         ("between 20 and 30", "20 or 30", "numbers"),
         ("Feely's field goals", "Gould's field goals", "names"),

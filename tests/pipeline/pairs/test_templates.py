@@ -1,5 +1,7 @@
 """The extended templates."""
 
+import random
+from contextlib import suppress
 from fnmatch import fnmatchcase
 
 import pytest
@@ -10,6 +12,7 @@ from pipeline.pairs.templates import phrasing
 from pipeline.pairs.templates.pairing import template_pairs
 from pipeline.pairs.templates.paper import paper_partners
 from pipeline.pairs.templates.trees import tree_partners
+from pipeline.programs.context import Rejected
 from pipeline.programs.kinds import by_kind
 
 LONGEST = "find-num(find-max-num(find[field goal]))"
@@ -270,3 +273,17 @@ def test_a_hub_never_joins_different_things(asked):
     questions = [Question(text, "p", text, program=str(by_kind(text)[1])) for text in asked]
     ours, theirs = ({p.question for p in written} for written in tree_partners(questions))
     assert ours and theirs and ours.isdisjoint(theirs)
+
+
+def test_scrambled_questions_give_legal_partners_or_none():
+    rng, asked = random.Random(0), [case.split(" | ")[0] for case in HUBS.strip().splitlines()]
+    vocabulary, written = " ".join([*asked, "'s ( [ * , not either did"]).split(), 0
+    for _ in range(1500):
+        said = rng.choice(asked).split()
+        at = rng.randrange(1, len(said))
+        said[at : at + rng.randrange(3)] = rng.choices(vocabulary, k=rng.choice([0, 1, 2, 40]))
+        with suppress(Rejected):
+            for partner in partners(text := " ".join(said), str(by_kind(text)[1])):
+                written += 1
+                assert parse(str(partner.program)) == partner.program
+    assert written > 300
