@@ -141,6 +141,7 @@ class TrainingSettings:
     patience: int = _setting(4, "epochs without a better validation F1 before stopping", 1)
     keep_later: bool = _setting(True, "of two epochs with equal validation F1, keep the later")
     batch_questions: int = _setting(24, "questions per update, over all processes", 1)
+    accumulate: int = _setting(1, "parts that an update is run in, where it does not fit", 1)
     learning_rate: float = _setting(2e-4, "the encoder's rate")
     head_learning_rate: float = _setting(2e-3, "the rate of the parser and modules")
     schedule: str = _setting(
@@ -148,6 +149,7 @@ class TrainingSettings:
     )
     clip: float = _setting(5.0, "limit on the gradient's norm", 1e-6)
     checkpoint_every: int = _setting(50, "updates between checkpoints", 1)
+    checkpoint_minutes: float = _setting(0.0, "minutes between them instead; 0 goes by updates")
     seed: int = _setting(0, "seeds the weights, the batches and dropout", 0, 2**31)
 
 
@@ -234,6 +236,7 @@ PRESETS = {
         head_learning_rate=1e-5,
         schedule="constant",
         checkpoint_every=200,
+        checkpoint_minutes=15.0,
         **FORMAT_2_SETTINGS,
     ),
 }
