@@ -47,7 +47,7 @@ def ask_about_events(events: list[Event], rng: random.Random) -> tuple[str, Answ
         return None
     a, b = rng.sample(events, 2)
     earlier, later = sorted((a, b), key=lambda event: event.date)
-    years = later.date.year - earlier.date.year
+    years = later.date.astronomical_year - earlier.date.astronomical_year
     if not years:
         return None
     gap = Answer(str(years))

@@ -7,11 +7,12 @@ from functools import cache, cached_property
 from itertools import product
 
 from model.core.language import Node, Type, parse
-from model.core.mentions import UNKNOWN, Date, find_dates, find_numbers
+from model.core.mentions import UNKNOWN, Date, find_dates, find_numbers, parse_date
 from model.core.tables import TRAIN, Answer, Question
 from model.core.text import occurrences, words
 
 MOST_ADDENDS = 8
+DAYS_IN_400_YEARS = 146_097
 OVERALL = "all"
 
 
@@ -47,8 +48,7 @@ class Support:
                 places += [words(node.argument) for _, node in program.finds()]
             return all(any(occurrences(s, place) for place in places) for s in answer.strings)
         if program.type is Type.DATE:
-            wanted = [mention.value for mention in find_dates(" ".join(answer.strings))]
-            return len(wanted) == 1 and wanted[0] in self.dates
+            return parse_date(" ".join(answer.strings)) in self.dates
         return answer.value is not None and self._gives(program, answer.value)
 
     def _gives(self, node: Node, value: float) -> bool:
@@ -88,25 +88,34 @@ class Support:
 def _gaps(later: Date, earlier: Date, unit: str) -> list[int]:
     """The difference, if the dates are exact enough. Without years, they are within one."""
     dated = UNKNOWN not in (later.year, earlier.year)
+    years = later.astronomical_year - earlier.astronomical_year
     if unit == "time":
-        return [later.year - earlier.year] * dated
+        return [years] * dated
     if unit == "month":
         gap = later.month - earlier.month
         known = UNKNOWN not in (later.month, earlier.month)
-        return [12 * (later.year - earlier.year) + gap if dated else gap % 12] * known
+        return [12 * years + gap if dated else gap % 12] * known
     try:
-        end, start = (date(d.year if dated else 2001, d.month, d.day) for d in (later, earlier))
+        end, start = (_day_number(d if dated else d._replace(year=2001)) for d in (later, earlier))
     except ValueError:
         return []
-    return [(end - start).days if dated else (end - start).days % 365]
+    return [end - start if dated else (end - start) % 365]
+
+
+def _day_number(day: Date) -> int:
+    """`datetime` knows no year BC, but the calendar repeats every 400 years."""
+    cycles, year = divmod(day.astronomical_year, 400)
+    return cycles * DAYS_IN_400_YEARS + date(400 + year, day.month, day.day).toordinal()
 
 
 def _is_subset_sum(numbers: list[float], value: float) -> bool:
     fewest = {0.0: 0}  # addends, by sum
-    for number in numbers:
+    for number in sorted(numbers, key=lambda number: number >= 0):  # sums then only grow
         for total, addends in list(fewest.items()):
             reached = round(total + number, 5)
-            if reached <= value and addends < fewest.get(reached, MOST_ADDENDS + 1) - 1:
+            if (number < 0 or reached <= value) and addends < fewest.get(
+                reached, MOST_ADDENDS + 1
+            ) - 1:
                 fewest[reached] = addends + 1
         if value in fewest or len(fewest) > 100_000:
             break

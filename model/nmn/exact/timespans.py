@@ -27,7 +27,7 @@ def difference(later: Outcomes, earlier: Outcomes, unit: str) -> Outcomes:
     within_a_year = (number(common, *end) - number(common.mT, *start)) % (
         365 if unit == "days" else 12
     )
-    gap = torch.where((end_year >= 0) & (start_year >= 0), gap, within_a_year)
+    gap = torch.where((end_year > 0) & (start_year > 0), gap, within_a_year)
     finest = 1 if unit == "days" else 0
     known = (end[finest] > 0) & (start[finest] > 0) & (gap >= 0)
     log_p = masked(later.log_p[:, :, None] + earlier.log_p[:, None], known)
@@ -35,8 +35,11 @@ def difference(later: Outcomes, earlier: Outcomes, unit: str) -> Outcomes:
 
 
 def _fields(codes: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-    """Year, month and day, each -1 where unknown."""
-    return codes // YEAR_UNIT - 1, codes // 100 % 100 - 1, codes % 100 - 1
+    """Year, 0 where unknown, then month and day, -1 where unknown.
+
+    The year counts from `YEAR_ZERO` years before 1 BC: a multiple of 400, so leap years stay put.
+    """
+    return codes // YEAR_UNIT, codes // 100 % 100 - 1, codes % 100 - 1
 
 
 def _month_number(year: Tensor, month: Tensor, day: Tensor) -> Tensor:

@@ -1,0 +1,129 @@
+import random
+from itertools import pairwise
+
+import pytest
+
+from model.core.mentions import (
+    Date,
+    find_dates,
+    find_numbers,
+    parse_date,
+    parse_number,
+    written_numbers,
+)
+from model.core.tables import Answer
+
+NUMBERS = """
+twenty-three ships, Forty six men and thirty | 23 46 30
+two hundred soldiers, a hundred and five horses, fifteen hundred carts | 200 105 1500
+between two hundred and three hundred | 200 300
+two thousand and five, or two thousand and five thousand | 2005 2000 5000
+two hundred and fifty thousand, two million five hundred thousand | 250000 2500000
+several thousand men, hundreds of ships, someone often |
+a dozen mills, two dozen men, two and a half hours | 12 24 2.5
+two three-yard runs, two 10-yard runs | 2 3 2 10
+the twenty-first century, the twenty-second, the 4th, the 1990s, the 49ers |
+twenty first downs, one third-down pass in three quarters | 20 1 3
+three-quarters of them, one-half, one fifth, a nine-quarter drought | 0.75 0.5 0.2 9
+1.5 million people, two billion, half a million | 1.5 1500000 2 2000000000 0.5 500000
+$3.2bn, £25m, 700 thousand, 11 lakh | 3.2 3200000000 25 25000000 700 700000 11 1100000
+a 5km march, 5m high, 10kg, 8pm | 5 5 10 8
+RM94,722 and $US70 | 94722 70
+Q4, an H-1B visa, a Su-24M, version 1.2.3 |
+.5% Asian, batting .372, he fell.5 men fled | 0.5 0.372 5
+a low of \u22125 °C, (-0.3%), -$4, &minus;7, minus two degrees | -5 -0.3 -4 -7 -2
+a 21-17 win, 21 -17, 3\u22122, 4%-5%, 4th-and-10, 9 minus 2 | 21 17 21 17 3 2 4 5 10 9 2
+12 000 troops, 1\u00a0200\u00a0000 men, 1,00,000, 1.200.000 | 12000 1200000 100000 1200000
+Game 4 123\u2013118, on May 5 300 men, 2 100-yard games | 4 123 118 5 300 2 100
+38,2% and 1,6 million | 38.2 1.6 1600000
+weeks 1,2,3 and weeks 4,5 and 6 | 1 2 3 4 5 6
+7½ sacks, 8&#189; minutes, ¾ mile, 2 1/2 years, 3/4 of them | 7.5 8.5 0.75 2.5 0.75
+going 2/3 for 42 yards with 2:30 left | 2 3 42 2 30
+51&#160;yards&#8212;the last.:221-223 It | 51
+"""
+DATES = """
+from May to August 2017 | May 2017; August 2017
+from December to February 1991 | December 1990; February 1991
+in May, June and July 1990 | May 1990; June 1990; July 1990
+between 22 April and 1 May 1918 | 22 April 1918; 1 May 1918
+June 27-July 5, 1770 | 27 June 1770; 5 July 1770
+12-Dec-2014, 2014-12-20 | 12 December 2014; 20 December 2014
+12/27/2010, 27/12/2010, 3.4.2010 | 27 December 2010; 27 December 2010; 3 April 2010
+on 03/04/2010 | 2010
+on 3 MARCH 1815 and on 5 may 1990 | 3 March 1815; 5 May 1990
+March 5\u20137, 1990 | 5 March 1990; 7 March 1990
+from 10 to 15 May, by August the 15th | 10 May; 15 May; 15 August
+on May 5 and 20 men fell | 5 May
+on 5 May 300 men fell, and in June 30 men | 5 May; June
+in early July, Theresa May led the October Revolution | July
+these 3 may march 1500 miles |
+the war of 1521-26, 1966/67 and 1999\u201300 | 1521; 1526; 1966; 1967; 1999; 2000
+in the 1990s, in FY1996, by mid-2004 | 1990; 1996; 2004
+crowned in 843. In 870 Louis, who reigned from 768 to 814. | 843; 870; 768; 814
+in 132 tests, won by 300, 1 in 100, from 135 to 300 pounds |
+an army of 1500 men, 1200 horses, 1800 French troops, $1000, 1760 yd, the Atari 7800 |
+1500-2000 men, a total of 1600, which resulted in 1900 deaths |
+In 1500 soldiers came, the 2004 elections, the census of 1990 shows | 1500; 2004; 1990
+Between 1906 and 1909, rebels rose | 1906; 1909
+on 15 March 44 BC, in AD 14, 476 A.D. and 5,700 BCE | 15 March 44 BC; 14; 476; 5700 BC
+264\u2013146 BC, from 2 BC to 1 BC | 264 BC; 146 BC; 2 BC; 1 BC
+He left in 218 BC and won in 216. It was found in 1920. | 218 BC; 216 BC; 1920
+from 27 BC to 14 AD | 27 BC; 14
+a pass&#8212;the last of the 6th AD |
+"""
+
+
+def rows(table):
+    return [[cell.strip() for cell in line.split("|")] for line in table.strip().splitlines()]
+
+
+@pytest.mark.parametrize(("text", "values"), rows(NUMBERS))
+def test_numbers(text, values):
+    assert [mention.value for mention in find_numbers(text)] == list(map(float, values.split()))
+
+
+@pytest.mark.parametrize(("text", "dates"), rows(DATES))
+def test_dates(text, dates):
+    assert "; ".join(str(mention.value) for mention in find_dates(text)) == dates
+
+
+def test_each_reading_has_its_own_characters():
+    text = "$3.2bn and 1.5 million on March 5-7, 1990"
+    for read, spans in (
+        (find_numbers, ["3.2", "bn", "1.5", "million", "5", "7", "1990"]),
+        (written_numbers, ["3.2bn", "1.5 million", "5", "7", "1990"]),
+        (find_dates, ["March 5", "7, 1990"]),
+    ):
+        assert [text[start:end] for start, end, _ in read(text)] == spans
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        *{"45%": 45, "$1,200": 1200, "-5": -5, ".5": 0.5, "45-yard": 45, "+3": 3}.items(),
+        *{"Twenty-three": 23, "1.5 million": 1.5e6, "4.5 percent": 4.5, "US$7": 7}.items(),
+        *dict.fromkeys(["1,5", "21-17", "5 men", "5km", "nan", "1e5", "9" * 400, "a", ""]).items(),
+    ],
+)
+def test_gold_answers(text, value):
+    assert Answer(spans=(text,)).value == value
+
+
+def test_what_is_printed_is_read_back():
+    rng = random.Random(0)
+    for _ in range(200):
+        number = rng.randrange(-(10**9), 10**9) / rng.choice([1, 10, 1000])
+        assert parse_number(f"{number:,}") == number
+        year = rng.choice([rng.randint(-3000, -2), 0, rng.randint(100, 2099)])
+        date = Date(*(year, rng.randint(1, 12), rng.randint(1, 28))[: rng.randint(1, 3)])
+        assert parse_date(str(date)) == date
+
+
+def test_mentions_of_any_text_are_ordered_and_apart():
+    rng = random.Random(0)
+    pieces = [*f"{NUMBERS} {DATES}".split(), *"-/.,:½\0\u017f\u0663"]
+    for _ in range(500):
+        text = "".join(rng.choice(pieces) + rng.choice(["", " ", " "]) for _ in range(12))
+        for found in (find_numbers(text), find_dates(text)):
+            assert all(0 <= start < end <= len(text) for start, end, _ in found), text
+            assert all(a.end <= b.start for a, b in pairwise(found)), text
