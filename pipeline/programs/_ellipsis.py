@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable
 
 from model.core.text import STOP_WORDS
+from pipeline.programs.phrases import LEAST, MOST
 
 YEAR = r"\b(?:1\d|20)\d\d(?:[-/]\d\d(?:\d\d)?)?\b"
 _YEARS_OLD = r"(?: years?)?(?: of age| old)?"
@@ -26,6 +27,15 @@ _REPEATED_VERB = re.compile(
 _MODIFIER = rf"(?:(?:{YEAR} )?{NAME}|(?!(?:{'|'.join(sorted(STOP_WORDS))}) )[\w-]+)"
 _PEOPLE_NAME = r"[A-Z]\w+(?:ans?|ats?|ish|ese|tes?)"
 _PEOPLE = "men|women|males|females"
+_VERB = (
+    "have|get|make|take|lose|win|score|receive|gain|use|hit|catch|throw|run|kick|last|produce"
+    "|export|supply|spend|earn|send|lead|kill|hold|own|sell|play|account|add|grow|suffer"
+)
+_NEVER_IN_A_NAME = rf"{MOST}|{LEAST}|first|second|third|average|not|non|no|those|other|all"
+_CONTENT = rf"(?!(?:{'|'.join(sorted(STOP_WORDS))}|{_NEVER_IN_A_NAME})\b)[a-z][\w.'-]*"
+_PHRASE = rf"(?:the )?{_CONTENT}(?: {_CONTENT}){{0,3}}?"
+_PLURAL = r"(?:\w+[^\Wsui]s|\w*men|people|children)\b"
+_NATIONALITY = r"\w{2,}(?:ian|can|man|ish|ese|lander|cratic)"
 
 
 def completed(full: str, part: str) -> str:
@@ -36,6 +46,14 @@ def completed(full: str, part: str) -> str:
         if short and (whole := rule(full, short)):
             return whole
     return part
+
+
+def completed_without_case(full: str, part: str) -> str:
+    """`completed`, for text in lower case, where only its place shows what is a name."""
+    if (whole := completed(full, part)) != part:
+        return whole
+    full, short = (" ".join(text.split()).strip(" ,?") for text in (full, part))
+    return _other_doer(full, short) or _other_name(full, short) or part
 
 
 def _swap_last(pattern: str, full: str, new: str) -> str | None:
@@ -111,6 +129,35 @@ def _other_people(full: str, part: str) -> str | None:
     if not re.match(rf"(?:{_PEOPLE})\b", part):
         return None
     return _swap_last(rf"(?:(?<= of )|(?<= for )|(?<= on ))(?:{_PEOPLE})\b", full, part)
+
+
+def _other_doer(full: str, part: str) -> str | None:
+    """As in "men did the danes lose than the swedes". What is counted, "than ships", is no doer."""
+    match = re.fullmatch(rf"({_PHRASE})( did| does| do)?( in .+)?", part)
+    if not match or not (match[2] or _may_be_a_name(match[1])):
+        return None
+    for verb in (rf"(?:{_VERB})\b", rf"{_CONTENT}(?:$| {_PREPOSITION} | the )"):
+        doer = rf"(?:(?<=\bdid )|(?<=\bdoes )|(?<=\bdo )){_PHRASE}(?= {verb})"
+        if whole := _swap_last(doer, full, match[1]):
+            return whole + (match[3] or "")
+    return None
+
+
+def _other_name(full: str, part: str) -> str | None:
+    """As in "danish voters were there than dutch", and "people live in ulm than bonn"."""
+    if not re.fullmatch(_PHRASE, part):
+        return None
+    lead = r"as|speaks?|spoke|registered|(?:were|are|is|was)(?! \w+(?:ed|ing)\b)"
+    if not re.search(rf"{_NATIONALITY}$", part):
+        lead += "|in|from"
+    elif re.match(rf"{_NATIONALITY} {_PLURAL}", full):
+        return f"{part} {full.partition(' ')[2]}"
+    last = re.fullmatch(rf"((?:.* )?(?:{lead}) ){_PHRASE}", full)
+    return last[1] + part if last and _may_be_a_name(part) else None
+
+
+def _may_be_a_name(phrase: str) -> bool:
+    return phrase.startswith("the ") or not re.search(rf"\b(?:{_PLURAL}|\w{{3,}}ed)$", phrase)
 
 
 _RULES: tuple[Callable[[str, str], str | None], ...] = (

@@ -8,7 +8,8 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from model.core.language import Node, call
-from pipeline.programs._ellipsis import YEAR, completed
+from pipeline.programs._casing import in_case_of
+from pipeline.programs._ellipsis import YEAR, completed_without_case
 from pipeline.programs.context import Rejected, has
 from pipeline.programs.options import EARLIER, LATER, OR, compare
 from pipeline.programs.phrases import (
@@ -31,17 +32,17 @@ Match = re.Match[str]
 
 class Kind(NamedTuple):
     name: str
-    wording: str  # searched for in any letter case; its named groups are the builder's arguments
+    wording: str  # searched for in lower case; its named groups are the builder's arguments
     build: Callable[[Match], Node] | None  # None: a kind that no program answers
 
 
 def _time_between(match: Match) -> Node:
-    module = _TIME_MODULES[match["unit"].lower()]
+    module = _TIME_MODULES[match["unit"]]
     return call(module, mention(match["later"]), mention(match["earlier"]))
 
 
 def _duration(match: Match) -> Node:
-    return call(f"{_TIME_MODULES[match['unit'].lower()]}-single", mention(match["a"]))
+    return call(f"{_TIME_MODULES[match['unit']]}-single", mention(match["a"]))
 
 
 def _difference(first: Node, second: Node, question: str) -> Node:
@@ -78,7 +79,7 @@ def _amount_difference(match: Match) -> Node:
         return amounts(listed(text)) if summed else amount(text, sibling)
 
     first = operand(match["a"])
-    second = operand(completed(match["a"], match["b"]), first)
+    second = operand(completed_without_case(match["a"], match["b"]), first)
     return _difference(first, second, match.string)
 
 
@@ -356,10 +357,10 @@ KINDS = (
 
 def by_kind(question: str) -> tuple[str, Node]:
     """The kind of a tidied question and its program, or `Rejected`."""
-    text = question.rstrip("?./ ")
+    text = question.rstrip("?./ ").lower()  # so that no rule can depend on capitals
     for name, wording, build in KINDS:
-        if match := re.search(wording, text, re.IGNORECASE):
+        if match := re.search(wording, text):
             if not build:
                 raise Rejected(name)
-            return name, build(match)
+            return name, in_case_of(question, build(match))
     raise Rejected("no_known_kind")

@@ -63,8 +63,12 @@ _FILLER = (
     r"|,? \bin terms of percentage\b,?"
     r"|\b(?:according to|from|in) the census\b"
 )
+# "Group A" ends in a letter, and not in an article.
+_LETTERED = "group class type plan team company division section serie series vitamin".split()
 _EDGE = (
-    "the|a|an|of|in|on|for|by|to|with|and|did|does|do|was|were|is|are|had|has|have|there|that|it"
+    "the|an|of|in|on|for|by|to|with|and|did|does|do|was|were|is|are|had|has|have|there|that|it|"
+    + "".join(f"(?<!{label} )" for label in _LETTERED)
+    + "a"
 )
 
 
@@ -78,7 +82,7 @@ def trimmed(text: str) -> str:
     """Without fillers, and without the function words and punctuation at either end."""
     text = " ".join(re.sub(_FILLER, " ", text, flags=re.IGNORECASE).split())
     edge = rf"(?:[\s,:;?]|\b(?:{_EDGE})(?![\w.'-]))+"
-    return re.sub(rf"^{edge}|(?<![\w'-]){edge}$|[\s,:;?]+$", "", text).strip()
+    return re.sub(rf"^{edge}|(?<![\w'-])(?<!\.(?=\w)){edge}$|[\s,:;?]+$", "", text).strip()
 
 
 def mention(text: str) -> Node:
