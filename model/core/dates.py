@@ -56,6 +56,7 @@ _MEASURE = rf"%|\+|(?: |-)?(?:{UNITS}|per ?cent|[mb]illion|strong|man|foot|met(?
 _COUNTED = (
     "men|women|people|children|persons|soldiers|troops|infantry|cavalry|horse|foot|militia|police"
     "|personnel|aircraft|cattle|sheep|livestock|dead|killed|wounded|injured|missing|years|per"
+    "|died|were (?:killed|wounded|captured)|of (?:them|whom|these)"
 )
 _NOT_PLURAL = (
     r"\w*(?:ss|us|is)|w?as|has|its|whereas|towards|(?:on|after)wards|perhaps|shows|marks|reports"
@@ -80,12 +81,13 @@ _AND_YEAR = f"(?:{_OF_YEAR})?"
 _IS_MEASURE = pattern(rf"(?:{_TO}\d{{4}})?(?:{_MEASURE})")
 _IS_QUANTITY = pattern(_QUANTITY)
 _BEFORE_QUANTITY = pattern(
-    rf"(?:{CURRENCY}\s?|#|\bno\. |\b(?:per|numbered|numbering|totall?ing|result(?:ed|ing) in) "
+    rf"(?:{CURRENCY}\s?|#|\bno\. |\b(?:per|some|nearly|almost|an estimated|lost|killed"
+    r"|numbered|numbering|totall?ing|result(?:ed|ing) in) "
     r"|\ban? (?:\w+ )?(?:army|force|total|population|garrison|crowd|fleet|strength|capacity) of )$"
 )
 _BEFORE_YEAR = pattern(
     r"(?:\b(?:in|since|until|till|during|before|year|early|late|circa|the|an?|his|her|its|their"
-    r"|spring|summer|autumn|fall|winter)(?: of)? |\bmid-|\("
+    r"|spring|summer|autumn|fall|winter|end)(?: of)? |\bmid-|\("
     r"|(?-i:\b(?:By|From|After|Between|Act of)) )"
     rf"(?:{_MODERN}{_TO})?$"
 )
@@ -96,9 +98,10 @@ _BEFORE_EARLY_YEAR = pattern(
 )
 _AFTER_EARLY_YEAR = pattern(
     r" ?(?:[.,;:)]|$)| (?:the|an?|and|or|to|by|at|as|when|after|with|but|he|she|it|they|there|was"
-    r"|his|her|under|following|during)\b"
+    r"|his|her|under|following|during|aged|from|for|before|until|on|that|while)\b"
+    # A name that does something, as in "in 843 Charles was crowned".
+    r"|(?: (?-i:[A-Z])\w*){1,3}(?:, who| the| of| was| had| became| took| \w+ed)\b"
 )
-_OPENS_SENTENCE = pattern(r"(?-i:\bIn) $")
 _BEFORE_MONTH = pattern(
     r"\b(?:(?:in|by|from|to|until|till|since|between|during|through|before|after|early|late|last"
     r"|next|that|following|(?:end|start|beginning|middle|months?) of) |mid(?: |-))$"
@@ -207,9 +210,7 @@ def _bare_year(match: Match) -> list[DateMention]:
         return found if not counts or _follows(_BEFORE_YEAR, text, start) else []
     if match["other"]:
         found.append(DateMention(*match.span("other"), Date(int(match["other"]))))
-    stands_alone = _AFTER_EARLY_YEAR.match(text, match.end()) or (
-        _follows(_OPENS_SENTENCE, text, start) and _NAME_GOES_ON.match(text, match.end())
-    )
+    stands_alone = _AFTER_EARLY_YEAR.match(text, match.end())
     cued = _follows(_BEFORE_EARLY_YEAR, text, start)
     return found if cued and stands_alone and not counts else []
 
@@ -242,6 +243,8 @@ def _with_shared_years(text: str, mentions: list[DateMention]) -> list[DateMenti
 
 
 def _is_month(text: str, start: int, end: int) -> bool:
+    if text[start:end].title() not in MONTHS:  # "Jan" is more often a person
+        return False
     if _follows(_IN, text, start):
         return True
     cued = _follows(_BEFORE_MONTH, text, start) or _follows(_MONTH_AND, text, start)
@@ -293,9 +296,10 @@ _FORMS: list[tuple[re.Pattern[str], _Reader]] = [
         (rf"{_MONTH} (?:the (?=\d+[a-z]))?{_DAY}{_AND_YEAR}", _calendar_date),
         (rf"(?:(?P<other>{_ERA_YEAR}){_TO})?(?P<year>{_ERA_YEAR})s? ?{_ERA}", _era_years),
         (r"(?-i:AD|A\.D\.|CE) (?P<year>[1-9]\d{0,3})", _plain_year),
-        (r"(?P<year>(?:1\d|20)\d0)'?s", _plain_year),
+        (r"(?P<year>(?:1\d|20|(?<=\bthe\s)[1-9])\d0)'?s", _plain_year),
+        (r"(?<=\bthe\syear\s)(?P<year>[1-9]\d?)", _plain_year),
         (rf"(?:FY)?(?P<year>{_MODERN})", _bare_year),
         (rf"(?P<year>2?[1-9]\d\d)(?:{_TO}(?P<other>[1-9]\d\d))?", _bare_year),
-        (rf"(?:{_FULL_MONTH})", _bare_month),
+        (_MONTH, _bare_month),
     )
 ]

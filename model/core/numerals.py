@@ -27,8 +27,8 @@ _SCALES = {
     "billion": 10**9,
     "trillion": 10**12,
 }
-_SHORT_SCALES = {"mn": 10**6, "mln": 10**6, "bn": 10**9, "bln": 10**9, "tn": 10**12}
-_MONEY_SCALES = {"k": 10**3, "m": 10**6, "b": 10**9}  # without a currency, "5m" is a length
+_SHORT_SCALES = {"k": 10**3, "mn": 10**6, "mln": 10**6, "bn": 10**9, "bln": 10**9, "tn": 10**12}
+_MONEY_SCALES = {"m": 10**6, "b": 10**9}  # without a currency, "5m" is a length
 
 _AND_A_HALF = r"(?: |-)and(?: |-)(?:a|one)(?: |-)half\b"
 _SCALE = "|".join(_SCALES)
@@ -38,7 +38,9 @@ _VULGAR = "[¼-¾⅐-⅞]"
 _NO_LABEL = "".join(rf"(?<!\b{word}\s)" for word in (*MONTHS, "week", "game", "round", "day"))
 _GROUPED = (
     r"\d{1,3}(?:,\d{3}){1,5}|\d\d?(?:,\d\d){1,5},\d{3}"
-    rf"|(?=[1-9]\d?\d?\s\d){_NO_LABEL}(?<![\d/:])\d+(?:\s\d{{3}}){{1,5}}(?![-\u2013][1-9a-z]|,\d{{3}})"
+    r"|[1-9]\d?\d?(?:\s\d{3}){0,4}\s0\d\d(?:\s\d{3}){0,4}"
+    rf"|(?=[1-9]\d?\d?\s\d){_NO_LABEL}(?<![/:])(?<!\b\d\d[-\u2013])\d+(?:\s\d{{3}}){{1,5}}"
+    r"(?!-y|[-\u2013]\d++(?!\s\d{3})|,\d{3})"
 )
 _DIGITS = (
     r"(?P<dotted>[1-9]\d?\d?(?:\.\d{3}){2,5}|(?:[2-9]|[1-9]\d\d?)\.000(?!%))(?!\.?\d)"
@@ -76,13 +78,13 @@ _NUMBER = pattern(
     rf"(?P<sign>{_SIGN})?(?:(?P<money>{_MONEY})\s?)?(?:{_DIGITS}|{_SPELT})"
     rf"(?P<and_half>{_AND_A_HALF})?"
     rf"(?:(?: |-)?(?P<scale>(?:hundred )?(?:{_SCALE})|{'|'.join(_SHORT_SCALES)}"
-    rf"|(?(money)[{''.join(_MONEY_SCALES)}]|(?!)))\b)?"
+    rf"|(?(money)[{''.join(_MONEY_SCALES)}]|(?!)))(?:(?<=ion)s)?\b)?"
     # What is left of the word decides whether this was a number at all.
     rf"(?P<rest>(?<=\d)(?:\.\d+)+|\w+|(?:(?<=ty)|(?<=red)){_ORDINAL_ENDING})?"
     # Other words are passed over whole, with names such as "Q4" and "Su-24M".
     r"|[a-zÀ-ÖØ-öø-ӿ]\w*(?:(?<=\d)(?:[.,]\d+)+|-\d+(?-i:[A-Z])\w*)?|\w+"
 )
-_UNIT = pattern(rf"{UNITS}|[ap]m|[xlthcf]")
+_UNIT = pattern(rf"{UNITS}|[ap]m|in|per(?:cent)?|[xlthcf]")
 _JOINT = pattern(" (?:and )?")
 _BEFORE_ANSWER = pattern(rf"\+?(?:US)?(?:{_MONEY})?\s?")
 _AFTER_ANSWER = pattern(rf"\s?(?:%|per\s?cent|{CURRENCY})?")

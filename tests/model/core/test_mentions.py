@@ -35,6 +35,8 @@ a low of \u22125 °C, (-0.3%), -$4, &minus;7, minus two degrees | -5 -0.3 -4 -7 
 a 21-17 win, 21 -17, 3\u22122, 4%-5%, 4th-and-10, 9 minus 2 | 21 17 21 17 3 2 4 5 10 9 2
 12 000 troops, 1\u00a0200\u00a0000 men, 1,00,000, 1.200.000 | 12000 1200000 100000 1200000
 Game 4 123\u2013118, on May 5 300 men, 2 100-yard games | 4 123 118 5 300 2 100
+10 000\u201312 000 men, a 12 500-strong army, ages 18-24 100 men | 10000 12000 12500 18 24 100
+10K runners, 5 millions, 6ft 2in | 10 10000 5 5000000 6 2
 38,2% and 1,6 million | 38.2 1.6 1600000
 weeks 1,2,3 and weeks 4,5 and 6 | 1 2 3 4 5 6
 7½ sacks, 8&#189; minutes, ¾ mile, 2 1/2 years, 3/4 of them | 7.5 8.5 0.75 2.5 0.75
@@ -60,6 +62,9 @@ these 3 may march 1500 miles |
 the war of 1521-26, 1966/67 and 1999\u201300 | 1521; 1526; 1966; 1967; 1999; 2000
 in the 1990s, in FY1996, by mid-2004 | 1990; 1996; 2004
 crowned in 843. In 870 Louis, who reigned from 768 to 814. | 843; 870; 768; 814
+in 843 Charles was crowned, in the 840s, in the year 79 | 843; 840; 79
+Jan\u2013Mar 2017, a letter from Jan | January 2017; March 2017
+some 1500 came, 1200 of them, and 1100 were killed, in 300 Spanish ships |
 in 132 tests, won by 300, 1 in 100, from 135 to 300 pounds |
 an army of 1500 men, 1200 horses, 1800 French troops, $1000, 1760 yd, the Atari 7800 |
 1500-2000 men, a total of 1600, which resulted in 1900 deaths |
