@@ -26,7 +26,11 @@ class DataSettings:
 
     pairs: str = _setting("all", "pair sources: none, all, or a comma-separated list")
     max_partners: int = _setting(4, "partners kept per question", 1)
+    other_wordings_first: bool = _setting(
+        True, "that cap keeps a sibling, then partners whose arguments differ from the question's"
+    )
     paper_set_only: bool = _setting(False, "train only on questions of the paper set")
+    searched_programs: bool = _setting(True, "train on programs that were found by their answers")
     keep_unanswered: bool = _setting(
         True, "a question with a program and no usable answer trains the parser and keeps its ties"
     )
@@ -51,6 +55,11 @@ class EncoderSettings:
         "snowball",
         "how words are matched; suffixes is cruder",
         choices=("snowball", "suffixes"),
+    )
+    mentions: str = _setting(
+        "full",
+        "how numbers and dates are read; basic knows numerals and plain dates alone",
+        choices=("full", "basic"),
     )
     pack_tokens: int = _setting(512, "question wordpieces per copy of a passage", 1)
     train_embeddings: bool = _setting(False, "train the encoder's embeddings")

@@ -11,6 +11,9 @@ FORMAT_2_SETTINGS: dict[str, Any] = {
     "partner_programs": False,
     "keep_later": False,
     "convert_attention": False,
+    "other_wordings_first": False,
+    "searched_programs": False,
+    "mentions": "basic",
     "stemmer": "suffixes",
 }
 FORMAT_1_SETTINGS = FORMAT_2_SETTINGS | {

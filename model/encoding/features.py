@@ -5,10 +5,12 @@ from bisect import bisect_left, bisect_right
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from model.compat import old_mentions
 from model.compat.old_runs import strip_suffixes
+from model.core import mentions
 from model.core.language import REFERENCE
 from model.core.limits import MAX_PASSAGE_MENTIONS, MAX_PASSAGE_WORDPIECES, check_limit
-from model.core.mentions import Date, find_dates, find_numbers
+from model.core.mentions import Date, NumberMention
 from model.core.text import (
     STOP_WORDS,
     Span,
@@ -71,20 +73,22 @@ class Featurizer:
     def __init__(self, tokenizer: Any, settings: EncoderSettings, window: int) -> None:
         self.tokenizer = tokenizer
         self.stem: Stemmer = stem if settings.stemmer == "snowball" else strip_suffixes
+        self.mentions = mentions if settings.mentions == "full" else old_mentions
         self.question_limit = settings.question_tokens
         self.passage_limit = window if settings.long_passages == "truncate" else None
 
     def question(self, text: str) -> QuestionPieces:
         pieces = self._pieces(text, self.question_limit)
-        return QuestionPieces(**vars(pieces), numbers=_numbers(pieces), stem=self.stem)
+        numbers = _numbers(pieces, self.mentions.find_numbers(text))
+        return QuestionPieces(**vars(pieces), numbers=numbers, stem=self.stem)
 
     def passage(self, text: str, passage_id: str = "") -> PassagePieces:
         pieces = self._pieces(text, self.passage_limit)
         starts = [start for start, _ in sentences(text)]
-        numbers = _numbers(pieces)
+        numbers = _numbers(pieces, self.mentions.find_numbers(text))
         dates = [
             Mention(date_code(date.value), position)
-            for date in find_dates(text)
+            for date in self.mentions.find_dates(text)
             for position in pieces.covering((date.start, date.end))
         ]
         for size, limit, unit in (
@@ -136,12 +140,12 @@ def argument_pieces(argument: str, question: QuestionPieces) -> list[int]:
     return [piece for span in spans for piece in question.covering(span)]
 
 
-def _numbers(pieces: Pieces) -> list[Mention]:
+def _numbers(pieces: Pieces, found: list[NumberMention]) -> list[Mention]:
     numbers = sorted(
         Mention(number_code(number.value), position)
-        for number in find_numbers(pieces.text)
+        for number in found
         for position in pieces.covering((number.start, number.end))[:1]
-        if number.value <= LARGEST_NUMBER
+        if abs(number.value) <= LARGEST_NUMBER
     )
     return numbers or [Mention(0, 0)]  # a dummy mention keeps every alignment defined
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from model.base import BaseNetwork
 from model.core.language import Type, parse
-from model.core.tables import DROP_ORIGIN, PRACTICE_ORIGIN, TRAIN, Mark, Pair, Question
+from model.core.tables import DROP_ORIGIN, PRACTICE_ORIGIN, SEARCHED, TRAIN, Mark, Pair, Question
 from model.encoding.codes import answer_code
 from model.encoding.packing import Item
 from model.nmn.parsing.grammar import Grammar
@@ -30,6 +30,30 @@ def cap_partners(pairs: Iterable[Pair], most: int) -> tuple[list[Pair], Counter[
         else:
             dropped[pair.source] += 1
     return kept, dropped
+
+
+def _without_twins(pairs: list[Pair], by_id: dict[str, Question]) -> list[Pair]:
+    """A checked partner is a template's with its answer, and takes that one's place."""
+
+    def tie(pair: Pair) -> tuple[str, int, str]:
+        return pair.question_id, pair.node, by_id[pair.partner_id].question
+
+    checked = {tie(pair) for pair in pairs if pair.source == "checked"}
+    return [pair for pair in pairs if pair.source != "template" or tie(pair) not in checked]
+
+
+def _most_telling_first(pairs: list[Pair], marks: dict[str, list[Mark]]) -> list[Pair]:
+    """The user's own, then one sibling, then marked partners, then those in other words."""
+    siblings = {pair.question_id: pair for pair in reversed(pairs) if pair.kind == "sibling"}
+    return sorted(
+        pairs,
+        key=lambda pair: (
+            pair.source != "file",
+            pair is not siblings.get(pair.question_id),
+            not marks.get(pair.partner_id),
+            pair.argument.lower() == pair.partner_argument.lower(),
+        ),
+    )
 
 
 def build_examples(
@@ -62,13 +86,16 @@ def build_examples(
         for question in questions
         if question.split == TRAIN and question.origin == DROP_ORIGIN and question.program
         if not question.repeat_of and (question.paper_set or not settings.paper_set_only)
+        if settings.searched_programs or question.program_rule != SEARCHED
     ]
     answered = [q for q in eligible if _has_usable_answer(q, supervised(q.question_id))]
     # The baseline has no parser to teach, and without any answer nothing would teach the steps.
     keeps_all = settings.keep_unanswered and settings.model == "nmn" and answered
     ties: dict[str, list[Tie]] = {q.question_id: [] for q in (eligible if keeps_all else answered)}
-    kept, dropped = cap_partners((p for p in pairs if p.question_id in ties), settings.max_partners)
-    habits = Habits(eligible)
+    offered = _without_twins([pair for pair in pairs if pair.question_id in ties], by_id)
+    offered = _most_telling_first(offered, marked) if settings.other_wordings_first else offered
+    kept, dropped = cap_partners(offered, settings.max_partners)
+    habits = Habits(q for q in eligible if q.program_rule != SEARCHED)
     for pair in kept:
         teaches_program = not habits.contradict(by_id[pair.partner_id])
         ties[pair.question_id].append(

@@ -18,17 +18,22 @@ from pipeline.sources.annotations import fetch_annotations
 from pipeline.sources.catalog import annotation_files
 from pipeline.store.outputs import read_record
 from pipeline.store.publish import publish, set_tag
+from pipeline.tasks.checked import CheckedPairs
 from pipeline.tasks.generation import GeneratedPairs
 from pipeline.tasks.pairs import FilePairs, FoundPairs, PairSource, TemplatePairs
 from pipeline.tasks.parameters import choice, choices, paths
 from pipeline.tasks.practice import PracticeQuestions
+from pipeline.tasks.practised import PractisedPairs
 from pipeline.tasks.questions import Annotations, Programs, Questions
+from pipeline.tasks.search import SearchedPrograms
 from pipeline.tasks.stage import Command, Stage
 from pipeline.tasks.subsets import POOLED_SOURCES
 
 # The order is the priority under the trainer's cap on partners.
 SOURCES: dict[str, type[PairSource]] = {
     "file": FilePairs,
+    "checked": CheckedPairs,
+    "practised": PractisedPairs,
     "template": TemplatePairs,
     "generated": GeneratedPairs,
     "found": FoundPairs,
@@ -41,7 +46,7 @@ class PairingDataset(Command):
     sources = choices(
         ("found", "template", "generated"),
         SOURCES,
-        "Any of found, template, generated and file. Only their stages run.",
+        "Any of found, template, generated, checked, practised and file. Only their stages run.",
     )
     subset = choice(
         subsets.WHOLE,
@@ -63,10 +68,12 @@ class PairingDataset(Command):
             for declared in (SOURCES, POOLED_SOURCES if pools else {})
             if name in declared
         ]
-        practice = PracticeQuestions()
+        practice, search = PracticeQuestions(), SearchedPrograms()
+        searches = search.enabled and self.subset == subsets.WHOLE and Programs().rules != "paper"
         return [
             Questions(),
             Programs(),
+            *([search] if searches else []),
             *([Annotations()] if annotated else []),
             *([practice] if practice.per_passage else []),
             *sources,
@@ -107,14 +114,15 @@ class PairingDataset(Command):
     def _tables(self) -> dict[str, pa.Table]:
         sources = [stage for stage in self.parents if isinstance(stage, PairSource)]
         practice = [stage for stage in self.parents if isinstance(stage, PracticeQuestions)]
+        programs = [s for s in self.parents if isinstance(s, Programs | SearchedPrograms)][-1]
         writers: dict[str, list[Any]] = {
             "passages": [self.parent(Questions)],
-            "questions": [self.parent(Programs), *sources, *practice],
+            "questions": [programs, *sources, *practice],
             "pairs": sources,
             "probes": sources,
         }
-        if practice:
-            writers["marks"] = practice
+        if marking := [*practice, *(s for s in sources if isinstance(s, CheckedPairs))]:
+            writers["marks"] = marking
         if annotations := [stage for stage in self.parents if isinstance(stage, Annotations)]:
             writers["annotations"] = annotations
         return {

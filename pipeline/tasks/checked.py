@@ -1,0 +1,84 @@
+"""Checked pairs: a reader answers template partners, and the gold answers confirm it."""
+
+from functools import cache, cached_property
+from pathlib import Path
+
+from model.core.devices import PRECISIONS
+from model.core.reader import SpanReader
+from model.core.tables import Mark, Pair, Question
+from pipeline.pairs import checked
+from pipeline.pairs.partners import Pairing
+from pipeline.tasks.pairs import PairSource, TemplatePairs
+from pipeline.tasks.parameters import choice, device, number, text
+from pipeline.tasks.questions import Programs, Questions
+from pipeline.tasks.sharding import ShardedStage, shard_count
+from pipeline.tasks.stage import Counts, Stage, write
+
+_load_reader = cache(SpanReader)
+
+
+class CheckedAnswers(ShardedStage):
+    """Ask a reader for the operands of training differences, sums and comparisons."""
+
+    serves = checked.SOURCE
+    table, row_type = "readings", checked.Reading
+    libraries = ("torch", "transformers")
+
+    reader = text("deepset/tinyroberta-squad2", "An extractive reader: a hub name or a folder.")
+    characters = number(400, 1, 10**6, "How much of a passage it reads, in whole sentences.")
+    precision = choice("auto", PRECISIONS, "auto (bf16 where the hardware has it), fp32 or bf16.")
+    device = device()
+    shards = shard_count()
+
+    def upstream(self) -> list[Stage]:
+        return [Questions(), Programs(), TemplatePairs()]
+
+    def models(self) -> list[str]:
+        return [self.reader]
+
+    @cached_property
+    def templates(self) -> checked.Templates:
+        stage = self.parent(TemplatePairs)
+        return checked.operand_partners(
+            stage.read("pairs", Pair), stage.read("questions", Question)
+        )
+
+    def process(self, passage: str, questions: list[Question]) -> list[checked.Reading]:
+        reader = _load_reader(self.reader, self.device, self.precision)
+        read = cache(lambda query: reader.read(query, passage, self.characters))
+        return [
+            checked.Reading(question.passage_id, question.question_id, node, *guess)
+            for question in questions
+            if question.answer.strings
+            for node, query in checked.queries(question, self.templates).items()
+            for guess in read(query)
+        ]
+
+
+class CheckedPairs(PairSource):
+    """Keep the partners whose answers give their question's gold answer. It loads no model."""
+
+    serves = checked.SOURCE
+    threshold = number(0.01, 0, 1, "The reader's chance for an operand must be above this.")
+
+    def upstream(self) -> list[Stage]:
+        return [Questions(), Programs(), CheckedAnswers()]
+
+    def pairing(self) -> Pairing:
+        return self._checked[0]
+
+    def build(self, folder: Path) -> Counts:
+        _, marks, counts = self._checked
+        write(folder, "marks", Mark, marks)
+        return super().build(folder) | dict(sorted(counts.items()))
+
+    @cached_property
+    def _checked(self) -> tuple[Pairing, list[Mark], Counts]:
+        answers = self.parent(CheckedAnswers)
+        return checked.checked_pairs(
+            self.parent(Questions).passages(),
+            self.parent(Programs).questions(),
+            answers.templates,
+            answers.rows(),
+            self.threshold,
+        )

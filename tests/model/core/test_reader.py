@@ -1,0 +1,31 @@
+import pytest
+
+from model.core.errors import InputError
+from model.core.reader import SpanReader, excerpt
+
+PASSAGE = "The town had 12 mills. Its port was small. The town had 40 ships. They sailed in May."
+
+
+def test_an_excerpt_holds_the_sentences_with_the_questions_rarest_words():
+    def shown(characters):
+        spans = excerpt("How many ships had the town?", PASSAGE, characters)
+        return "".join(PASSAGE[start:end] for start, end in spans).strip()
+
+    assert shown(1) == "The town had 40 ships."
+    assert shown(46) == "The town had 12 mills. The town had 40 ships."
+    assert shown(1000) == PASSAGE
+
+
+def test_guesses_point_into_the_whole_passage_best_first(models):
+    reader = SpanReader(models / "reader", "cpu", "fp32")
+    guesses = reader.read("How many ships had the town?", PASSAGE, 1)
+    start = PASSAGE.index("The town had 40")
+    assert guesses
+    assert all(start <= g.start < g.end <= PASSAGE.index("They") for g in guesses)
+    assert [g.chance for g in guesses] == sorted((g.chance for g in guesses), reverse=True)
+    assert reader.read("Who?", " ", 100) == []
+
+
+def test_a_model_without_an_answer_head_is_refused(models):
+    with pytest.raises(InputError, match="not trained to answer"):
+        SpanReader(models / "bert")

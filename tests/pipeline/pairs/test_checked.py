@@ -1,0 +1,70 @@
+import pytest
+from helpers import built
+
+from model.core.language import parse
+from model.core.tables import Answer, Question
+from pipeline.pairs.checked import Reading, checked_pairs, operand_partners, queries
+from pipeline.pairs.templates.pairing import template_pairs
+from pipeline.pairs.templates.trees import tree_partners
+from pipeline.programs.kinds import by_kind
+
+PASSAGE = "Varnholm was founded in 1410 and Tolna in 1450. It had 90 ships, 60 carts and 30 mules."
+DIFFERENCE = "How many more ships were there than carts?"
+COMPARISON = "Which was founded first, Varnholm or Tolna?"
+
+
+def check(text, answer, *guesses, threshold=0.01):
+    """The partners' answers. `guesses` holds {text: chance} for each `find`."""
+    program = by_kind(text)[1]
+    question = Question("q", "p", text, program=str(program), answer=answer)
+    written = template_pairs([question], tree_partners)
+    templates = operand_partners(written.pairs, written.partners)
+    readings = [
+        Reading("p", "q", node, PASSAGE.index(span), PASSAGE.index(span) + len(span), chance)
+        for node, own in zip(queries(question, templates), guesses, strict=True)
+        for span, chance in own.items()
+    ]
+    pairing, marks, _ = checked_pairs({"p": PASSAGE}, [question], templates, readings, threshold)
+    assert [mark.question_id for mark in marks] == [pair.partner_id for pair in pairing.pairs]
+    return [PASSAGE[mark.start : mark.end] for mark in marks]
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "kept"),
+    [
+        ({"90 ships": 0.9}, {"60": 0.9}, ["90", "60"]),
+        ({"90": 0.9}, {"30": 0.6, "60": 0.3}, ["90", "60"]),  # the answer corrects the reader
+        ({"90": 0.5, "60": 0.4}, {"60": 0.5, "30": 0.4}, ["90", "60"]),  # the likelier of two
+        ({"90": 0.9}, {"30": 0.9}, []),
+        ({"60": 0.9}, {"90": 0.9}, []),  # the wrong way round
+        ({"90": 0.9}, {"60": 0.001}, []),
+        ({"90": 0.9}, {"carts": 0.9}, []),
+    ],
+)
+def test_operands_are_kept_only_if_they_give_the_gold_difference(first, second, kept):
+    assert check(DIFFERENCE, Answer("30"), first, second) == kept
+
+
+def test_a_comparison_is_checked_by_its_winner_and_gets_no_second_try():
+    gold, tolna = Answer(spans=("Varnholm",)), {"1450": 0.9}  # the program's first option
+    assert check(COMPARISON, gold, tolna, {"1410": 0.9}) == ["1450", "1410"]
+    assert check(COMPARISON, gold, tolna, {"1450": 0.6, "1410": 0.3}) == []
+    assert check(COMPARISON, Answer(spans=("Tolna",)), tolna, {"1410": 0.9}) == []
+
+
+def test_the_sources_mark_training_partners_and_a_threshold_reads_nothing_again(project):
+    extra = f"[CheckedAnswers]\nreader = {project.models / 'reader'}\nshards = 2\n"
+    project.configure("template,checked,practised", extra)
+    project.build("--CheckedPairs-threshold", "0")
+    version = project.version()
+    by_id = {question.question_id: question for question in version.questions()}
+    marked = {mark.question_id for mark in version.marks()}
+    pairs = [pair for pair in version.pairs() if pair.source != "template"]
+    assert {pair.source for pair in pairs} == {"checked", "practised"}
+    for pair in pairs:
+        assert pair.partner_id in marked
+        assert by_id[pair.question_id].split == "train"
+        nodes = list(parse(by_id[pair.partner_id].program).post_order())
+        assert nodes[pair.partner_node].module == "find"
+    assert built(project.build("--CheckedPairs-threshold", "1")) == {"CheckedPairs"}
+    assert not any(pair.source == "checked" for pair in project.version().pairs())
