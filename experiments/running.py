@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 import shlex
+import signal
 import threading
 import traceback
 from collections.abc import Mapping, Sequence
@@ -14,7 +15,7 @@ from typing import Any
 
 from experiments.plan import TUNING, Planned
 from experiments.results import Line, Results
-from model.core.errors import InputError, first_line, suggest
+from model.core.errors import InputError, Terminated, first_line, suggest
 from model.core.files import digest, read_json, write_json
 from model.core.report import warn
 from model.core.versions import Version, tags
@@ -115,7 +116,10 @@ def _train_and_score(job: Job, device: str) -> tuple[Line, dict[str, Any]]:
         job.folder, str(job.version), preset=run.preset, changes=job.changes, resume=True
     )
     if not request.run.finished:
-        train(request, device)
+        try:
+            train(request, device)
+        except Terminated:
+            os._exit(Terminated.status)  # or the pool would hand this worker the next job
     line, details = measure(request.run, request.version, device, run.experiment == TUNING)
     torch.cuda.empty_cache()
     line |= {"experiment": run.experiment, "row": run.row, "preset": run.preset, "seed": run.seed}
@@ -129,6 +133,6 @@ def _end_with_parent() -> None:
     def watch() -> None:
         if parent := multiprocessing.parent_process():
             parent.join()
-            os._exit(1)
+            os.kill(os.getpid(), signal.SIGTERM)  # so that a trainer saves first
 
     threading.Thread(target=watch, daemon=True).start()

@@ -8,11 +8,15 @@ from importlib import metadata
 import torch
 
 from model.core import metric
+from model.core.devices import describe_device
 from model.core.errors import InputError
 from model.core.files import claim
+from model.core.language import MODULES, parse
 from model.core.pretrained import model_revision
-from model.core.tables import VALIDATION
+from model.core.report import warn
+from model.core.tables import TRAIN, VALIDATION, Question
 from model.core.versions import Version
+from model.evaluation.overlap import warn_of_overlap
 from model.evaluation.predict import Predictor
 from model.evaluation.scores import asked_questions, headline_questions
 from model.networks import build_network, build_objective, outside_code
@@ -25,6 +29,7 @@ from model.training.distributed import World, join_world
 from model.training.loop import Trainer
 from model.training.metrics import MetricsLog
 from model.training.request import Request, check_free, chosen_sources
+from model.weights import load_weights
 
 
 def train(request: Request, device: str = "auto") -> bool:
@@ -51,12 +56,13 @@ def _train(run: Run, version: Version, resumed: bool, world: World) -> None:
     for kind in ("module", "term") if resumed else ():
         run.check_outside_code(kind, outside_code())
     torch.manual_seed(settings.seed)
-    modules = run.record["modules"]
-    network = run.blank_network() if restoring else build_network(settings, None, modules)
-    network.to(world.device)
+    earlier = None if restoring else run.start()
+    network = (run.blank_network() if restoring else _first_network(run, earlier)).to(world.device)
     passages, questions = version.passages(), version.questions()
+    beyond = _beyond_modules(questions, run.record["modules"]) if modular else set()
+    questions = [question for question in questions if question.question_id not in beyond]
     sources = chosen_sources(settings.pairs, version) if modular else []
-    pairs = [pair for pair in version.pairs() if pair.source in sources]
+    pairs = [p for p in version.pairs() if p.source in sources and p.partner_id not in beyond]
     examples, counts = build_examples(network, passages, questions, pairs, version.marks())
     if not examples:
         raise InputError(
@@ -67,19 +73,30 @@ def _train(run: Run, version: Version, resumed: bool, world: World) -> None:
         with torch.random.fork_rng(devices=[]), torch.no_grad():
             trial = epoch_batches(examples, settings, 0)[0]
             objective(trial, objective.totals(trial))
+    held_out = headline_questions(asked_questions(questions, VALIDATION))
     if world.leads:
-        print(f"Training on version {version.id}, on {world.device}: {json.dumps(counts)}")
-        _prepare_folder(run, network, restoring)
+        device = describe_device(world.device)
+        print(f"Training on version {version.id}, on {device}: {json.dumps(counts)}", flush=True)
+        if beyond:
+            warn(f"{len(beyond):,} questions are left out: they need modules that this run lacks")
+        if world.size > settings.batch_questions:
+            warn(
+                f"batch_questions is {settings.batch_questions}, which leaves "
+                f"{world.size - settings.batch_questions} of the {world.size} processes idle"
+            )
+        if earlier:
+            warn_of_overlap(earlier, held_out, passages, version.path.parent.parent)
+        _prepare_folder(run, network, restoring, earlier)
         run.save(data=counts, device=world.device.type, processes=world.size)
 
-    accuracies = pretrain(network, examples, not world.leads) if modular and not restoring else {}
+    untrained = modular and not restoring and not earlier
+    accuracies = pretrain(network, examples, not world.leads) if untrained else {}
     trainer = Trainer(network, examples, world, objective)
     saved_line = trainer.restore(run) if restoring else None
     if accuracies and world.leads:
         run.save(pretraining_accuracy=accuracies)
         trainer.save(run)
 
-    held_out = headline_questions(asked_questions(questions, VALIDATION))
     predictor = Predictor(network, passages)
 
     def validate() -> metric.Score:
@@ -97,16 +114,36 @@ def _train(run: Run, version: Version, resumed: bool, world: World) -> None:
         (run.path / CHECKPOINT).unlink()
 
 
-def _prepare_folder(run: Run, network: Network, restoring: bool) -> None:
+def _first_network(run: Run, earlier: Run | None) -> Network:
+    if not earlier:
+        return build_network(run.settings, None, run.record["modules"])
+    network = earlier.blank_network(run.settings)
+    load_weights(network, earlier.weights_file)
+    return network
+
+
+def _beyond_modules(questions: list[Question], modules: list[str]) -> set[str]:
+    """The training questions whose programs call a module that came after the run's weights."""
+    lacking = MODULES.keys() - modules
+    return {
+        question.question_id
+        for question in questions
+        if lacking and question.split == TRAIN and question.program
+        if any(node.module in lacking for node in parse(question.program).post_order())
+    }
+
+
+def _prepare_folder(run: Run, network: Network, restoring: bool, earlier: Run | None) -> None:
     """Called only once all input has been read, so that a typo never costs an earlier run."""
     for leftover in run.path.glob(".tmp-*"):
         leftover.unlink()
     if not restoring:
         clear_outputs(run.path)
         libraries = {name: metadata.version(name) for name in ("torch", "transformers")}
-        run.save(
-            encoder_revision=model_revision(run.settings.encoder),
-            libraries=libraries,
-            outside=outside_code(),
+        revision = (
+            earlier.record.get("encoder_revision")
+            if earlier
+            else model_revision(run.settings.encoder)
         )
+        run.save(encoder_revision=revision, libraries=libraries, outside=outside_code())
         network.encoder.save(run.path / ENCODER)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from model.compat.old_runs import FORMAT_1_SETTINGS
 from model.core.errors import InputError
-from model.core.files import read_json, write_json
+from model.core.files import cached_sha256, read_json, write_json
 from model.core.language import MODULES
 from model.core.versions import Version, check_format
 from model.settings import Settings
@@ -87,29 +87,50 @@ class Run:
                 f"--artifact ({error})"
             ) from error
 
-    def network(self, device: str = "auto") -> "Network":
-        """The trained network, ready to predict."""
+    @property
+    def weights_file(self) -> Path:
         if not (self.path / WEIGHTS).is_file():
             advice = (
                 "train it again with --overwrite" if self.finished else "continue with --resume"
             )
             raise InputError(f"{self.path}: has no {WEIGHTS}; {advice}")
+        return self.path / WEIGHTS
+
+    def as_start(self) -> dict[str, str]:
+        """What a run that starts from this one's weights records of it."""
+        return {"path": str(self.path.resolve()), "sha256": cached_sha256(self.weights_file)}
+
+    def start(self) -> "Run | None":
+        """The run whose weights this one starts from, if any."""
+        if "init" not in self.record:
+            return None
+        earlier = Run.open(self.record["init"]["path"])
+        if earlier.as_start() != self.record["init"]:
+            raise InputError(
+                f"{earlier.weights_file}: has changed since {self.path} was started from it; "
+                "start again with --overwrite"
+            )
+        return earlier
+
+    def network(self, device: str = "auto") -> "Network":
+        """The trained network, ready to predict."""
+        weights_file = self.weights_file
         from model.core.devices import pick_device
         from model.weights import load_weights
 
         network = self.blank_network()
-        load_weights(network, self.path / WEIGHTS)
+        load_weights(network, weights_file)
         return network.to(pick_device(device)).eval()
 
-    def blank_network(self) -> "Network":
-        """The run's architecture and tokenizer, without its weights."""
+    def blank_network(self, settings: Settings | None = None) -> "Network":
+        """The run's encoder, tokenizer and modules, without its weights."""
         for name in ("config.json", "tokenizer.json"):
             if not (self.path / ENCODER / name).is_file():
                 raise InputError(f"{self.path / ENCODER}: damaged: it has no {name}")
         from model.networks import build_network, outside_code
 
         self.check_outside_code("module", outside_code())
-        return build_network(self.settings, self.path / ENCODER, self.record["modules"])
+        return build_network(settings or self.settings, self.path / ENCODER, self.record["modules"])
 
     def check_outside_code(self, kind: str, imported: dict[str, dict[str, str]]) -> None:
         """A user's module or term may replace ours, so a forgotten import could pass unseen."""

@@ -11,7 +11,7 @@ from safetensors.torch import save_file
 from torch import Tensor, nn
 
 from model.core.errors import InputError, first_line
-from model.core.files import atomic_file, sync
+from model.core.files import atomic_file, follow_umask, sync
 
 
 def save_weights(network: nn.Module, path: Path) -> None:
@@ -39,6 +39,7 @@ def write_tensors(path: Path, tensors: dict[str, Tensor], progress: dict[str, An
             save_file(tensors, temporary, {"paired-nmn": note})
         except SafetensorError as error:
             raise InputError(f"{path}: cannot be written ({first_line(error)})") from error
+        follow_umask(temporary)
         sync(temporary)
 
 

@@ -5,7 +5,7 @@ import os
 import sys
 from importlib import import_module
 
-from model.core.errors import InputError, first_line
+from model.core.errors import InputError, Terminated, first_line
 from model.core.report import printable
 
 
@@ -31,6 +31,8 @@ def run_command(args: argparse.Namespace) -> int:
     except (InputError, OSError) as error:
         print(f"ERROR: {printable(error)}", file=sys.stderr)
         return 1
+    except Terminated:
+        return Terminated.status
     except KeyboardInterrupt:
         return 130
     return 0

@@ -11,17 +11,28 @@ PRECISIONS = ("auto", "fp32", "bf16")
 
 
 def pick_device(name: str = "auto") -> "torch.device":
-    """The named device, or for "auto" the best one present."""
+    """The named device, or for "auto" the best one present, once it has been seen to work."""
     import torch
 
     if name == "auto":
         name = "cuda" if torch.cuda.is_available() else "cpu"
         name = "mps" if name == "cpu" and torch.backends.mps.is_available() else name
+    # cuDNN's attention plans again for each new shape, and nearly all of ours are new.
+    torch.backends.cuda.enable_cudnn_sdp(False)
     try:
-        return torch.empty(0, device=name).device
+        probe = torch.ones(1, device=name)
+        (probe + probe).item()  # a GPU that this build has no kernels for still gives memory
     except (AssertionError, ImportError, RuntimeError) as error:
         cause = first_line(error)[:120]
         raise InputError(f"device '{name}': not usable here ({cause})") from error
+    return probe.device
+
+
+def describe_device(device: "torch.device") -> str:
+    import torch
+
+    model = f" ({torch.cuda.get_device_name(device)})" if device.type == "cuda" else ""
+    return f"{device}{model}"
 
 
 def uses_bf16(precision: str, device: "torch.device") -> bool:

@@ -1,4 +1,4 @@
-"""The one exception that commands print as a single line, without a traceback."""
+"""The exceptions that end a command without a traceback."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -6,6 +6,12 @@ from difflib import get_close_matches
 
 class InputError(Exception):
     """Something the user can mend. The message names the file, the place and the cause."""
+
+
+class Terminated(KeyboardInterrupt):
+    """SIGTERM came, and the work was saved. Whatever handles Ctrl-C handles this."""
+
+    status = 143  # as a shell reports that signal
 
 
 def suggest(word: str, known: Iterable[str]) -> str:

@@ -4,9 +4,10 @@ import fcntl
 import hashlib
 import json
 import os
+import shutil
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -80,6 +81,15 @@ def sync(path: Path) -> None:
 def temporary_sibling(path: Path) -> Path:
     """A unique name on the same file system, so that renaming it to `path` is atomic."""
     return path.with_name(f".tmp-{path.name}-{uuid.uuid4().hex[:8]}")
+
+
+def follow_umask(path: Path) -> None:
+    """Give a file the mode that a new one gets. safetensors and pooch keep theirs private."""
+    fresh = temporary_sibling(path)
+    fresh.touch()
+    with suppress(OSError):  # a file system without modes
+        shutil.copymode(fresh, path)
+    fresh.unlink()
 
 
 @contextmanager

@@ -9,6 +9,7 @@ from model.base import BaseExample
 from model.settings import Settings
 
 Example = TypeVar("Example", bound=BaseExample)
+T = TypeVar("T")
 
 # A batch of one passage's questions makes a noisy update, so a long list is dealt in parts.
 MAX_SHARE_OF_BATCH = 0.5
@@ -28,3 +29,8 @@ def epoch_batches(
     ]
     ordered = [example for group in rng.sample(parts, len(parts)) for example in group]
     return [ordered[at : at + size] for at in range(0, len(ordered), size)]
+
+
+def divide(items: Sequence[T], parts: int) -> list[Sequence[T]]:
+    """Stretches of like size. Neighbours, which share a passage, stay together."""
+    return [items[at * len(items) // parts : (at + 1) * len(items) // parts] for at in range(parts)]

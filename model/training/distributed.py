@@ -12,8 +12,12 @@ from torch import Tensor, nn
 from torch.nn.parallel import DistributedDataParallel
 
 from model.core.devices import pick_device
+from model.core.errors import InputError, first_line
+from model.training.batches import divide
 
 T = TypeVar("T")
+
+_ADVICE = "start the processes with torchrun, or unset WORLD_SIZE to train in one"
 
 
 @dataclass(frozen=True)
@@ -28,16 +32,14 @@ class World:
         return self.rank == 0
 
     def share(self, items: Sequence[T]) -> Sequence[T]:
-        """This process's stretch of `items`. Neighbours, which share a passage, stay together."""
-        return items[
-            self.rank * len(items) // self.size : (self.rank + 1) * len(items) // self.size
-        ]
+        """This process's stretch of `items`."""
+        return divide(items, self.size)[self.rank]
 
     def wrap(self, module: nn.Module) -> nn.Module:
         if self.size == 1:
             return module
         # Programs differ between processes, so a module may get no gradient on some, or on all.
-        return DistributedDataParallel(module, find_unused_parameters=True, broadcast_buffers=False)
+        return DistributedDataParallel(module, find_unused_parameters=True)
 
     def total(self, values: Tensor) -> Tensor:
         if self.size > 1:
@@ -53,20 +55,35 @@ class World:
 
 @contextmanager
 def join_world(device_name: str) -> Iterator[World]:
-    device, size = pick_device(device_name), int(os.environ.get("WORLD_SIZE", "1"))
+    device, size = pick_device(device_name), _launcher_number("WORLD_SIZE", default="1")
     if device.type == "mps" and size > 1:
         device = pick_device("cpu")  # MPS has no collective operations
     if device.type == "cpu":
         torch.use_deterministic_algorithms(True)
         torch.utils.deterministic.fill_uninitialized_memory = False  # type: ignore[attr-defined]
-    if size == 1:
+    if size <= 1:
         yield World(device)
         return
+    if (rank := _launcher_number("RANK")) >= size:
+        raise InputError(f"environment variable RANK: {rank} is not below WORLD_SIZE, {size}")
     if device.type == "cuda":
-        device = pick_device(f"cuda:{os.environ['LOCAL_RANK']}")
+        device = pick_device(f"cuda:{_launcher_number('LOCAL_RANK')}")
         torch.cuda.set_device(device)
-    dist.init_process_group("nccl" if device.type == "cuda" else "gloo")
     try:
-        yield World(device, dist.get_rank(), size)
+        dist.init_process_group("nccl" if device.type == "cuda" else "gloo")
+    except (ValueError, dist.DistError) as error:
+        raise InputError(
+            f"cannot join {size} processes ({first_line(error)}); {_ADVICE}"
+        ) from error
+    try:
+        yield World(device, rank, size)
     finally:
         dist.destroy_process_group()
+
+
+def _launcher_number(name: str, default: str = "") -> int:
+    text = os.environ.get(name) or default
+    if not text.isdecimal():
+        cause = f"'{text}' is not a whole number" if text else "not set, though WORLD_SIZE is"
+        raise InputError(f"environment variable {name}: {cause}; {_ADVICE}")
+    return int(text)

@@ -7,20 +7,24 @@ needs only weights, optimiser state and a few counters to continue exactly.
 import math
 import time
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import nullcontext
 from dataclasses import asdict, dataclass
+from threading import Event
 from typing import Any
 
 import torch
+from torch import Tensor
 from tqdm import tqdm
 
 from model.base import BaseExample, BaseNetwork, BaseObjective
-from model.core.errors import InputError
+from model.core.errors import InputError, Terminated
 from model.core.metric import Score
 from model.runs import CHECKPOINT, WEIGHTS, Run
-from model.training.batches import epoch_batches
+from model.training.batches import divide, epoch_batches
 from model.training.checkpoints import load_checkpoint, save_checkpoint
 from model.training.distributed import World
 from model.training.metrics import MetricsLog
+from model.training.termination import deferred_sigterm
 from model.weights import save_weights
 
 WARMUP_SHARE = 0.05
@@ -58,6 +62,9 @@ class Trainer:
         planned = settings.epochs * self.steps_per_epoch
         self.total_steps = min(planned, settings.max_steps or planned)
         self.progress = Progress()
+        self.saved_at = time.monotonic()
+        self.signalled = Event()  # SIGTERM has reached this process
+        self.stopping = False  # it had reached any of them by the last update
 
     def restore(self, run: Run) -> dict[str, Any] | None:
         """Returns the saved update's log line, which a kill may have kept from the log."""
@@ -70,17 +77,21 @@ class Trainer:
         if self.world.leads:
             progress = asdict(self.progress) | {"line": line}
             save_checkpoint(self.network, self.optimizer, progress, run.path / CHECKPOINT)
+        self.saved_at = time.monotonic()
 
     def fit(self, run: Run, validate: Callable[[], Score], log: MetricsLog | None) -> None:
         progress = self.progress
         shown: dict[str, Any] = {}
-        with tqdm(
-            desc="Training",
-            initial=progress.step,
-            total=self.total_steps,
-            disable=not self.world.leads,
-            mininterval=1,
-        ) as bar:
+        with (
+            deferred_sigterm() as self.signalled,
+            tqdm(
+                desc="Training",
+                initial=progress.step,
+                total=self.total_steps,
+                disable=not self.world.leads,
+                mininterval=1,
+            ) as bar,
+        ):
             for epoch, batch, last in self._remaining_batches():
                 started = time.perf_counter()
                 terms = self.update(batch)
@@ -89,7 +100,7 @@ class Trainer:
                 if last:
                     line |= self._validate(run, validate)
                 progress.seconds += time.perf_counter() - started
-                if last or progress.step % self.settings.checkpoint_every == 0:
+                if last or self.stopping or self._checkpoint_is_due():
                     line["checkpoint"] = True
                     self.save(run, line)
                 if log:
@@ -97,6 +108,14 @@ class Trainer:
                 shown |= {k: v for k, v in line.items() if k in ("epoch", "loss", "validation_f1")}
                 bar.set_postfix(shown, refresh=False)
                 bar.update()
+                if self.stopping:
+                    self.world.gather(None)  # once one process ends, torchrun kills the others
+                    raise Terminated
+
+    def _checkpoint_is_due(self) -> bool:
+        if minutes := self.settings.checkpoint_minutes:
+            return time.monotonic() - self.saved_at >= 60 * minutes
+        return self.progress.step % self.settings.checkpoint_every == 0
 
     def _remaining_batches(self) -> Iterator[tuple[int, list[BaseExample], bool]]:
         """Each batch with its epoch, and whether it ends that epoch or the run."""
@@ -113,27 +132,41 @@ class Trainer:
         torch.manual_seed(hash((self.settings.seed, step, world.rank)))
         if not self.network.training:
             self.network.train()
-        # Every process must take part in the backward pass, even one left without a question.
-        mine = world.share(batch)
-        terms = self.objective(mine or batch[:1], self.totals(batch))
-        losses = torch.stack(list(terms.values())) * bool(mine)
-        (losses.sum() * world.size).backward()  # DistributedDataParallel averages; we want the sum
+        names, losses = self._accumulate_gradients(batch)
         norm = torch.nn.utils.clip_grad_norm_(self.weights, self.settings.clip)
-        values = dict(zip(terms, world.total(losses.detach()).tolist(), strict=True))
-        report = {f"{name}_loss": value for name, value in values.items()}
-        report |= {"loss": sum(values.values()), "gradient_norm": norm.item()}
+        for group, rate in zip(self.optimizer.param_groups, self.rates, strict=True):
+            group["lr"] = rate * self._rate_factor(step)
+        self.optimizer.step()
+        self.optimizer.zero_grad()
+        # A read waits for the device, so there is one, when all the work has been queued.
+        shared = world.total(torch.cat([losses, losses.new_full([1], self.signalled.is_set())]))
+        *values, signals, gradient_norm = torch.cat([shared, norm[None]]).tolist()
+        self.stopping = signals > 0
+        report = {f"{name}_loss": value for name, value in zip(names, values, strict=True)}
+        report |= {"loss": sum(values), "gradient_norm": gradient_norm}
         for name, value in report.items():
             if not math.isfinite(value):
                 raise InputError(
                     f"update {step + 1}: {name} is not finite ({value}); the weights on disk are "
                     "untouched. Try a lower learning_rate and head_learning_rate"
                 )
-        for group, rate in zip(self.optimizer.param_groups, self.rates, strict=True):
-            group["lr"] = rate * self._rate_factor(step)
-        self.optimizer.step()
-        self.optimizer.zero_grad()
         self.progress.step += 1
         return report
+
+    def _accumulate_gradients(self, batch: Sequence[BaseExample]) -> tuple[list[str], Tensor]:
+        """Run this process's share, part by part. Returns the terms' names and values."""
+        mine, totals, losses = self.world.share(batch), self.totals(batch), []
+        # Every process must take part in the backward pass, even one left without a question.
+        parts = divide(mine, min(self.settings.accumulate, len(mine))) or [batch[:1]]
+        for part in parts:
+            # Processes exchange gradients once, after their last parts.
+            early = self.world.size > 1 and part is not parts[-1]
+            with self.objective.no_sync() if early else nullcontext():  # type: ignore[operator]
+                terms = self.objective(part, totals)
+                values = torch.stack(list(terms.values())) * bool(mine)
+                (values.sum() * self.world.size).backward()  # they average; we want the sum
+            losses.append(values.detach())
+        return list(terms), torch.stack(losses).sum(0)
 
     def _rate_factor(self, step: int) -> float:
         if self.settings.schedule == "constant":

@@ -2,14 +2,17 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from model.core.errors import InputError, suggest
 from model.core.versions import LATEST, Version
 from model.runs import RECORD, Run, foreign_files
-from model.settings import PRESETS
+from model.settings import PRESETS, Settings
+
+# Settings that suit a run to its machine, and so may change when it is resumed.
+ADJUSTABLE = ("accumulate", "checkpoint_every", "checkpoint_minutes")
 
 
 @dataclass(frozen=True)
@@ -28,25 +31,56 @@ def make_request(
     changes: Mapping[str, Any] | None = None,
     resume: bool = False,
     overwrite: bool = False,
+    init: str | Path | None = None,
 ) -> Request:
+    """With `init`, that run gives the first weights, and by default the version and settings."""
     changes = changes or {}
     if out.exists() and not out.is_dir():
         raise InputError(f"{out}: is a file; --out names a folder")
     if resume and (out / RECORD).exists():
         run = Run.open(out)
         version = Version.open(artifact, artifacts) if artifact else run.version(artifacts)
-        _check_unchanged(run, version, preset, changes)
+        _check_unchanged(run, version, preset, changes, init)
+        asked = asdict(run.settings.updated(changes))
+        run.record["settings"] |= {name: asked[name] for name in ADJUSTABLE}
         return Request(run, version, resumed=True)
-    if resume and not (artifact or preset or changes):
+    if resume and not (artifact or preset or changes or init):
         raise InputError(f"{out}: holds no run to resume")
+    if init and Path(init).resolve() == out.resolve():
+        raise InputError(f"--init {init}: is also --out, and would be lost; choose another --out")
     check_free(out, overwrite)
-    version, preset = Version.open(artifact or LATEST, artifacts), preset or "quick"
-    has_pairs = any(version.manifest["counts"]["pairs"].values())
-    settings = PRESETS[preset].updated(changes)
-    if not has_pairs or settings.model != "nmn":
+    if init:
+        earlier = Run.open(init)
+        version = Version.open(artifact, artifacts) if artifact else earlier.version(artifacts)
+        run = _plan_fine_tuning(out, earlier, version, preset, changes)
+    else:
+        version, preset = Version.open(artifact or LATEST, artifacts), preset or "quick"
+        run = Run.plan(out, preset, _settings_for(version, PRESETS[preset], changes), version)
+    return Request(run, version, False, overwrite)
+
+
+def _settings_for(version: Version, base: Settings, changes: Mapping[str, Any]) -> Settings:
+    settings = base.updated(changes)
+    if not any(version.manifest["counts"]["pairs"].values()) or settings.model != "nmn":
         settings = settings.updated({"pairs": "none", **changes})
     chosen_sources(settings.pairs, version)
-    return Request(Run.plan(out, preset, settings, version), version, False, overwrite)
+    return settings
+
+
+def _plan_fine_tuning(
+    out: Path, earlier: Run, version: Version, preset: str | None, changes: Mapping[str, Any]
+) -> Run:
+    then = earlier.settings
+    fixed: dict[str, Any] = {"model": then.model, "encoder": then.encoder}
+    # The earlier limit on updates would silently cut a longer run short.
+    base = replace(PRESETS[preset] if preset else then, **fixed, max_steps=0)
+    settings = _settings_for(version, base, changes)
+    for name, value in fixed.items():
+        if (asked := getattr(settings, name)) != value:
+            raise InputError(f"--init {earlier.path}: its {name} is {value}, not {asked}")
+    run = Run.plan(out, preset or earlier.record["preset"], settings, version)
+    run.record.update(init=earlier.as_start(), modules=earlier.record["modules"])
+    return run
 
 
 def check_free(out: Path, overwrite: bool) -> None:
@@ -80,14 +114,21 @@ def chosen_sources(pairs: str, version: Version) -> list[str]:
 
 
 def _check_unchanged(
-    run: Run, version: Version, preset: str | None, changes: Mapping[str, Any]
+    run: Run,
+    version: Version,
+    preset: str | None,
+    changes: Mapping[str, Any],
+    init: str | Path | None,
 ) -> None:
     stored = {"version": run.record["version"]["id"], "preset": run.record["preset"]}
     asked = {"version": version.id, "preset": preset or stored["preset"]}
+    if init:
+        stored["--init"] = run.record.get("init", {}).get("path")
+        asked["--init"] = str(Path(init).resolve())
     stored |= asdict(run.settings)
     asked |= asdict(run.settings.updated(changes))
     for name, value in asked.items():
-        if value != stored[name]:
+        if value != stored[name] and name not in ADJUSTABLE:
             raise InputError(
                 f"{run.path}: was started with {name} {stored[name]}, not {value}; "
                 "resume with the same settings, or with --out and --resume alone"

@@ -14,6 +14,7 @@ from transformers import AutoModelForSeq2SeqLM, AutoTokenizer, GenerationConfig
 
 from model.core.devices import pick_device, quiet_transformers, uses_bf16
 from model.core.errors import InputError, first_line
+from model.core.files import follow_umask
 from model.core.pretrained import loading
 from pipeline.pairs.batching import in_batches
 from pipeline.pairs.generation.prompts import MARKER
@@ -80,6 +81,8 @@ def fine_tune(
         model.save_pretrained(folder)
     except SafetensorError as error:
         raise InputError(f"{folder}: cannot be written ({first_line(error)})") from error
+    for path in folder.glob("*.safetensors"):
+        follow_umask(path)
     tokenizer.save_pretrained(folder)
     late = losses[-20:]
     return {"updates": len(losses), "loss": round(sum(late) / len(late), 2)}

@@ -1,19 +1,22 @@
 """The trainer as users run it: end to end, killed, resumed and on two processes."""
 
 import json
+import os
 import shutil
 import signal
 from functools import partial
+from types import SimpleNamespace
 
 import pytest
 import torch
-from helpers import BIN, MODEL, built, drop_file, finish, free_port, run, start, wait_for
+from helpers import BIN, MODEL, ROOT, built, drop_file, finish, free_port, run, start, wait_for
 from safetensors.torch import load_file
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from model import weights as weight_files
 from model.cli import main
 from model.core.files import claim
+from model.training.loop import Trainer
 
 STEPS = 30
 
@@ -155,6 +158,55 @@ def test_resuming_after_ctrl_c_and_kill_gives_the_unbroken_weights(train, unbrok
     assert sum("resumed" in line for line in log) == 2
 
 
+def test_sigterm_saves_the_update_in_hand(train, tmp_path, monkeypatch, capsys):
+    update, before = Trainer.update, signal.getsignal(signal.SIGTERM)
+    short, out = ("batch_questions=2", "--max-steps", "4"), tmp_path / "ended"
+    assert main(train(tmp_path / "unbroken", *short)) == 0
+
+    def signalled(trainer, batch):
+        if trainer.progress.step == 1:
+            signal.raise_signal(signal.SIGTERM)
+        return update(trainer, batch)
+
+    monkeypatch.setattr(Trainer, "update", signalled)
+    assert main(train(out, *short)) == 143 and "--resume" in capsys.readouterr().err
+    assert signal.getsignal(signal.SIGTERM) == before
+    assert weight_files.read_tensors(out / "checkpoint.safetensors")[1]["step"] == 2
+    assert main(["train", "--out", str(out), "--resume", "--set", "checkpoint_every=1"]) == 0
+    assert weights(out) == weights(tmp_path / "unbroken")
+    assert ["checkpoint" in line for line in metrics(out)] == [False, True, True, True]
+
+
+def test_the_job_script_saves_when_it_is_ended_and_then_resumes(train, tmp_path):
+    arguments = train(tmp_path, "checkpoint_every=1000", "batch_questions=1")[1:]
+    job = ("bash", ROOT / "examples" / "train.sbatch", *arguments, "--device", "cpu")
+    env = {"PROCESSES": "2", "PATH": f"{BIN}:{os.environ['PATH']}"}
+    process = start(*job, env=env)
+    wait_for(lambda: metrics(tmp_path), process)
+    process.terminate()
+    assert "leaves 1 of the 2 processes idle" in process.communicate(timeout=300)[1]
+    saved = metrics(tmp_path)
+    assert process.returncode and saved[-1]["checkpoint"] and len(saved) < STEPS
+    assert "Warning" not in run(*job, env=env).stderr
+    log = metrics(tmp_path)
+    assert log[: len(saved)] == saved and log[len(saved)]["resumed"] and len(log) == STEPS
+
+
+def test_checkpoints_can_go_by_time(train, tmp_path, monkeypatch):
+    clock, update = SimpleNamespace(seconds=0), Trainer.update
+
+    def taking_a_minute(trainer, batch):
+        clock.seconds += 60
+        return update(trainer, batch)
+
+    clock.monotonic = clock.perf_counter = lambda: clock.seconds
+    monkeypatch.setattr("model.training.loop.time", clock)
+    monkeypatch.setattr(Trainer, "update", taking_a_minute)
+    settings = ("checkpoint_minutes=2.5", "batch_questions=2", "--max-steps", "7")
+    assert main(train(tmp_path, *settings)) == 0
+    assert [line["step"] for line in metrics(tmp_path) if "checkpoint" in line] == [3, 6, 7]
+
+
 @pytest.fixture
 def stopped_mid_save(train, tmp_path, monkeypatch):
     real, saves = weight_files.save_file, []
@@ -209,6 +261,7 @@ def test_a_run_is_replaced_only_when_asked(train, unbroken, tmp_path, refused):
         ("--set clip=nan", "clip: nan is not from"),
         ("--epochs 1.5", "epochs: '1.5' is not a whole number"),
         ("--device nothing", "device 'nothing': not usable"),
+        ("--device meta", "device 'meta': not usable"),  # it gives memory, and computes nothing
         ("--set learning_rate=1e9 head_learning_rate=1e9", "is not finite"),
     ],
 )
@@ -242,6 +295,34 @@ def test_loading_a_run_executes_no_code_from_it(unbroken, tmp_path):
     assert not marker.exists()
 
 
+def test_an_update_in_parts_matches_a_whole_one(train, tmp_path):
+    exact = ("parser_dropout=0", "encoder_dropout=0", "precision=fp32", "window_weight=1")
+    for parts in (1, 5, 99):
+        arguments = (*exact, "batch_questions=12", f"accumulate={parts}", "--max-steps", "3")
+        assert main(train(tmp_path / str(parts), *arguments)) == 0
+        for whole, divided in zip(*(metrics(tmp_path / str(n)) for n in (1, parts)), strict=True):
+            keys = [key for key in whole if key.endswith(("loss", "norm"))]
+            assert [divided[k] for k in keys] == pytest.approx([whole[k] for k in keys], rel=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("variables", "message"),
+    [
+        ("WORLD_SIZE=2", "RANK: not set, though WORLD_SIZE is; start the processes with torchrun"),
+        ("WORLD_SIZE=two", "WORLD_SIZE: 'two' is not a whole number"),
+        ("WORLD_SIZE=2 RANK=2", "RANK: 2 is not below WORLD_SIZE"),
+        ("WORLD_SIZE=2 RANK=0", "MASTER_ADDR"),
+    ],
+)
+def test_half_a_launchers_environment(train, tmp_path, refused, monkeypatch, variables, message):
+    for name in ("RANK", "MASTER_ADDR"):
+        monkeypatch.delenv(name, raising=False)
+    for assignment in variables.split():
+        monkeypatch.setenv(*assignment.split("="))
+    assert message in refused(*train(tmp_path / "run", "--device", "cpu"))
+    assert not (tmp_path / "run").exists()
+
+
 @pytest.mark.parametrize("batch", [1, 5])
 def test_two_processes_match_one_at_the_same_global_batch(train, tmp_path, batch):
     exact = ("parser_dropout=0", "encoder_dropout=0", "precision=fp32", "window_weight=1")
@@ -254,7 +335,8 @@ def test_two_processes_match_one_at_the_same_global_batch(train, tmp_path, batch
         "--master-addr=127.0.0.1",
         f"--master-port={port}",
     )
-    run(*launcher, "-m", "model", *train(tmp_path / "two", *settings))
+    # Of five questions, one process runs two parts and the other three.
+    run(*launcher, "-m", "model", *train(tmp_path / "two", "accumulate=3", *settings))
     one, two = (metrics(tmp_path / name) for name in ("one", "two"))
     for key in ("loss", "paired_loss", "gradient_norm"):
         assert [line[key] for line in two] == pytest.approx(

@@ -1,0 +1,101 @@
+"""Fine-tuning an earlier run."""
+
+import shutil
+
+import pytest
+from helpers import ROOT
+
+from model import launch
+from model.core.errors import InputError
+from model.runs import CHECKPOINT, WEIGHTS, Run
+from model.training.loop import Trainer
+from model.training.request import make_request
+from model.weights import read_tensors
+
+FROZEN = {"learning_rate": 0, "head_learning_rate": 0, "max_steps": 1}
+
+
+def trained(out, **options):
+    launch.train(make_request(out, **options), "cpu")
+    return Run.open(out)
+
+
+@pytest.fixture(scope="module")
+def earlier(built_project, models, tmp_path_factory):
+    """A run whose pretrained encoder is gone, as on another machine."""
+    folder = tmp_path_factory.mktemp("earlier")
+    encoder = shutil.copytree(models / "bert", folder / "bert")
+    changes = {"encoder": encoder, "max_steps": 2, "parser_size": 16}
+    changes |= {"readout": "gru", "count_pretraining_steps": 1, "batch_questions": 4}
+    run = trained(folder / "run", artifact=str(built_project.version().path), changes=changes)
+    shutil.rmtree(encoder)
+    return run
+
+
+def test_it_starts_from_the_weights_and_keeps_the_version_and_settings(earlier, tmp_path):
+    run = trained(tmp_path, init=earlier.path, changes=FROZEN)
+    assert run.weights_file.read_bytes() == earlier.weights_file.read_bytes()
+    assert run.record["result"]["step"] == 1 and run.record["init"]["path"] == str(earlier.path)
+    assert run.record["version"] == earlier.record["version"] and run.settings.parser_size == 16
+    assert make_request(tmp_path / "longer", init=earlier.path).run.settings.max_steps == 0
+
+
+def test_it_resumes_before_its_first_checkpoint_and_has_a_new_optimiser(
+    earlier, tmp_path, monkeypatch
+):
+    copy, out = shutil.copytree(earlier.path, tmp_path / "copy"), tmp_path / "out"
+    options = {"init": copy, "changes": {"max_steps": 2, "checkpoint_every": 1}}
+    unbroken, update = trained(tmp_path / "unbroken", **options), Trainer.update
+    assert unbroken.weights_file.read_bytes() != earlier.weights_file.read_bytes()
+
+    def stop_after(steps):
+        def stopping(trainer, batch):
+            if trainer.progress.step == steps:
+                raise KeyboardInterrupt
+            return update(trainer, batch)
+
+        with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+            patch.setattr(Trainer, "update", stopping)
+            trained(out, resume=True, **options)
+
+    stop_after(0)
+    with pytest.raises(InputError, match=r"was started with --init .*copy, not .*unbroken"):
+        make_request(out, resume=True, init=unbroken.path)
+    shutil.copy(unbroken.weights_file, copy)
+    with pytest.raises(InputError, match="has changed since"):
+        trained(out, resume=True)
+    shutil.copy(earlier.weights_file, copy)
+    stop_after(1)
+    moments = read_tensors(out / CHECKPOINT)[0]
+    assert {steps.item() for key, steps in moments.items() if key.endswith("/step")} == {1}
+    shutil.rmtree(copy)
+    assert trained(out, resume=True).weights_file.read_bytes() == unbroken.weights_file.read_bytes()
+
+
+def test_a_run_of_the_first_release_learns_from_a_new_version(built_project, tmp_path, capsys):
+    old, version = ROOT / "tests" / "released" / "format-1" / "run", built_project.version()
+    changes = {"max_steps": 1, "pairs": "all"}
+    run = trained(tmp_path, init=old, artifact=str(version.path), changes=changes)
+    assert run.finished and run.record["version"]["id"] == version.id
+    assert run.record["modules"] == Run.open(old).record["modules"]
+    assert "they need modules that this run lacks" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"encoder": "another"}, "its encoder is .*bert, not another"),
+        ({"model": "mtmsn"}, "its model is nmn, not mtmsn"),
+        ({"parser_size": 32}, f"{WEIGHTS}: does not fit"),
+    ],
+)
+def test_another_network_is_refused_and_costs_no_run(earlier, tmp_path, changes, message):
+    shutil.copytree(earlier.path, tmp_path, dirs_exist_ok=True)
+    with pytest.raises(InputError, match=message):
+        trained(tmp_path, init=earlier.path, changes=changes, overwrite=True)
+    assert Run.open(tmp_path).record == earlier.record and (tmp_path / WEIGHTS).exists()
+
+
+def test_a_run_cannot_replace_the_one_it_starts_from(earlier):
+    with pytest.raises(InputError, match="is also --out"):
+        make_request(earlier.path, init=earlier.path, overwrite=True)
