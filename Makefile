@@ -3,7 +3,7 @@
 # make run DATA=DIR          the same on real data, downloading what DIR lacks
 # make run TRAIN="..."       with more flags for `python -m model train`
 # make experiments DATA=DIR  the runs that results/runs.csv lacks, then docs/experiments.md
-# make paper                 the paper's recipe at full size, for a GPU
+# make paper                 the paper's recipe at full size, for a GPU; ALLOW_CPU=1 goes on without
 PYTHON ?= python3
 VENV ?= .venv
 DATA ?=
@@ -19,20 +19,32 @@ ONLY ?=
 JOBS ?= 1
 SPACY ?= en_core_web_lg
 PAPER_RUNS ?= runs/paper
+ALLOW_CPU ?=
 # An index to take torch from, which decides between its CPU and CUDA builds. See README.md.
-TORCH_INDEX ?=
+# The environment remembers it, and is set up again when it changes.
+INSTALLED_INDEX := $(shell cat "$(VENV)/installed" 2>/dev/null)
+TORCH_INDEX ?= $(INSTALLED_INDEX)
 
 BIN = $(VENV)/bin
+WRONG_PYTHON = ERROR: Python %d.%d will not do: 3.11 to 3.13 is needed, as Luigi supports no later one. \
+	Name another, as in: make setup PYTHON=python3.13
 
 .PHONY: setup demo run experiments paper test lint
 
 setup: $(VENV)/installed
 
+ifneq ($(TORCH_INDEX),$(INSTALLED_INDEX))
+.PHONY: $(VENV)/installed
+REINSTALL = --force-reinstall
+endif
+
+# Only torch comes from its index: pip 23.0 refuses the other packages as that index names them.
 $(VENV)/installed: pyproject.toml constraints.txt
+	@$(PYTHON) -c 'import sys; (3, 11) <= sys.version_info < (3, 14) or sys.exit("$(WRONG_PYTHON)" % sys.version_info[:2])'
 	$(PYTHON) -m venv "$(VENV)"
-	"$(BIN)/pip" install --quiet -c constraints.txt torch $(if $(TORCH_INDEX),--index-url "$(TORCH_INDEX)")
+	"$(BIN)/pip" install --quiet -c constraints.txt --no-deps $(REINSTALL) torch $(if $(TORCH_INDEX),--index-url "$(TORCH_INDEX)")
 	"$(BIN)/pip" install --quiet -c constraints.txt -e ".[dev]"
-	touch "$@"
+	echo "$(TORCH_INDEX)" > "$@"
 
 demo: setup
 	"$(BIN)/python" -m paired_nmn.demo --out "$(RUN)" --seed "$(SEED)"
@@ -48,6 +60,7 @@ experiments: setup
 	"$(BIN)/python" -m experiments draw
 
 paper: setup
+	"$(BIN)/python" -m experiments device $(if $(filter-out 0,$(ALLOW_CPU)),--allow-cpu)
 	"$(BIN)/python" -m spacy info "$(SPACY)" >/dev/null || "$(BIN)/python" -m spacy download "$(SPACY)"
 	LUIGI_CONFIG_PATH=paper.cfg "$(BIN)/luigi" --module pipeline PairingDataset --paths-artifacts "$(ARTIFACTS)" \
 		--paths-data "$(or $(DATA),$(ARTIFACTS)/data)" --FoundCandidates-spacy "$(SPACY)" $(PIPELINE)

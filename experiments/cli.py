@@ -10,8 +10,9 @@ from experiments.results import Results
 from experiments.running import prepare, run_jobs
 from experiments.versions import build_versions
 from model.core.commands import run_command
+from model.core.devices import describe_device, pick_device
 from model.core.errors import InputError
-from model.core.report import format_table
+from model.core.report import format_table, warn
 from model.core.versions import LATEST, Version
 
 
@@ -72,6 +73,22 @@ def counts(args: argparse.Namespace) -> None:
     print(format_counts(Version.open(args.version, args.artifacts)))
 
 
+def device(args: argparse.Namespace) -> None:
+    """Print the device that the paper's recipe would run on, and refuse a CPU."""
+    from experiments.estimate import operations_per_second, paper_training_days
+
+    found = pick_device()
+    print(f"Device: {describe_device(found)}")
+    if found.type == "cpu":
+        days = paper_training_days(operations_per_second())
+        cost = (
+            f"on this CPU the paper's training takes {days:.0f} days or more, if no run stops early"
+        )
+        if not args.allow_cpu:
+            raise InputError(f"torch finds no GPU; {cost}. To go on anyway: make paper ALLOW_CPU=1")
+        warn(cost)
+
+
 def _pending(args: argparse.Namespace) -> list[Planned]:
     done = args.results.lines()
     return [planned for planned in select(args.only) if planned.name not in done]
@@ -87,7 +104,7 @@ def build_parser() -> argparse.ArgumentParser:
     )
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     subs = {}
-    for action in (status, versions, run, merge, draw, counts):
+    for action in (status, versions, run, merge, draw, counts, device):
         text = action.__doc__
         sub = subs[action] = commands.add_parser(action.__name__, help=text, description=text)
         sub.set_defaults(action=action)
@@ -102,7 +119,7 @@ def build_parser() -> argparse.ArgumentParser:
             sub.add_argument(
                 "--artifacts", type=Path, default="artifacts", help="where versions and tags lie"
             )
-        if action is not counts:
+        if action not in (counts, device):
             sub.add_argument(
                 "--results", type=_results, default="results", help="the folder of runs.csv"
             )
@@ -120,6 +137,7 @@ def build_parser() -> argparse.ArgumentParser:
     subs[merge].add_argument("folders", type=_results, nargs="+", help="as written by --copy-to")
     subs[draw].add_argument("--page", type=Path, default="docs/experiments.md")
     subs[counts].add_argument("version", nargs="?", default=LATEST, help="an id, tag or path")
+    subs[device].add_argument("--allow-cpu", action="store_true", help="only warn of a CPU")
     return parser
 
 

@@ -86,6 +86,8 @@ TABLES = {
     ),
 }
 
+PAPER_SET_QUESTIONS = (18_299, 2_460, 2_456)  # by split
+
 
 def format_counts(version: Version) -> str:
     """A version's questions and pairs, beside the paper's."""
@@ -95,7 +97,7 @@ def format_counts(version: Version) -> str:
     rows = [
         *(
             [f"{split} questions of the paper set", counts["paper_set"][split], published]
-            for split, published in zip(SPLITS, (18_299, 2_460, 2_456), strict=True)
+            for split, published in zip(SPLITS, PAPER_SET_QUESTIONS, strict=True)
         ),
         ["found pairs", counts["pairs"].get("found", 0), 7_018],
         ["questions with a found partner", paired.get("found", 0), 6_039],

@@ -1,10 +1,9 @@
-"""English word forms, from LemmInflect's dictionary.
-
-LemmInflect imports spaCy, so it is imported on use: threshold reruns must not pay for it.
-"""
+"""English word forms, from LemmInflect's dictionary, which is imported on use."""
 
 import re
+import sys
 from functools import cache
+from types import ModuleType
 
 from model.core.text import stem
 
@@ -20,20 +19,33 @@ PRONOUNS = frozenset("he she it they someone".split())
 FUNCTION_WORDS = AUXILIARIES | PREPOSITIONS | RELATIVES | DETERMINERS | PRONOUNS | {"and", "or"}
 
 
+class _WithoutSpacy:
+    def find_spec(self, name: str, path: object, target: object = None) -> None:
+        if name == "spacy":
+            raise ModuleNotFoundError(name)
+
+
+@cache
+def _lemminflect() -> ModuleType:
+    """It would import spaCy, and so torch, for seconds, only to add methods to spaCy's tokens."""
+    sys.meta_path.insert(0, finder := _WithoutSpacy())
+    try:
+        import lemminflect
+    finally:
+        sys.meta_path.remove(finder)
+    return lemminflect
+
+
 @cache
 def lemmas(word: str) -> dict[str, str]:
     """A word's dictionary form under each part of speech that it can be: NOUN, VERB, ADJ, ADV."""
-    from lemminflect import getAllLemmas
-
-    return {tag: forms[0] for tag, forms in getAllLemmas(word.lower()).items()}
+    return {tag: forms[0] for tag, forms in _lemminflect().getAllLemmas(word.lower()).items()}
 
 
 @cache
 def inflect(lemma: str, tag: str) -> str:
     """The form that a Penn Treebank tag names, such as NNS or VBD."""
-    from lemminflect import getInflection
-
-    return next(iter(getInflection(lemma, tag)), lemma)
+    return next(iter(_lemminflect().getInflection(lemma, tag)), lemma)
 
 
 @cache

@@ -9,6 +9,7 @@ from typing import Any, ClassVar
 from model.core.devices import PRECISIONS
 from model.core.drop import SetAside
 from model.core.errors import InputError
+from model.core.report import warn
 from model.core.tables import TRAIN, Question, read_table
 from pipeline.pairs.generation import prompts
 from pipeline.pairs.generation.vetting import Dropped, Written, vet
@@ -24,6 +25,7 @@ from pipeline.tasks.sharding import ShardedStage, shard_count
 from pipeline.tasks.stage import Counts, Stage, write_set_aside
 
 _PRECISION = "auto (bf16 where the hardware has it), fp32 or bf16."
+BLANK_SHARE = 0.25  # of generated questions, past which the generator is in doubt
 
 
 class QuestionGenerator(Stage):
@@ -63,6 +65,7 @@ class QuestionGenerator(Stage):
     def build(self, folder: Path) -> Counts:
         from pipeline.pairs.generation.generator import Recipe, fine_tune
 
+        self.announce_device()
         examples, set_aside = self._examples()
         recipe = Recipe(**{field.name: getattr(self, field.name) for field in fields(Recipe)})
         counts = {"examples": len(examples), **write_set_aside(folder, set_aside)}
@@ -135,16 +138,18 @@ class GeneratedQuestions(ShardedStage):
         return self.process_block([(passage, questions)])
 
     def process_block(self, block: list[tuple[str, list[Question]]]) -> list[Question | Dropped]:
-        written = self._write(block)
+        written, blank = self._write(block)
         kept, dropped = [each.partner for each in written], list[Dropped]()
         if self.checks and written:
             from pipeline.pairs.generation.reader import load_reader
 
             read = load_reader(self.reader, self.device, self.precision).answer
             kept, dropped = vet(written, read)
-        return [*{partner.question_id: partner for partner in kept}.values(), *dropped]
+        return [*{partner.question_id: partner for partner in kept}.values(), *blank, *dropped]
 
-    def _write(self, block: list[tuple[str, list[Question]]]) -> list[Written]:
+    def _write(
+        self, block: list[tuple[str, list[Question]]]
+    ) -> tuple[list[Written], list[Dropped]]:
         from pipeline.pairs.generation.generator import load_generator
 
         name, context = self.source()
@@ -157,13 +162,14 @@ class GeneratedQuestions(ShardedStage):
         texts = load_generator(name, self.device, self.precision).ask(
             [prompts.prompt(passage, target.span, context) for _, passage, target in wanted]
         )
-        return [
-            Written(
-                partner, passage, target.span, prompts.surroundings(passage, target.span, context)
-            )
-            for (passage_id, passage, target), text in zip(wanted, texts, strict=True)
-            if (partner := prompts.generated_partner(passage_id, passage, target, text))
-        ]
+        written, blank = [], []
+        for (passage_id, passage, target), question in zip(wanted, texts, strict=True):
+            if partner := prompts.generated_partner(passage_id, passage, target, question):
+                seen = prompts.surroundings(passage, target.span, context)
+                written.append(Written(partner, passage, target.span, seen))
+            else:
+                blank.append(Dropped(passage_id, question, passage[slice(*target.span)], "blank"))
+        return written, blank
 
     def _targets(self, passage: str, questions: list[Question]) -> list[prompts.Target]:
         if self.targets == "random":
@@ -182,6 +188,12 @@ class GeneratedQuestions(ShardedStage):
     def build(self, folder: Path) -> Counts:
         counts = super().build(folder)
         reasons = read_table(folder / "dropped.parquet")["reason"].to_pylist()
+        blank, written = reasons.count("blank"), counts["questions"] + len(reasons)
+        if blank > BLANK_SHARE * written:
+            warn(
+                f"{self.task_family}: {blank:,} of {written:,} questions are blank, or only a "
+                f"wh-word; is {self.source()[0]} a working question generator?"
+            )
         return counts | Counter(f"dropped.{reason}" for reason in reasons)
 
 

@@ -87,6 +87,7 @@ class Shard(luigi.Task):
 
     def run(self) -> None:
         stage = self.stage
+        stage.announce_device()
         passages = stage.parent(Questions).passages()
         by_passage = sorted(stage.asked().items())
         size = stage.block_size

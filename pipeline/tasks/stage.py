@@ -15,11 +15,11 @@ import luigi
 from luigi.cmdline_parser import CmdlineParser
 from luigi.task_register import Register
 
-from model.core.devices import pick_device
+from model.core.devices import describe_device, pick_device
 from model.core.drop import SetAside
 from model.core.errors import InputError
 from model.core.files import cached_sha256, digest
-from model.core.pretrained import model_revision
+from model.core.pretrained import hub_revision, model_revision
 from model.core.report import format_table, printable, warn
 from model.core.tables import read_table, to_rows, to_table, write_table
 from pipeline import config
@@ -33,6 +33,7 @@ from pipeline.store.outputs import (
     write_record,
 )
 from pipeline.tasks.parameters import Setting, paths
+from pipeline.tasks.workers import SpawnableTask
 
 Row = TypeVar("Row")
 Parent = TypeVar("Parent", bound="Stage")
@@ -44,7 +45,7 @@ SHOWN_SET_ASIDE = 5
 Register.disable_instance_cache()
 
 
-class Command(luigi.Task):
+class Command(SpawnableTask):
     """A task that, when it is the one asked for, runs every time: it has something to print."""
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
@@ -122,7 +123,7 @@ class Stage(Command):
         return {}
 
     def check(self) -> None:
-        """Raise InputError if `build` is bound to fail. Must be quick."""
+        """Raise InputError if `build` is bound to fail. Quick, apart from downloads."""
         for name in self.models():
             try:
                 model_revision(name)
@@ -137,6 +138,11 @@ class Stage(Command):
 
     def build(self, folder: Path) -> Counts:
         raise NotImplementedError
+
+    def announce_device(self) -> None:
+        """For a stage that is about to run a model in this process."""
+        if name := getattr(self, "device", None):
+            _announce(self.task_family, name)
 
     def read(self, name: str, row_type: type[Row]) -> list[Row]:
         return to_rows(row_type, read_table(self.folder / f"{name}.parquet"))
@@ -214,17 +220,22 @@ class Stage(Command):
         return shlex.join(words)
 
 
+@cache  # once a process, however many shards it runs
+def _announce(family: str, device_name: str) -> None:
+    print(f"{family} runs on {describe_device(pick_device(device_name))}", file=sys.stderr)
+
+
 def _model_identity(name: str, artifacts: Path) -> list[str | None]:
     """The hashes of a folder's files, or a hub model's revision."""
     if Path(name).is_dir():
         return [cached_sha256(path) for path in sorted(Path(name).iterdir()) if path.is_file()]
-    return [_hub_revision(name, artifacts)]
+    return [_known_revision(name, artifacts)]
 
 
 @cache
-def _hub_revision(name: str, artifacts: Path) -> str | None:
+def _known_revision(name: str, artifacts: Path) -> str | None:
     try:
-        return model_revision(name)
+        return hub_revision(name)
     except InputError:
         # Without the model, what was last built with it still serves. `check` refuses to build.
         used = (record["models"] for record in stored_records(artifacts).values())

@@ -2,22 +2,26 @@
 
 from collections.abc import Callable
 from functools import cache
+from itertools import combinations
 from typing import NamedTuple
 
-from bert_score import BERTScorer
-from bert_score.utils import model2layers
-from transformers import AutoConfig
-
-from model.core.devices import pick_device, quiet_transformers
 from model.core.language import parse
-from model.core.pretrained import loading
 from model.core.tables import Question
 from pipeline.pairs.checking.meaning import SAME, UNDECIDED, Comparer
+from pipeline.pairs.mining._bertscore import Scorer
 from pipeline.pairs.mining.entities import entities
 from pipeline.pairs.mining.matching import Candidate
 
 # Scores move by about 1e-7 with the order of a batch, which must not decide a tie.
 SCORE_DECIMALS = 4
+_UNRELATED = (
+    "field goals in overtime",
+    "the treaty was signed",
+    "people of Irish ancestry",
+    "ships lost at sea",
+    "median household income",
+    "rivers crossed by railways",
+)
 
 Entail = Callable[[list[tuple[str, str]]], list[float]]
 
@@ -29,26 +33,21 @@ class _Find(NamedTuple):
 
 
 @cache
-def load_scorer(model: str, layers: int, device: str) -> BERTScorer:
-    quiet_transformers()
-    with loading(model):
-        layers = (
-            layers
-            or model2layers.get(model)
-            or model2layers.get(model.rpartition("/")[2])
-            or AutoConfig.from_pretrained(model).num_hidden_layers
-        )
-        scorer = BERTScorer(model, layers, device=str(pick_device(device)))
-    # bert-score truncates to this length, which some tokenizers leave at 1e30.
-    scorer._tokenizer.model_max_length = min(scorer._tokenizer.model_max_length, 512)
-    return scorer
+def load_scorer(model: str, layers: int, device: str) -> Scorer:
+    return Scorer(model, layers, device)
+
+
+def unrelated_score(scorer: Scorer) -> float:
+    """The mean F1 of phrases that share nothing. A threshold below it refuses next to no pair."""
+    first, second = zip(*combinations(_UNRELATED, 2), strict=True)
+    return round(scorer.score(list(first), list(second))[2].mean().item(), 2)
 
 
 def score_passage(
     passage: str,
     questions: list[Question],
     partners: list[Question],
-    scorer: BERTScorer,
+    scorer: Scorer,
     spacy_pipeline: str,
     entail: Entail | None = None,
 ) -> list[Candidate]:

@@ -1,13 +1,18 @@
 """What the generator is asked, and which of its questions are kept."""
 
 from collections import Counter
+from itertools import cycle, islice
 
 from helpers import built
+from luigi.cmdline_parser import CmdlineParser
 
 from model.core.tables import Question, read_table
 from pipeline.pairs.generation import prompts
+from pipeline.pairs.generation.generator import Generator
 from pipeline.pairs.generation.reader import Reader
-from pipeline.pairs.generation.vetting import Written, vet
+from pipeline.pairs.generation.vetting import Dropped, Written, vet
+from pipeline.store.outputs import read_record
+from pipeline.tasks.generation import GeneratedQuestions
 
 PASSAGE = "The town had 40 mills and 12 inns. A flood came in 1702. It has 9 bridges."
 
@@ -67,6 +72,7 @@ def test_drops_are_stored_and_new_program_rules_generate_nothing_again(project):
     dropped = read_table(project.stage("GeneratedQuestions") / "dropped.parquet").to_pylist()
     counts = project.version().manifest["stages"]["GeneratedQuestions"]["counts"]
     assert dropped and Counter(f"dropped.{r['reason']}" for r in dropped).items() <= counts.items()
+    assert len({path.stat().st_mode for path in project.stage("QuestionGenerator").iterdir()}) == 1
     again = project.build(*checked, "--Programs-rules", "paper")
     assert built(again) == {
         "Programs",
@@ -74,3 +80,18 @@ def test_drops_are_stored_and_new_program_rules_generate_nothing_again(project):
         "GeneratedCandidates",
         "GeneratedPairs",
     }
+
+
+def test_blank_questions_are_counted_and_many_get_a_warning(project, monkeypatch, capsys):
+    texts = cycle(["", "When?", "How many mills?"])
+    monkeypatch.setattr(Generator, "ask", lambda _, prompts: list(islice(texts, len(prompts))))
+    where = ["--paths-data", str(project.data), "--paths-artifacts", str(project.artifacts)]
+    with CmdlineParser.global_instance(["PairingDataset", *where]):
+        stage = GeneratedQuestions(generator=str(project.models / "bart"), checks=False, shards=1)
+        stage.parts()[0].run()
+        stage.run()
+    blank = read_record(stage.folder)["counts"]["dropped.blank"]
+    assert {row.question for row in stage.read("dropped", Dropped)} == {"", "When?"}
+    said = capsys.readouterr().err
+    assert f"WARNING: GeneratedQuestions: {blank} of" in said
+    assert "GeneratedQuestions runs on " in said
