@@ -13,11 +13,11 @@ class SpawnableTask(luigi.Task):
     """Takes the command line to a worker that is spawned, as on macOS, and not forked."""
 
     def __getstate__(self) -> tuple[dict[str, Any], CmdlineParser | None]:
-        return vars(self), CmdlineParser.get_instance()
+        return self.__dict__, CmdlineParser.get_instance()
 
     def __setstate__(self, state: tuple[dict[str, Any], CmdlineParser | None]) -> None:
         attributes, CmdlineParser._instance = state
-        vars(self).update(attributes)
+        self.__dict__.update(attributes)
 
 
 @luigi.Task.event_handler(luigi.Event.PROCESS_FAILURE)
