@@ -1,7 +1,7 @@
 """Reading files in DROP's layout."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from model.core import language
@@ -16,6 +16,8 @@ from model.core.mentions import format_number
 from model.core.tables import Answer, AnswerDate, Question
 
 GIVEN = "given"  # the `program_rule` of a program that came with its question
+NO_PROGRAM = "none"  # how a user says that a question has no program
+GIVEN_NONE = "given_none"  # the `reject_reason` of such a question
 
 
 @dataclass(frozen=True)
@@ -50,7 +52,7 @@ def parse_drop(document: Any, name: str, ignored: tuple[str, ...] = ()) -> Corpu
     if not isinstance(document, dict) or not any(map(_is_passage, document.values())):
         raise InputError(
             f"{name}: not in DROP's layout: expected passage ids that map to "
-            "objects with 'passage' and 'qa_pairs'"
+            "objects with 'passage' and 'qa_pairs', or else SQuAD's layout or a list of rows"
         )
     corpus = Corpus()
     for passage_id, entry in document.items():
@@ -70,7 +72,7 @@ def parse_drop(document: Any, name: str, ignored: tuple[str, ...] = ()) -> Corpu
         for number, record in enumerate(entry["qa_pairs"], start=1):
             where = f"{place}, question {number}"
             try:
-                question = _question(record, passage_id, number, ignored)
+                question = checked_question(record, passage_id, number, ignored)
             except BadRecord as bad:
                 corpus.set_aside.append(SetAside(name, where, *bad.args))
                 continue
@@ -111,26 +113,42 @@ def checked_program(text: str) -> language.Node:
         raise BadRecord("bad_program", f"its program: {error}") from error
 
 
+def given_program(record: dict[str, Any]) -> str | None:
+    """A record's checked program, or NO_PROGRAM. None where it leaves that to the rules."""
+    text = as_text(record.get("program"), "program").strip()
+    if text.lower() == NO_PROGRAM:
+        return NO_PROGRAM
+    return str(checked_program(text)) if text else None
+
+
+def with_program(question: Question, program: str) -> Question:
+    """The question with a user's program, or with none if that is NO_PROGRAM."""
+    if program == NO_PROGRAM:
+        return replace(question, program=None, program_rule=None, reject_reason=GIVEN_NONE)
+    return replace(question, program=program, program_rule=GIVEN, reject_reason=None)
+
+
 def _is_passage(entry: Any) -> bool:
     return isinstance(entry, dict) and "passage" in entry and type(entry.get("qa_pairs")) is list
 
 
-def _question(record: Any, passage_id: str, number: int, ignored: tuple[str, ...]) -> Question:
+def checked_question(
+    record: Any, passage_id: str, number: int, ignored: tuple[str, ...]
+) -> Question:
     text = required_text(record, "question")
     record = record | dict.fromkeys(ignored)
-    program = as_text(record.get("program"), "program").strip()
     validated = record.get("validated_answers") or []
     if not isinstance(validated, list):
         raise BadRecord("bad_answer", "'validated_answers' should be a list")
-    return Question(
+    question = Question(
         question_id=as_text(record.get("query_id"), "query_id") or f"{passage_id}-{number}",
         passage_id=passage_id,
         question=text,
-        program=str(checked_program(program)) if program else None,
-        program_rule=GIVEN if program else None,
         answer=_answer(record.get("answer")),
         validated_answers=tuple(map(_answer, validated)),
     )
+    program = given_program(record)
+    return with_program(question, program) if program else question
 
 
 def _answer(record: Any) -> Answer:

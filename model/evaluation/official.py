@@ -6,9 +6,10 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from model.core.drop import BadRecord, Corpus, as_text, parse_drop
+from model.core.drop import BadRecord, Corpus, as_text
 from model.core.errors import InputError
-from model.core.files import read_json, write_text
+from model.core.files import read_bytes, read_json, write_text
+from model.core.layouts import parse_questions
 from model.core.metric import Score, Strings, score
 from model.core.report import warn
 
@@ -64,7 +65,7 @@ def _as_spans(answers: Mapping[str, Any], name: object) -> dict[str, Strings]:
 
 
 def _read(path: Path, ignored: tuple[str, ...]) -> Corpus:
-    corpus = parse_drop(read_json(path), str(path), ignored)
+    corpus = parse_questions(read_bytes(path), str(path), path.suffix.lower(), ignored)
     for record in corpus.set_aside:
         warn(record)
     return corpus

@@ -1,0 +1,149 @@
+"""Answers as other layouts and spreadsheets write them, turned into DROP's."""
+
+import ast
+import re
+from contextlib import suppress
+from datetime import date, datetime, timedelta
+from typing import Any
+from unicodedata import normalize
+
+from model.core.drop import BadRecord, as_text
+from model.core.mentions import MONTHS, find_dates, format_number
+from model.core.text import tidy
+
+Typed = dict[str, Any]  # an answer in DROP's layout
+
+_SIGNED = r"(?P<sign>[-\u2212]?)[$€£]? ?(?P<digits>{})(?: ?[%$€£])?"
+_POINT = re.compile(
+    _SIGNED.format(r"(?:[1-9]\d{0,2}(?:[, ']\d{3})+|\d+)(?:\.\d+)?(?:[eE][-+]?\d\d?)?|\.\d+")
+)
+_COMMA = re.compile(
+    _SIGNED.format(r"(?:[1-9]\d{0,2}(?:[. ']\d{3})+|\d+),\d+|\d{1,3}(?:\.\d{3}){2,}")
+)
+_DATE_FORMS = [
+    separator.join(parts)
+    for separator in "-/. "
+    for year in ("%Y", "%y")
+    for parts in (("%Y", "%m", "%d"), ("%d", "%m", year), ("%m", "%d", year), ("%d", "%b", year))
+]
+_DAY_ZERO = date(1899, 12, 30)  # of a spreadsheet, which may save a date as a count of days
+
+
+def flat_answers(record: dict[str, Any], passage: str) -> dict[str, Any]:
+    """A list under `answer` is one answer's spans. Under `answers` it holds alternatives."""
+    alternatives = _unpacked(record.get("answers"), passage)
+    if isinstance(alternatives, dict):
+        alternatives = alternatives.get("text", [alternatives])
+    if not isinstance(alternatives, list):
+        alternatives = [alternatives]
+    given = [_unpacked(record.get("answer"), passage), *alternatives]
+    found: list[Typed] = []
+    for reading in (reading for answer in given for reading in _readings(answer, passage)):
+        found += [] if reading in found else [reading]
+    return {"answer": next(iter(found), None), "validated_answers": found[1:]}
+
+
+def check_unambiguous(record: dict[str, Any], passage: str) -> None:
+    """For a file that may come from where 1.234 is a thousand times 1,234."""
+    for text in (tidy(record.get(key) or "") for key in ("answer", "answers")):
+        if re.fullmatch(_SIGNED.format(r"[1-9]\d{0,2}[.,]\d{3}"), text) and text not in passage:
+            why = (
+                f"in a file with semicolons, its answer '{text}' may have thousands or decimals; "
+                "write it without grouping, or with a fourth decimal"
+            )
+            raise BadRecord("ambiguous_answer", why)
+
+
+def hub_answers(record: Any, merged: bool) -> dict[str, Any]:
+    """Rebuild typed answers from the flat lists of the Hugging Face copy of DROP.
+
+    In dev the lists merge all annotators, so two spans may be one answer or two: accept both.
+    """
+    try:
+        entries = [
+            (kind, as_text(text, "spans"))
+            for kind, text in zip(record.get("types", []), record.get("spans", []), strict=True)
+        ]
+    except (AttributeError, TypeError, ValueError) as error:
+        raise BadRecord(
+            "bad_answer", "'answers_spans' needs parallel 'spans' and 'types'"
+        ) from error
+    singles = [_hub_answer(kind, text) for kind, text in entries]
+    spans = list(dict.fromkeys(text for kind, text in entries if kind == "span"))
+    answer = {"spans": spans} if entries and entries[0][0] == "span" else next(iter(singles), None)
+    return {"answer": answer, "validated_answers": singles if merged else []}
+
+
+def _hub_answer(kind: str, text: str) -> Typed:
+    if kind != "date":
+        return {"number": text} if kind == "number" else {"spans": [text]}
+    parts = text.split()
+    year = parts.pop() if parts and parts[-1].isdigit() else ""
+    day = parts.pop(0) if parts and parts[0].isdigit() else ""
+    return {"date": {"day": day, "month": " ".join(parts), "year": year}}
+
+
+def _unpacked(cell: Any, passage: str) -> Any:
+    """A list or an object that was written into one cell, as JSON or as pandas prints it."""
+    if (
+        not isinstance(cell, str)
+        or not re.match(r"""\s*(\[\s*[\]'"{\d]|\{)""", cell)
+        or cell in passage
+    ):
+        return cell
+    try:
+        if re.search(r"""['"]\s+['"]""", cell):  # Python would join the two strings
+            raise ValueError
+        return ast.literal_eval(cell.strip())
+    except (MemoryError, RecursionError, SyntaxError, TypeError, ValueError):
+        raise BadRecord("bad_answer", f"its answer {cell!r:.40} is no JSON list") from None
+
+
+def _readings(answer: Any, passage: str) -> list[Typed]:
+    """Each form that should score, the one to train on first."""
+    if isinstance(answer, dict):
+        return _readings(answer["text"], passage) if "text" in answer else [answer]
+    if isinstance(answer, list):
+        spans = [text for span in answer if (text := as_text(span, "answer").strip())]
+        return [{"spans": spans}] if spans[1:] else _readings("".join(spans), passage)
+    written = str(answer) if isinstance(answer, date) else as_text(answer, "answer")
+    written = normalize("NFC", written.strip())
+    text, stated = tidy(written), tidy(passage)
+    if text not in stated and (day := _date(text, passage)):
+        return [{"date": {"day": day.day, "month": MONTHS[day.month - 1], "year": day.year}}]
+    if number := _number(text):
+        # The metric tells "12.5%" from "12.5", and a run may point at the one or compute the other.
+        has_unit = text in stated and re.search("[%$€£]", text)
+        return [{"number": number}, *([{"spans": [written]}] if has_unit else [])]
+    spans = [span.strip() for span in written.split(";")]
+    if text in stated or not all(span and tidy(span) in stated for span in spans):
+        spans = [written]
+    return [{"spans": spans}] if text else []
+
+
+def _date(text: str, passage: str) -> date | None:
+    """A date that a spreadsheet rewrote. Of several readings, the passage picks one."""
+    is_count = bool(re.fullmatch(r"\d{5}", text))
+    readings = {_DAY_ZERO + timedelta(int(text))} if is_count else set()
+    for form in _DATE_FORMS if re.match(r"\d+[-/. ]\w+[-/. ]\d", text) else ():
+        with suppress(ValueError):
+            readings.add(datetime.strptime(re.sub(r"[ T]0?0:00[:.0]*Z?$", "", text), form).date())
+    dates = {mention.value for mention in find_dates(passage)} if readings else set()
+    stated = {day for day in readings if (day.year, day.month, day.day) in dates}
+    readings = stated if stated or is_count else readings
+    if len(readings) > 1:
+        why = f"its answer '{text}' can be read as several dates; write 5 March 2020 or 2020-03-05"
+        raise BadRecord("ambiguous_answer", why)
+    return next(iter(readings), None)
+
+
+def _number(text: str) -> str | None:
+    """A numeral without its grouping and unit. "1,234" is English, and "12,5" cannot be."""
+    if match := _POINT.fullmatch(text):
+        digits = re.sub("[, ']", "", match["digits"])
+    elif match := _COMMA.fullmatch(text):
+        digits = re.sub("[. ']", "", match["digits"]).replace(",", ".")
+    else:
+        return None
+    exact = digits if digits.isdigit() else format_number(float(digits))
+    return f"-{exact}" if match["sign"] else exact

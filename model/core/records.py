@@ -1,0 +1,132 @@
+"""Files that hold one record a row: CSV, Parquet and JSON Lines."""
+
+import csv
+import io
+import json
+from collections.abc import Collection, Iterable, Iterator
+from itertools import islice, product
+from typing import Any
+
+import pyarrow as pa
+
+from model.core.errors import InputError, suggest
+from model.core.files import parse_json
+from model.core.tables import read_table
+
+CSV_SUFFIXES = (".csv", ".tsv", ".txt")
+TABLE_SUFFIXES = (*CSV_SUFFIXES, ".parquet", ".jsonl", ".ndjson")
+_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # how .xlsx, .ods and .xls begin
+_DELIMITERS = ",;\t|"
+_HEADER_WITHIN = 20  # lines; a title, or Excel's `sep=;`, may stand above it
+
+Record = tuple[str, dict[str, Any]]  # with its place in the file
+Records = Iterator[Record]
+
+
+def parse_records(
+    content: bytes, name: object, suffix: str, columns: Collection[str]
+) -> list[Record]:
+    """The records that are not empty. The known `columns` tell which line is a CSV's header."""
+    if suffix == ".parquet":
+        rows = read_table(pa.BufferReader(content), name).to_pylist()
+        return tidy_records((f"row {number}", row) for number, row in enumerate(rows, start=1))
+    text = decode(content, name)
+    found = _csv(text, name, columns) if suffix in CSV_SUFFIXES else _json_lines(text, name)
+    return tidy_records(found, name)
+
+
+def tidy_records(records: Iterable[tuple[str, Any]], name: object = None) -> list[Record]:
+    """With keys in lower case, and None for NaN, which is how pandas writes a missing value."""
+    tidied = []
+    for place, record in records:
+        if not isinstance(record, dict):
+            raise InputError(f"{name}: {place}: expected one JSON object for each record")
+        row = {_column(key): value if value == value else None for key, value in record.items()}
+        if any(value.strip() if isinstance(value, str) else value for value in row.values()):
+            tidied.append((place, row))
+    return tidied
+
+
+def require_column(records: list[Record], name: object, *spellings: str) -> None:
+    present = dict.fromkeys(key for _, record in records for key in record)
+    if records and present.keys().isdisjoint(spellings):
+        wanted = " or ".join(f"'{spelling}'" for spelling in spellings)
+        raise InputError(f"{name}: {records[0][0]}: no {wanted}; it has {', '.join(present):.200}")
+
+
+def refuse_other_columns(records: list[Record], name: object, known: Collection[str]) -> None:
+    """For a file of instructions, where an ignored key would do the opposite of what was meant."""
+    for place, record in records:
+        for key in (key for key in record if key not in known):
+            raise InputError(f"{name}: {place}: unknown key '{key}'; {suggest(key, known)}")
+
+
+def has_semicolons(content: bytes, name: object, columns: Collection[str]) -> bool:
+    """Whether they part a CSV's cells, as they do where the comma marks decimals."""
+    return _find_header(io.StringIO(decode(content, name), newline=None), columns)[1] == ";"
+
+
+def decode(content: bytes, name: object) -> str:
+    """UTF-8 or UTF-16, with or without a byte-order mark."""
+    if content.startswith(_WORKBOOKS):
+        raise InputError(f"{name}: is a workbook or a zip; save the sheet as 'CSV UTF-8'")
+    try:
+        return content.decode(json.detect_encoding(content))
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        raise InputError(
+            f"{name}: line {line}: not UTF-8 text; save it as UTF-8 (in Excel, 'CSV UTF-8')"
+        ) from error
+
+
+def _column(name: str) -> str:
+    return "_".join(name.lower().split())
+
+
+def _json_lines(text: str, name: object) -> Records:
+    for number, line in enumerate(io.StringIO(text, newline=None), start=1):
+        if line.strip():
+            yield f"line {number}", parse_json(line.rstrip(), name, first_line_number=number)
+
+
+def _csv(text: str, name: object, columns: Collection[str]) -> Records:
+    if not text.strip():
+        raise InputError(f"{name}: not a readable CSV file (it is empty)")
+    lines, number = io.StringIO(text, newline=None).readlines(), 0
+    try:
+        start, delimiter = _find_header(lines, columns)
+        rows = csv.reader(lines[start:], delimiter=delimiter, skipinitialspace=True, strict=True)
+        header, number = list(map(_column, next(rows))), start + 1
+        if twice := [column for column in columns if header.count(column) > 1]:
+            raise InputError(f"{name}: row {number}: two columns are called '{twice[0]}'")
+        for number, cells in enumerate(rows, start=start + 2):
+            if any(cell.strip() for cell in cells[len(header) :]):
+                raise InputError(
+                    f"{name}: Expected {len(header)} fields in line {start + rows.line_num}, saw "
+                    f"{len(cells)}; put quotes around a cell that holds {delimiter!r}"
+                )
+            # Blank cells at a row's end may be left out, but then the line must end.
+            ends = lines[start + rows.line_num - 1].endswith("\n")
+            if any(cells) and len(cells) < len(header) and not ends:
+                size = f"{len(cells)} of {len(header)} cells"
+                raise InputError(f"{name}: row {number}: has {size}; is the file cut?")
+            if list(map(_column, cells)) != header:  # which files that were joined repeat
+                named = zip(header, cells, strict=False)
+                yield f"row {number}", {column: cell for column, cell in named if column}
+    except csv.Error as error:
+        raise InputError(f"{name}: row {number + 1}: not a readable CSV file ({error})") from error
+
+
+def _find_header(lines: Iterable[str], columns: Collection[str]) -> tuple[int, str]:
+    """The first line, and the delimiter, that give the most of the known columns."""
+
+    filled = dict(
+        islice(((at, line) for at, line in enumerate(lines) if line.strip()), _HEADER_WITHIN)
+    )
+
+    def fit(choice: tuple[int, str]) -> tuple[int, int, int]:
+        at, delimiter = choice
+        cells = next(csv.reader([filled[at]], delimiter=delimiter, skipinitialspace=True))
+        return len(set(map(_column, cells)).intersection(columns)), -at, len(cells)
+
+    return max(product(filled, _DELIMITERS), key=fit)

@@ -1,0 +1,147 @@
+"""Questions read alike in every layout, and however a spreadsheet saved them."""
+
+import csv
+import io
+import json
+from datetime import date
+
+import pandas as pd
+import pytest
+
+from model.core.errors import InputError
+from model.core.layouts import parse_questions
+
+ACME = 'Acme said "no"; its 1,200 staff got 12.5% more.\nIt listed in Zürich on 5 March 2020.'
+ROWS = [
+    {"id": "1", "passage": ACME, "question": "How many staff?", "answer": "1200"},
+    {"id": "2", "passage": "Bolt left.", "question": "Who left?", "answer": "Bolt"},
+    {"id": "3", "passage": ACME, "question": "Why?", "answer": ""},
+]
+
+
+def read(content, suffix=".csv"):
+    return parse_questions(content.encode() if isinstance(content, str) else content, "f", suffix)
+
+
+def as_csv(rows=ROWS, **dialect):
+    text = io.StringIO()
+    csv.writer(text, **dialect).writerows([rows[0], *(row.values() for row in rows)])
+    return text.getvalue()
+
+
+def as_squad(row):
+    answers = [{"text": row["answer"], "answer_start": 0}] if row["answer"] else []
+    asked = {"id": row["id"], "question": row["question"], "answers": answers}
+    return {"paragraphs": [{"context": row["passage"], "qas": [asked]}]}
+
+
+FRAME = pd.DataFrame(ROWS).assign(id=[1.0, 2.0, 3.0], answer=["1,200", "Bolt", None], note="x")
+HUB = FRAME.rename(columns={"passage": "context"}).drop(columns="answer")
+HUB["answers"] = [{"text": [row["answer"]] * 2, "answer_start": [0, 0]} for row in ROWS]
+SAVED = {
+    "semicolons.csv": as_csv(delimiter=";").encode("utf-8-sig"),
+    "excel.csv": "sep=;\r\n" + as_csv(delimiter=";"),
+    "unicode.txt": as_csv(delimiter="\t").encode("utf-16"),
+    "titled.csv": f"Our questions,,,\n,,,\n{as_csv()},,,\n\n",
+    "crlf.csv": as_csv(lineterminator="\n").replace("\n", "\r\n"),
+    "typed.csv": as_csv().replace("id,passage,", "ID, Context ,").replace("Why?,", " Why? "),
+    "joined.csv": as_csv(ROWS[:1]) + as_csv(ROWS[1:]),
+    "pandas.csv": FRAME.to_csv(),
+    "hub.csv": HUB.to_csv(),
+    "pandas.parquet": FRAME.to_parquet(),
+    "hub.parquet": HUB.to_parquet(),
+    "utf16.jsonl": FRAME.to_json(orient="records", lines=True).encode("utf-16"),
+    "nan.jsonl": "\n\n".join(map(json.dumps, FRAME.to_dict("records"))),
+    "list.json": json.dumps(ROWS),
+    "squad.json": json.dumps({"version": "1.1", "data": list(map(as_squad, ROWS))}),
+}
+
+
+@pytest.mark.parametrize("name", SAVED)
+def test_every_layout_gives_the_clean_files_questions(name):
+    clean = read(as_csv())
+    assert [q.golds for q in clean.questions] == [[("1200",)], [("Bolt",)], []]
+    assert list(clean.passages.values()) == [ACME, "Bolt left."]
+    assert read(SAVED[name], name[name.index(".") :]) == clean
+
+
+@pytest.mark.parametrize(
+    ("cells", "golds"),
+    [
+        (["1200.0", "1 200", "$1,200", "1.2E+03", 1200], [("1200",)]),
+        (["12,5", "12.50", 12.5], [("12.5",)]),
+        (["12.5%"], [("12.5",), ("12.5%",)]),
+        (["\u22123"], [("-3",)]),
+        (["43896"], [("43896",)]),
+        (
+            ["2020-03-05 00:00:00", "3/5/2020", "05.03.2020", "05-Mar-20", "43895"],
+            [("5 March 2020",)],
+        ),
+        (["25/12/2019"], [("25 December 2019",)]),
+        (["Acme; Zürich", '["Acme", "Zürich"]', ["Acme", "Zürich"]], [("Acme", "Zürich")]),
+        (['"no"; its'], [('"no"; its',)]),
+        (["N/A"], [("N/A",)]),
+    ],
+)
+def test_answers_as_people_write_them(cells, golds):
+    for cell in cells:
+        [question] = read(json.dumps(ROWS[0] | {"answer": cell}), ".jsonl").questions
+        assert question.golds == golds, cell
+
+
+def test_answers_are_alternatives_and_parquet_may_hold_dates():
+    rows = pd.DataFrame([ROWS[2] | {"answer": date(2020, 3, 5), "answers": ["Acme", "staff"]}])
+    [question] = read(rows.to_parquet(), ".parquet").questions
+    assert question.golds == [("5 March 2020",), ("Acme",), ("staff",)]
+
+
+@pytest.mark.parametrize(
+    ("answer", "cause"),
+    [
+        ("1/2/2019", "can be read as several dates"),
+        ("1.234", "may have thousands or decimals"),
+        ("['a' 'b']", "is no JSON list"),
+    ],
+)
+def test_an_ambiguous_answer_is_named_and_not_guessed(answer, cause):
+    corpus = read(as_csv([ROWS[1], ROWS[0] | {"answer": answer}], delimiter=";"))
+    [record] = corpus.set_aside
+    assert len(corpus.questions) == 1 and record.place == "row 3" and cause in record.detail
+
+
+def test_ids_that_are_not_given_survive_sorting():
+    rows = [row | {"id": ""} for row in ROWS]
+    assert read(as_csv(rows)).questions == read(as_csv(rows[::-1])).questions[::-1]
+
+
+def test_none_is_no_program_and_a_blank_is_unspecified():
+    rows = [ROWS[0] | {"program": program} for program in ("None", " ", None, "count(find)")]
+    questions = read(json.dumps(rows), ".json").questions
+    assert [(q.program, q.reject_reason) for q in questions] == [
+        (None, "given_none"),
+        (None, None),
+        (None, None),
+        ("count(find)", None),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("content", "suffix", "message"),
+    [
+        (as_csv().encode("cp1252"), ".csv", "f: line 3: not UTF-8 text"),
+        (b"PK\x03\x04...", ".xlsx", "save the sheet as 'CSV UTF-8'"),
+        ("text,question\na,b\n", ".csv", "no 'passage' or 'context'; it has text, question"),
+        ("passage,question,question\n", ".csv", "row 1: two columns are called 'question'"),
+        ("passage,question\nOne, two,Who?\n", ".csv", "in line 2, saw 3; put quotes around"),
+        (as_csv()[:60], ".csv", "row 2: not a readable CSV"),
+        ("passage,question\n", ".csv", "has no rows"),
+        (as_csv([ROWS[0] | {"passage": "x" * 30_001}]), ".csv", "row 2: 30,001 characters"),
+        (as_csv(ROWS[1:2] * 1001), ".csv", "row 1002: 1,001 questions on one passage"),
+        ('{"data": [{"title": "A"}]}', ".json", "article 1: not in SQuAD's layout"),
+        ("[1]", ".json", "item 1: expected one JSON object"),
+    ],
+    ids=range(11),
+)
+def test_a_wrong_file_is_refused_with_its_cause(content, suffix, message):
+    with pytest.raises(InputError, match=message):
+        read(content, suffix)
