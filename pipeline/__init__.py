@@ -5,6 +5,7 @@ import sys
 from model.core.tables import Pair
 from pipeline import config
 from pipeline.pairs.partners import Pairing
+from pipeline.tasks.corrections import Corrections
 from pipeline.tasks.dataset import SOURCES, PairingDataset
 from pipeline.tasks.generation import (
     GeneratedCandidates,
@@ -19,6 +20,7 @@ from pipeline.tasks.questions import Annotations, Programs, Questions, Splits
 __all__ = [
     "SOURCES",
     "Annotations",
+    "Corrections",
     "FilePairs",
     "FoundCandidates",
     "FoundPairs",

@@ -16,8 +16,9 @@ _HEADER = (
 )
 # In the order that a reader needs them. Any other section follows.
 _FIRST = (
-    "paths PairingDataset Splits Programs FoundCandidates FoundPairs TemplatePairs "
-    "QuestionGenerator GeneratedQuestions GeneratedCandidates GeneratedPairs FilePairs"
+    "paths PairingDataset Splits Programs SearchedPrograms Corrections FoundCandidates FoundPairs "
+    "TemplatePairs QuestionGenerator GeneratedQuestions GeneratedCandidates GeneratedPairs "
+    "FilePairs"
 ).split()
 
 

@@ -69,9 +69,9 @@ def cut_tables(
     rows["passages"] = [row for row in rows["passages"] if row.passage_id in read]
     for key in {"probes", "annotations"}.intersection(rows):
         rows[key] = [row for row in rows[key] if row.question_id in scored]
-    if "marks" in rows:
-        remaining = {question.question_id for question in questions}
-        rows["marks"] = [row for row in rows["marks"] if row.question_id in remaining]
+    remaining = {question.question_id for question in questions}
+    for key in {"marks", "refused"}.intersection(rows):
+        rows[key] = [row for row in rows[key] if row.question_id in remaining]
     overlap = passage_overlap(questions, {row.passage_id: row.passage for row in rows["passages"]})
     return {key: to_table(TABLES[key], kept) for key, kept in rows.items()}, overlap
 

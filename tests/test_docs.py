@@ -31,3 +31,12 @@ def test_own_partners(project):
     (project.path / "pairs.jsonl").write_text(blocks("jsonl")[0])
     project.build("--sources", "file", "--FilePairs-path", "pairs.jsonl")
     assert project.version().manifest["counts"]["pairs"] == {"file": 2}
+
+
+def test_corrections(project):
+    (project.path / "fix.jsonl").write_text(blocks("jsonl")[1])
+    (project.path / "pairs.jsonl").write_text(blocks("jsonl")[0])
+    flags = ["--FilePairs-path", "pairs.jsonl", "--Corrections-path", "fix.jsonl"]
+    project.build("--sources", "file", *flags)
+    applied = project.version().manifest["corrections"]
+    assert applied == {"programs": 2, "vetoed": 1, "unmatched": []}

@@ -93,6 +93,23 @@ class Pair:
 
 
 @dataclass(frozen=True)
+class Refused:
+    """A pair that was left out. `partner_id` is empty where no partner could be written."""
+
+    question_id: str
+    partner_id: str
+    source: str
+    reason: str
+    node: int
+    partner_node: int
+    argument: str
+    partner_argument: str
+    score: float | None = None
+    partner_question: str | None = None
+    partner_program: str | None = None
+
+
+@dataclass(frozen=True)
 class Probe:
     """A template partner of a validation or test question. Never trained on."""
 
@@ -132,6 +149,7 @@ TABLES: dict[str, type] = {
     "probes": Probe,
     "annotations": Annotation,
     "marks": Mark,
+    "refused": Refused,
 }
 
 _SCALARS = {str: pa.string(), int: pa.int32(), float: pa.float64(), bool: pa.bool_()}

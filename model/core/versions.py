@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from model.core.errors import InputError
 from model.core.files import file_sha256, read_json
-from model.core.tables import TABLES, Mark, Pair, Passage, Question, read_table, to_rows
+from model.core.tables import TABLES, Mark, Pair, Passage, Question, Refused, read_table, to_rows
 
 FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
@@ -72,12 +72,25 @@ class Version:
     def questions(self) -> list[Question]:
         return to_rows(Question, self.table("questions"))
 
+    def question(self, question_id: str) -> Question:
+        table = self.table("questions")
+        ids = table["question_id"].to_pylist()
+        if question_id not in ids:
+            raise InputError(f"{self.path}: no question has the id '{question_id}'")
+        return to_rows(Question, table.slice(ids.index(question_id), 1))[0]
+
     def pairs(self) -> list[Pair]:
         return to_rows(Pair, self.table("pairs"))
 
     def marks(self) -> list[Mark]:
-        stored = "marks.parquet" in self.manifest["files"]
-        return to_rows(Mark, self.table("marks")) if stored else []
+        return self._optional("marks")
+
+    def refused(self) -> list[Refused]:
+        return self._optional("refused")
+
+    def _optional(self, name: str) -> list[Any]:
+        stored = f"{name}.parquet" in self.manifest["files"]
+        return to_rows(TABLES[name], self.table(name)) if stored else []
 
 
 def version_ids(artifacts: Path) -> list[str]:

@@ -1,4 +1,4 @@
-"""A user's own partners, from JSON Lines."""
+"""A user's own partners, from JSON Lines or CSV."""
 
 from typing import Any
 
@@ -6,18 +6,23 @@ from model.core.drop import BadRecord, SetAside, as_text, checked_program, requi
 from model.core.errors import InputError
 from model.core.language import Node, Type, parse
 from model.core.limits import MAX_QUESTION_CHARS
+from model.core.records import Record, parse_records, refuse_other_columns, require_column
 from model.core.tables import TRAIN, Pair, Question
 from model.core.text import tidy
 from pipeline.pairs.partners import Pairing, new_partner
 from pipeline.sources.datafile import DataFile
 from pipeline.sources.questions import RENAMED
-from pipeline.sources.records import Record, read_records
 
 SOURCE = "file"
+_KEYS = ("question_id", "partner_id", "partner_question", "partner_program", "node", "partner_node")
 
 
 def read_lines(file: DataFile) -> list[Record]:
-    lines = read_records(file, ("question_id",))
+    lines = parse_records(file.read(), file, file.suffix, _KEYS)
+    for place, _ in (line for line in lines if "veto" in line[1]):
+        raise InputError(f"{file}: {place}: unknown key 'veto'; a veto goes in [Corrections] path")
+    refuse_other_columns(lines, file, _KEYS)
+    require_column(lines, file, "question_id")
     if not lines:
         raise InputError(f"{file}: holds no pairs")
     return lines

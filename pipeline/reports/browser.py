@@ -1,11 +1,12 @@
 """A page to browse a version: its scores, its rejects, and each passage's questions and links."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from model.core.language import parse
-from model.core.pages import render
+from model.core.pages import render, write_listing
 from model.core.tables import DROP_ORIGIN, SPLITS, Probe, Question, to_rows
 from model.core.versions import Version
 from pipeline.reports.charts import histogram
@@ -19,14 +20,24 @@ _REFUSED = "refused."  # starts the stage's count of each reason
 
 
 def version_page(version: Version, artifacts: Path) -> str:
-    return render(
-        __package__,
-        "version.html",
-        **show(version, examples=0),
-        splits=SPLITS,
-        histograms=_histograms(version, artifacts),
-        passages=_passages(version),
-    )
+    """The whole version as one page, however large."""
+    values = _overview(version, artifacts)
+    return render(__package__, "version.html", passages=_passages(version), parts=[], **values)
+
+
+def write_version_page(path: Path, version: Version, artifacts: Path) -> list[Path]:
+    values = _overview(version, artifacts)
+    return write_listing(path, __package__, "version.html", _passages(version), **values)
+
+
+def _overview(version: Version, artifacts: Path) -> dict[str, Any]:
+    shown = show(version, examples=0)
+    refusals = sum(map(Counter, shown["refused"].values()), Counter[str]())
+    return shown | {
+        "splits": SPLITS,
+        "histograms": _histograms(version, artifacts),
+        "refusals": dict(refusals.most_common()),
+    }
 
 
 def _histograms(version: Version, artifacts: Path) -> list[dict[str, Any]]:
@@ -51,37 +62,46 @@ def _histograms(version: Version, artifacts: Path) -> list[dict[str, Any]]:
 
 
 def _passages(version: Version) -> list[dict[str, Any]]:
+    """As version.js reads them. A link names its partner by its place in the passage's list."""
     questions = {question.question_id: question for question in version.questions()}
-    links = _links(version, questions)
-    asked = defaultdict(list)
+    partners: dict[str, dict[tuple[str | None, str | None], int]] = defaultdict(dict)
+    links, asked = defaultdict(list), defaultdict(list)
+    for key, source, score, partner, *rest in _links(version, questions):
+        known = partners[questions[key].passage_id]
+        links[key].append([source, score, known.setdefault(partner, len(known)), *rest])
     for key, question in questions.items():
         if question.origin == DROP_ORIGIN or key in links:
             asked[question.passage_id].append(
                 {"id": key, "text": question.question, "split": question.split}
-                | {"answer": question.answer.strings, "links": links.get(key, [])}
+                | {"answer": "; ".join(question.answer.strings), "links": links[key]}
                 | {"program": question.program, "reason": question.reject_reason}
             )
     texts = version.passages()
     training_first = sorted(asked, key=lambda key: SPLITS.index(asked[key][0]["split"]))
-    return [{"id": key, "text": texts[key], "questions": asked[key]} for key in training_first]
+    return [
+        {"id": key, "text": texts[key], "questions": asked[key], "partners": list(partners[key])}
+        for key in training_first
+    ]
 
 
-def _links(version: Version, questions: dict[str, Question]) -> dict[str, list[dict[str, Any]]]:
-    links = defaultdict(list)
+def _links(version: Version, questions: dict[str, Question]) -> Iterator[tuple[Any, ...]]:
+    """A question's id, the source, the score, the partner, the two steps, and any refusal."""
     for pair in version.pairs():
-        links[pair.question_id].append(
-            {"source": pair.source, "score": pair.score, "id": pair.partner_id}
-            | {"text": questions[pair.partner_id].question}
-            | {"arguments": [pair.argument, pair.partner_argument]}
-        )
+        partner = questions[pair.partner_id]
+        ours = _step(questions[pair.question_id].program, pair.node)
+        steps = ours, _step(partner.program, pair.partner_node)
+        yield pair.question_id, pair.source, pair.score, (pair.partner_id, partner.question), *steps
     for probe in to_rows(Probe, version.table("probes")):
-        ours = _argument(questions[probe.question_id].program or "", probe.node)
-        links[probe.question_id].append(
-            {"source": PROBE, "score": None, "id": None, "text": probe.partner_question}
-            | {"arguments": [ours, _argument(probe.partner_program, probe.partner_node)]}
-        )
-    return links
+        ours = _step(questions[probe.question_id].program, probe.node)
+        steps = ours, _step(probe.partner_program, probe.partner_node)
+        yield probe.question_id, PROBE, None, (None, probe.partner_question), *steps
+    for row in version.refused():
+        ours = _step(questions[row.question_id].program, row.node)
+        steps = ours, _step(row.partner_program, row.partner_node)
+        partner_of = row.partner_id, row.partner_question
+        yield row.question_id, row.source, row.score, partner_of, *steps, row.reason
 
 
-def _argument(program: str, node: int) -> str:
-    return list(parse(program).post_order())[node].argument
+def _step(program: str | None, node: int) -> str:
+    """With its inputs, since a step such as find-max-num has no words of its own."""
+    return str(list(parse(program).post_order())[node]) if program else ""

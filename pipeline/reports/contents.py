@@ -53,6 +53,10 @@ def show(version: Version, examples: int) -> dict[str, Any]:
         elif question.reject_reason:
             reject_reasons[question.reject_reason][question.split] += 1
 
+    refused: dict[str, Counter[str]] = defaultdict(Counter)
+    for row in version.refused():
+        refused[row.source][row.reason] += 1
+
     def by_split(groups: dict[str, Counter[str]]) -> dict[str, dict[str, int]]:
         largest_first = sorted(groups, key=lambda name: -groups[name].total())
         return {name: {split: groups[name][split] for split in SPLITS} for name in largest_first}
@@ -63,6 +67,7 @@ def show(version: Version, examples: int) -> dict[str, Any]:
         "settings": version.manifest["settings"],
         "program_types": by_split(program_types),
         "reject_reasons": by_split(reject_reasons),
+        "refused": {source: dict(reasons.most_common()) for source, reasons in refused.items()},
         "ties": tie_report(version),
         "examples": example_pairs(version, examples),
     }
@@ -74,6 +79,10 @@ def format_show(result: dict[str, Any]) -> str:
         rows = [[name, *counts.values()] for name, counts in result[key].items()]
         parts += [format_table([title, *SPLITS], rows)] if rows else []
     parts += [format_ties(result["ties"])] if result.get("ties") else []
+    refused = [
+        [s, *row] for s, counts in result.get("refused", {}).items() for row in counts.items()
+    ]
+    parts += [format_table(["source", "refused as", "candidates"], refused)] if refused else []
     settings = [
         [stage, ", ".join(f"{key}={value}" for key, value in values.items())]
         for stage, values in result["settings"].items()

@@ -47,7 +47,7 @@ def format_diff(result: dict[str, Any], examples: int) -> str:
         table = f"\n{format_pairs(shown)}" if shown else ""
         parts.append(f"Pairs {change}: {len(pairs):,} in all{by_source}{table}")
     for change, programs in result["programs"].items():
-        columns = ["question", "was", "program"] if change == "changed" else ["question", "program"]
+        columns = ["question_id", "question", *(["was"] if change == "changed" else []), "program"]
         shown = [[row[column] for column in columns] for row in spread(programs, examples)]
         table = f"\n{format_table(columns, shown)}" if shown else ""
         parts.append(f"Programs {change}: {len(programs):,}{table}")

@@ -38,9 +38,10 @@ def example_pairs(version: Version, per_source: int) -> list[dict[str, Any]]:
 def format_pairs(pairs: list[dict[str, Any]]) -> str:
     rows = []
     for pair in pairs:
-        rows.append([pair["source"], pair["score"], *_cut(pair["question"], pair["argument"])])
-        rows.append(["", None, *_cut(pair["partner"], pair["partner_argument"])])
-    return format_table(["source", "score", "question, then partner", "tied argument"], rows)
+        ours = pair["question_id"], *_cut(pair["question"], pair["argument"])
+        theirs = pair["partner_id"], *_cut(pair["partner"], pair["partner_argument"])
+        rows += [[pair["source"], pair["score"], *ours], ["", None, *theirs]]
+    return format_table(["source", "score", "id", "question, then partner", "tied argument"], rows)
 
 
 def format_counts(version_id: str, counts: dict[str, Any]) -> str:

@@ -9,17 +9,21 @@ from typing import Any
 
 import pyarrow as pa
 
-from model.core.report import format_table
-from model.core.tables import TABLES, read_table, to_table
-from model.core.versions import LATEST
+from model.core.report import format_table, warn
+from model.core.tables import TABLES, TEST, TRAIN, Refused, read_table, to_table
+from model.core.versions import LATEST, Version
 from pipeline import subsets
+from pipeline.pairs.mining.matching import Refusal
+from pipeline.refused import partner_texts, refused_row
 from pipeline.reports.summary import summary
+from pipeline.reports.unanswerable import Unanswerable, format_unanswerable
 from pipeline.sources.annotations import fetch_annotations
 from pipeline.sources.catalog import annotation_files
 from pipeline.store.outputs import read_record
 from pipeline.store.publish import publish, set_tag
 from pipeline.tasks.checked import CheckedPairs
-from pipeline.tasks.generation import GeneratedPairs
+from pipeline.tasks.corrections import Corrections
+from pipeline.tasks.generation import GeneratedPairs, GeneratedQuestions
 from pipeline.tasks.pairs import FilePairs, FoundPairs, PairSource, TemplatePairs
 from pipeline.tasks.parameters import choice, choices, paths
 from pipeline.tasks.practice import PracticeQuestions
@@ -89,14 +93,29 @@ class PairingDataset(Command):
         return self.has_run
 
     def run(self) -> None:
-        provenance, tables = self._provenance(), self._tables()
+        provenance, tables, corrections = self._provenance(), self._tables(), Corrections()
+        if corrections.path:
+            tables, provenance["corrections"] = corrections.apply(tables)
+            provenance["inputs"].append(corrections.as_input())
         if self.subset != subsets.WHOLE:
             tables, provenance["passage_overlap"] = subsets.cut_tables(self.subset, tables)
             provenance["settings"][self.task_family] = {"subset": self.subset}
         version = publish(self.artifacts, tables, provenance)
         set_tag(self.artifacts, LATEST, version.id)
         self.has_run = True
+        self._report(version, provenance)
+
+    def _report(self, version: Version, provenance: dict[str, Any]) -> None:
         print(summary(version))
+        for split in (TRAIN, TEST):
+            if not version.manifest["counts"]["questions"][split]:
+                warn(f"There is no {split} split; name a file for it in [paths] {split}")
+        programs = self.parent(Programs)
+        checked = provenance["stages"][programs.task_family]["counts"]["checked_against_answers"]
+        found = programs.read("unanswerable", Unanswerable)
+        print(f"\n{format_unanswerable(found, checked, programs.folder / 'unanswerable.parquet')}")
+        if done := provenance.get("corrections"):
+            print(f"\nCorrected {done['programs']:,} programs, and vetoed {done['vetoed']:,} ties.")
         if overlap := provenance.get("passage_overlap"):
             print(f"\n{format_table([self.subset, 'count'], overlap.items())}")
         if version.manifest["settings"] != json.loads(json.dumps(provenance["settings"])):
@@ -125,13 +144,27 @@ class PairingDataset(Command):
             writers["marks"] = marking
         if annotations := [stage for stage in self.parents if isinstance(stage, Annotations)]:
             writers["annotations"] = annotations
-        return {
+        tables = {
             name: pa.concat_tables(
                 [read_table(stage.folder / f"{name}.parquet") for stage in stages]
                 or [to_table(TABLES[name], [])]
             )
             for name, stages in writers.items()
         }
+        return tables | {"refused": self._refused(sources, tables["questions"])}
+
+    def _refused(self, sources: list[PairSource], questions: pa.Table) -> pa.Table:
+        names = {kind: name for known in (SOURCES, POOLED_SOURCES) for name, kind in known.items()}
+        generated = [stage for stage in self.ancestors() if isinstance(stage, GeneratedQuestions)]
+        partners = partner_texts(
+            [questions, *(read_table(stage.folder / "questions.parquet") for stage in generated)]
+        )
+        rows = [
+            refused_row(row, names[type(stage)], row.reason, partners)
+            for stage in sources
+            for row in stage.read("refused", Refusal)
+        ]
+        return to_table(Refused, dict.fromkeys(rows))
 
     def _provenance(self) -> dict[str, Any]:
         stages = {stage.task_family: stage for stage in self.ancestors()}

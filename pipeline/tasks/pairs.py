@@ -195,8 +195,9 @@ class TemplatePairs(PairSource):
 class FilePairs(PairSource):
     """Read the user's own partners."""
 
+    code_version = 2
     serves = "file"
-    path = text("", "A JSON Lines file of your own partners, for the source 'file'.", False)
+    path = text("", "A JSON Lines or CSV file of your own partners, for the source 'file'.", False)
 
     def files(self) -> dict[str, list[DataFile]]:
         if not self.path:

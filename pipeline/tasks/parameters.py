@@ -107,8 +107,8 @@ def _one_of(value: str, known: Collection[str]) -> str:
 class paths(luigi.Config):
     data = text("", "A folder with drop/, break/ and squad/. Empty: the made-up sample corpus.")
     artifacts = text("artifacts", "Where stage outputs and versions are written.")
-    train = text("", "A file of your own questions to train on, instead of DROP's.")
-    test = text("", "A file of your own questions to test on, instead of DROP's.")
+    train = text("", "Your own questions to train on, as JSON, CSV, JSON Lines or Parquet.")
+    test = text("", "Your own questions to test on. With `train` alone there is no test split.")
 
     @property
     def data_folder(self) -> Path:

@@ -4,19 +4,24 @@ import re
 from collections import Counter
 from functools import cache
 from pathlib import Path
+from typing import Any
 
-from model.core.drop import Corpus
+from model.core.drop import Corpus, SetAside
+from model.core.files import digest
 from model.core.report import warn
 from model.core.tables import Annotation, Passage, Question
+from pipeline.corrections import correct_programs, declined_programs
 from pipeline.programs.assign import RULE_SETS, assign_programs
 from pipeline.programs.support import answerable_shares
+from pipeline.reports.unanswerable import Unanswerable, checkable, unanswerable
 from pipeline.sources import catalog
 from pipeline.sources.annotations import read_annotations
 from pipeline.sources.catalog import BREAK, DROP
 from pipeline.sources.datafile import DataFile
-from pipeline.sources.qdmr import read_decompositions
+from pipeline.sources.qdmr import UNMATCHED, read_decompositions
 from pipeline.sources.questions import RENAMED, read_corpus, read_questions
 from pipeline.splits import split_by_passage
+from pipeline.tasks.corrections import Corrections
 from pipeline.tasks.parameters import choice, number, paths
 from pipeline.tasks.stage import Counts, Stage, write, write_set_aside
 
@@ -31,6 +36,7 @@ class QuestionStage(Stage):
 class Questions(QuestionStage):
     """Read and check DROP, or a user's own questions."""
 
+    code_version = 2
     libraries = ("luigi", "pyarrow")
 
     def files(self) -> dict[str, list[DataFile]]:
@@ -94,7 +100,7 @@ class Splits(QuestionStage):
 class Programs(QuestionStage):
     """Give programs by a question's wording and by converting BREAK's QDMR."""
 
-    code_version = 4
+    code_version = 5
     libraries = ("pandas", "snowballstemmer")
     rules = choice(
         "extended",
@@ -112,16 +118,23 @@ class Programs(QuestionStage):
             return {"break": found}
         return {"break": [BREAK.published(where.data_folder, split) for split in splits]}
 
+    def settings(self) -> dict[str, Any]:
+        # Not the file's hash, or a new veto would rerun every model after this stage.
+        programs = Corrections().programs()
+        return super().settings() | ({"corrections": digest(programs)[:12]} if programs else {})
+
     def check(self) -> None:
         read_decompositions(self.files()["break"])
 
     def build(self, folder: Path) -> Counts:
-        decompositions, set_aside = read_decompositions(self.files()["break"])
-        passages = self.parent(Questions).passages()
-        questions = assign_programs(
-            passages, self.parent(Splits).questions(), decompositions, self.rules
+        passages, asked = self.parent(Questions).passages(), self.parent(Splits).questions()
+        decompositions, set_aside = read_decompositions(self.files()["break"], asked)
+        questions = correct_programs(
+            assign_programs(passages, asked, decompositions, self.rules),
+            declined_programs(asked) | Corrections().programs(),
         )
         write(folder, "questions", Question, questions)
+        write(folder, "unanswerable", Unanswerable, hopeless := unanswerable(passages, questions))
         outcomes = Counter(
             f"rule.{q.program_rule}" if q.program else f"rejected.{q.reject_reason}"
             for q in questions
@@ -129,8 +142,21 @@ class Programs(QuestionStage):
         return {
             **dict(outcomes.most_common()),
             **{f"answerable.{k}": v for k, v in answerable_shares(passages, questions).items()},
-            **write_set_aside(folder, set_aside),
+            "unanswerable": len(hopeless),
+            "checked_against_answers": len(checkable(questions)),
+            **self._write_unmatched(folder, [row for row in set_aside if row.reason == UNMATCHED]),
+            **write_set_aside(folder, [row for row in set_aside if row.reason != UNMATCHED]),
         }
+
+    def _write_unmatched(self, folder: Path, rows: list[SetAside]) -> Counts:
+        """In one line, since a part of DROP leaves most of BREAK over."""
+        write(folder, "unmatched", SetAside, rows)
+        if rows and paths().data:  # the sample's BREAK says nothing of a user's questions
+            warn(
+                f"{len(rows):,} rows of BREAK match no question, such as {rows[0].file}: "
+                f"{rows[0].place}; they are listed in {self.folder / 'unmatched.parquet'}"
+            )
+        return {"unmatched_decompositions": len(rows)}
 
     def _asks_drop(self) -> bool:
         """BREAK decomposes DROP's questions only, so nobody else's justify downloading it."""

@@ -50,7 +50,7 @@ def test_bad_settings_get_one_line_before_any_work(empty_project, config, messag
         ("--TemplatePairs-types max,cuont", "did you mean 'count'"),
         ("--FoundCandidates-spacy en_missing", "pipeline 'en_missing' is not installed"),
         ("--paths-train absent.json", "absent.json: No such file"),
-        ("--paths-train data/squad/dev-v1.1.json", "dev-v1.1.json: not in DROP's layout"),
+        ("--paths-train data/break/QDMR-high-level/dev.csv", "dev.csv: row 2: no 'passage'"),
         (
             "--sources file --FilePairs-path tasks.cfg",
             "tasks.cfg: line 1, column 2: not valid JSON",
@@ -160,5 +160,5 @@ def test_two_workers_share_the_stages_under_the_central_scheduler(empty_project,
         scheduler.kill()
         scheduler.wait()
     assert all(built_project.version().id in result.stdout for result in (first, second))
-    assert len(built(first) | built(second)) == len(built(first)) + len(built(second)) == 7
+    assert len(built(first) | built(second)) == len(built(first)) + len(built(second)) == 8
     assert failed.stderr.count("model 'cut': cannot be loaded") == 1

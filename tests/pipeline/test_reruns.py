@@ -90,7 +90,8 @@ def test_an_input_edited_in_place_reruns_what_follows_from_it(project):
     assert reasons["Programs"][0].startswith("input changed: data/break")
     assert reasons["TemplatePairs"] == ["follows Programs"]
     first = project.version().id
-    assert built(project.build()) == {"Programs", "PracticeQuestions", "TemplatePairs"}
+    following = {"SearchedPrograms", "PracticeQuestions", "TemplatePairs"}
+    assert built(project.build()) == {"Programs", *following}
     assert project.json("diff", first, "latest")["programs"]["lost"]
 
 

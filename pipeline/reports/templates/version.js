@@ -1,69 +1,78 @@
 // Only the chosen passage is drawn, since all of DROP would be too much for a browser.
-const byId = (id) => document.getElementById(id);
-const passages = JSON.parse(byId("data").textContent);
-const counted = (n, noun) => `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
-
-// append() makes text nodes of strings, so nothing in the data is read as markup.
-function element(tag, className, ...children) {
-  const node = Object.assign(document.createElement(tag), { className });
-  node.append(...children);
-  return node;
+const reasons = Object.fromEntries([...document.querySelectorAll("#reasons dt")]
+  .map((term) => [term.textContent, term.nextElementSibling.textContent]));
+for (const passage of passages) {
+  for (const question of passage.questions) {
+    question.links = question.links.map(([source, score, partner, ours, theirs, refusal]) => {
+      const [id, text] = passage.partners[partner];
+      return { source, score, id, text, ours, theirs, refusal };
+    });
+  }
 }
 
 function drawLink(link, drawn) {
-  const source = element("span", "source", link.source, link.score === null ? "" : ` ${link.score.toFixed(2)}`);
-  source.dataset.source = link.source;
-  const partner = element(drawn.has(link.id) ? "button" : "span", "", link.text);
+  const source = element("span", "source", link.refusal ? "refused " : "", link.source, link.score === null ? "" : ` ${link.score.toFixed(2)}`);
+  source.dataset.source = link.refusal ? "refused" : link.source;
+  const partner = element(drawn.has(link.id) ? "button" : "span", drawn.has(link.id) ? "plain" : "", marked(link.text ?? "No partner was written."));
   partner.onclick = () => drawn.get(link.id)?.focus();
-  const tie = element("div", "faint", link.arguments.join(" \u2194 "));
-  return element("div", "link", source, element("div", "", partner, tie));
+  const side = (owner, step) => (step ? element("div", "faint", `${owner} step: `, element("code", "", marked(step))) : "");
+  const why = link.refusal ? element("div", "why", `Refused as ${link.refusal}. ${reasons[link.refusal] ?? ""}`) : "";
+  const id = element("span", "faint id", marked(link.id ?? ""));
+  return element("div", "link", source, element("div", "", partner, " ", id, side("This question's", link.ours), side("The partner's", link.theirs), why));
 }
 
-function drawPassage(passage, questions) {
+function drawPassage({ passage, questions }) {
   const drawn = new Map(questions.map((question) => [question.id, element("div", "question")]));
   for (const question of questions) {
-    const node = Object.assign(drawn.get(question.id), { tabIndex: -1, title: question.id });
-    node.append(
-      element("div", "", element("b", "", question.text), " ", element("span", "faint", question.answer.join("; "))),
-      question.program ? element("code", "", question.program) : element("div", "faint", `No program: ${question.reason}`),
+    Object.assign(drawn.get(question.id), { tabIndex: -1 }).append(
+      element("div", "", element("b", "", marked(question.text)), " ", element("span", "faint id", marked(question.id))),
+      element("div", "faint", "Answer: ", marked(question.answer || "none")),
+      question.program ? element("code", "program", marked(question.program)) : element("div", "faint", `No program: ${question.reason}`),
       ...question.links.map((link) => drawLink(link, drawn)),
     );
   }
-  byId("passage").replaceChildren(
-    element("h2", "", passage.id),
-    element("p", "passage", passage.text),
+  return [
+    element("h2", "", marked(passage.id)),
+    element("p", "passage", marked(passage.text)),
     element("h3", "", `${questions.length} of ${counted(passage.questions.length, "question")}`),
     ...drawn.values(),
-  );
+  ];
 }
 
-function filter() {
-  const [search, split, source, reason] = ["search", "split", "source", "reason"].map((id) => byId(id).value);
-  const has = (text) => (text ?? "").toLowerCase().includes(search.trim().toLowerCase());
+// Sorts in place by the chosen end of the scores. What has no score goes last.
+function ranked(items) {
+  const key = (item) => (item.score === null ? Number.MAX_VALUE : view.sort === "weakest" ? item.score : -item.score);
+  return view.sort ? items.sort((a, b) => key(a) - key(b)) : items;
+}
+
+// A passage's questions that pass the filters, each with its links that do.
+function matching(passage) {
+  const named = isHit(passage.id, passage.text);
+  const isListed = (link) => (!view.source || link.source === view.source)
+    && (view.refusal ? link.refusal && ["any", link.refusal].includes(view.refusal) : !link.refusal);
+  const questions = passage.questions.flatMap((question) => {
+    if ((view.split && question.split !== view.split) || (view.reason && question.reason !== view.reason)) return [];
+    const hit = named || isHit(question.id, question.text, question.answer, question.program);
+    const links = ranked(question.links.filter((link) => isListed(link) && (hit || isHit(link.id, link.text, link.ours, link.theirs))));
+    return links.length || (hit && !view.source && !view.refusal) ? [{ ...question, links, score: links[0]?.score ?? null }] : [];
+  });
+  return { passage, questions: ranked(questions), score: questions[0]?.score ?? null };
+}
+
+function draw() {
+  const found = ranked(passages.map(matching).filter(({ questions }) => questions.length));
+  const opened = found.find(({ passage }) => passage.id === view.open) ?? found[0];
   const list = document.createDocumentFragment();
-  for (const passage of passages) {
-    const named = has(passage.id) || has(passage.text);
-    const questions = passage.questions.filter((question) =>
-      (named || has(question.id) || has(question.text) || has(question.program))
-      && (!split || question.split === split)
-      && (!reason || question.reason === reason)
-      && (!source || question.links.some((link) => link.source === source)));
-    if (!questions.length) continue;
-    const links = questions.reduce((sum, question) => sum + question.links.length, 0);
-    const about = `${questions[0].split}, ${counted(questions.length, "question")}, ${counted(links, "link")}`;
-    const button = element("button", "", passage.id, element("span", "faint", about));
-    button.onclick = () => {
-      byId("list").querySelector("[aria-current]")?.removeAttribute("aria-current");
-      button.setAttribute("aria-current", "true");
-      drawPassage(passage, questions);
-    };
-    list.append(button);
+  for (const { passage, questions, score } of found) {
+    const about = [questions[0].split, counted(questions.length, "question")];
+    about.push(counted(questions.reduce((sum, question) => sum + question.links.length, 0), "link"));
+    if (view.sort && score !== null) about.push(`${view.sort} ${score.toFixed(2)}`);
+    const row = button(`row ${passage.id}`, () => show({ open: passage.id }, true), passage.id, element("span", "faint", about.join(", ")));
+    row.className = "row";
+    row.setAttribute("aria-current", passage === opened.passage);
+    list.append(row);
   }
-  byId("matches").textContent = counted(list.childElementCount, "passage");
+  byId("matches").textContent = counted(found.length, "passage");
   byId("list").replaceChildren(list);
-  byId("passage").replaceChildren();
-  byId("list").firstChild?.click();
+  byId("passage").replaceChildren(...(opened ? drawPassage(opened) : ["Nothing matches."]));
 }
-
-byId("filters").addEventListener("input", filter);
-filter();

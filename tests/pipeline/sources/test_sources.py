@@ -17,7 +17,7 @@ from helpers import REAL_DATA, drop_file, needs_real_data
 
 from model.core import files
 from model.core.errors import InputError
-from model.core.tables import Answer, AnswerDate
+from model.core.tables import Answer, AnswerDate, Question
 from pipeline.sources import catalog
 from pipeline.sources.annotations import fetch_annotations, read_annotations
 from pipeline.sources.catalog import BREAK, DROP, SAMPLE, SQUAD
@@ -80,7 +80,7 @@ def test_bad_break_files(tmp_path, content, message):
     ("content", "message"),
     [
         (DROP_FILE.read()[:900], r"d\.json: line 5, column \d+: not valid JSON"),
-        (SQUAD_FILE.read(), "not in DROP's layout"),
+        (b'{"q1": "an answer"}', "not in DROP's layout"),
         (b'{"p":\n"caf\xe9"}', "line 2: not UTF-8"),
         (b"[" * 100_000, "not usable JSON"),
         (
@@ -103,6 +103,21 @@ def test_a_break_file_without_rows_is_reported(tmp_path):
     (tmp_path / "b.csv").write_text("question_id,decomposition\n")
     _, [record] = read_decompositions([DataFile(tmp_path / "b.csv")])
     assert record.reason == "empty_file"
+
+
+def test_a_break_row_needs_a_questions_id_and_its_words(tmp_path):
+    (tmp_path / "b.csv").write_text(
+        "question_id,question_text,decomposition\n"
+        "DROP_dev_p_a,who 's first ?,return x\n"
+        "DROP_dev_p_b,When?,return y\nDROP_dev_p_c,Why?,return z\n"
+    )
+    questions = [Question("a", "p", "Who\u2019s first?"), Question("b", "p", "Where?")]
+    kept, left = read_decompositions([DataFile(tmp_path / "b.csv")], questions)
+    assert kept == {"p_a": "return x"}
+    assert [(row.place, row.reason) for row in left] == [
+        ("row 3", "other_question"),
+        ("row 4", "no_such_question"),
+    ]
 
 
 def test_a_huge_file_is_refused_unread(tmp_path):

@@ -1,0 +1,85 @@
+"""A user's corrections: programs to set or remove, and pairs to veto."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from model.core.drop import (
+    GIVEN_NONE,
+    NO_PROGRAM,
+    BadRecord,
+    as_text,
+    given_program,
+    required_text,
+    with_program,
+)
+from model.core.errors import InputError
+from model.core.records import parse_records, refuse_other_columns, require_column
+from model.core.tables import Question
+from pipeline.sources.datafile import DataFile
+
+_KEYS = ("question_id", "program", "partner_id", "veto", "note")
+_VETOES = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+
+
+@dataclass(frozen=True)
+class Correction:
+    place: str
+    question_id: str
+    program: str | None  # NO_PROGRAM removes it, and None leaves it
+    partner_id: str
+    veto: bool | None  # None where it is blank
+
+
+def read_corrections(file: DataFile) -> list[Correction]:
+    """A line that cannot be understood is an error, since skipping it would keep the fault."""
+    records = parse_records(file.read(), file, file.suffix, _KEYS)
+    refuse_other_columns(records, file, _KEYS)
+    require_column(records, file, "question_id")
+    corrections = []
+    for place, record in records:
+        try:
+            corrections.append(_correction(place, record))
+        except BadRecord as bad:
+            raise InputError(f"{file}: {place}: {bad.args[1]}") from None
+    first: dict[str, Correction] = {}
+    for correction in (correction for correction in corrections if correction.program):
+        earlier = first.setdefault(correction.question_id, correction)
+        if earlier.program != correction.program:
+            raise InputError(
+                f"{file}: {correction.place}: {earlier.place} gives {correction.question_id} "
+                "another program; keep one"
+            )
+    return corrections
+
+
+def originals(questions: Iterable[Question]) -> dict[str, str]:
+    """For each id, that of the copy which is trained on. A correction holds for all copies."""
+    return {q.question_id: q.repeat_of or q.question_id for q in questions}
+
+
+def declined_programs(questions: Iterable[Question]) -> dict[str, str]:
+    """The questions that came with the program `none`, as corrections."""
+    return {q.question_id: NO_PROGRAM for q in questions if q.reject_reason == GIVEN_NONE}
+
+
+def correct_programs(questions: list[Question], programs: dict[str, str]) -> list[Question]:
+    original = originals(questions)
+    wanted = {original[key]: program for key, program in programs.items() if key in original}
+    return [
+        with_program(question, program) if program else question
+        for question in questions
+        for program in [wanted.get(original[question.question_id])]
+    ]
+
+
+def _correction(place: str, record: dict[str, Any]) -> Correction:
+    said = "" if record.get("veto") is None else str(record["veto"]).strip()
+    veto = _VETOES.get(said.lower().removesuffix(".0"))
+    partner_id = as_text(record.get("partner_id"), "partner_id").strip()
+    if said and veto is None:
+        raise BadRecord("bad_veto", f"'veto' should be true or false, not '{said:.40}'")
+    if veto and not partner_id:
+        raise BadRecord("bad_veto", "a veto needs a 'partner_id'")
+    question_id = required_text(record, "question_id").strip()
+    return Correction(place, question_id, given_program(record), partner_id, veto)

@@ -1,0 +1,68 @@
+"""The pairs that a version leaves out: those that a rule refused, and those that a user vetoed."""
+
+from collections.abc import Iterable, Mapping
+
+import pyarrow as pa
+
+from model.core.tables import (
+    DROP_ORIGIN,
+    PRACTICE_ORIGIN,
+    Pair,
+    Question,
+    Refused,
+    to_rows,
+    to_table,
+)
+from pipeline.corrections import Correction, originals
+from pipeline.pairs.mining.matching import Refusal
+
+VETOED = "vetoed"
+
+Tables = dict[str, pa.Table]
+Partners = Mapping[str, tuple[str, str]]  # the words and the program, by id
+
+
+def partner_texts(tables: Iterable[pa.Table]) -> Partners:
+    columns = ("question_id", "question", "program")
+    return {
+        key: (question, program)
+        for table in tables
+        for key, question, program in zip(*(table[c].to_pylist() for c in columns), strict=True)
+    }
+
+
+def refused_row(row: Refusal | Pair, source: str, reason: str, partners: Partners) -> Refused:
+    """With the partner's words, since a partner that is refused may be nowhere else."""
+    ends = row.question_id, row.partner_id, source, reason, row.node, row.partner_node
+    if row.partner_id not in partners:
+        return Refused(*ends, row.argument, row.partner_argument)
+    return Refused(*ends, row.argument, row.partner_argument, row.score, *partners[row.partner_id])
+
+
+def apply_vetoes(tables: Tables, lines: list[Correction]) -> tuple[Tables, list[Correction]]:
+    """The tables without the vetoed pairs, and the vetoes that name no pair."""
+    questions, pairs = to_rows(Question, tables["questions"]), to_rows(Pair, tables["pairs"])
+    original = originals(questions)
+
+    def ends(row: Correction | Pair) -> frozenset[str | None]:
+        return frozenset(map(original.get, (row.question_id, row.partner_id)))
+
+    vetoes = [line for line in lines if line.veto]
+    unwanted = set(map(ends, vetoes))
+    vetoed = [pair for pair in pairs if ends(pair) in unwanted]
+    kept = [pair for pair in pairs if ends(pair) not in unwanted]
+    written = {q.question_id for q in questions if q.origin not in (DROP_ORIGIN, PRACTICE_ORIGIN)}
+    idle = written.intersection(pair.partner_id for pair in vetoed).difference(
+        key for pair in kept for key in (pair.question_id, pair.partner_id)
+    )
+    partners = partner_texts([tables["questions"]])
+    refused = [refused_row(pair, pair.source, VETOED, partners) for pair in vetoed]
+    changed = {
+        "pairs": to_table(Pair, kept),
+        "refused": pa.concat_tables([tables["refused"], to_table(Refused, refused)]),
+    }
+    for name in {"questions", "marks"}.intersection(tables):
+        stays = [key not in idle for key in tables[name]["question_id"].to_pylist()]
+        changed[name] = tables[name].filter(pa.array(stays, pa.bool_()))
+    matched = set(map(ends, vetoed))
+    return tables | changed, [line for line in vetoes if ends(line) not in matched]
