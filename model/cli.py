@@ -7,7 +7,7 @@ import sys
 from dataclasses import asdict, fields
 from inspect import get_annotations
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from model.core.commands import run_command
 from model.core.errors import InputError
@@ -15,7 +15,11 @@ from model.core.report import printable
 from model.evaluation import compare
 from model.settings import PRESETS, Settings
 
+if TYPE_CHECKING:
+    from model.runs import Run
+
 PROG = "python -m model"
+_QUESTIONS = "questions in DROP's or SQuAD's layout, or a flat CSV, JSON Lines or Parquet file"
 # Settings that have a flag of their own.
 _FLAGS = ("pairs", "encoding", "encoder", "epochs", "max_steps", "seed")
 
@@ -30,9 +34,8 @@ def train(args: argparse.Namespace) -> None:
         if not equals:
             raise InputError(f"--set {assignment}: expected KEY=VALUE")
         changes[key] = value
-    request = make_request(
-        args.out, args.artifact, args.artifacts, args.preset, changes, args.resume, args.overwrite
-    )
+    where = args.out, args.artifact, args.artifacts
+    request = make_request(*where, args.preset, changes, args.resume, args.overwrite, args.init)
     out = shlex.join([str(args.out), *(f"--module={name}" for name in args.user_code)])
     if not request.run.finished:
         from model import launch
@@ -44,31 +47,48 @@ def train(args: argparse.Namespace) -> None:
             if "data" in request.run.record:  # or nothing of this run is on disk yet
                 print(f"\nContinue: {args.prog} train --out {out} --resume", file=sys.stderr)
             raise
+    from model.evaluation.scores import describe_headline
+
     result = request.run.record["result"]
     print(f"Finished after {result['step']:,} updates and {result['seconds'] / 60:.1f} minutes.")
-    print(f"Kept the weights of update {result['best_step']:,}. Score them with:")
-    print(f"  {args.prog} evaluate {out}")
+    counts = request.version.manifest["counts"]
+    paper_set, every = (counts[key]["validation"] for key in ("paper_set", "questions"))
+    basis = f"; validation used {describe_headline(paper_set, every)}" if every else ""
+    print(f"Kept the weights of update {result['best_step']:,}{basis}.")
+    print(f"Score them with:\n  {args.prog} evaluate {out}")
 
 
 def evaluate(args: argparse.Namespace) -> None:
-    """Score a run on a split of a version."""
-    from model.core.versions import Version
-    from model.evaluation.evaluate import evaluate_run, format_evaluation
-    from model.evaluation.overlap import warn_of_overlap
-    from model.evaluation.scores import asked_questions
+    """Score a run on a split of a version. Name a second run to see what it mends and breaks."""
+    from model.core.pages import check_output, format_written
+    from model.evaluation import details
+    from model.evaluation.evaluate import evaluation, format_evaluation, scored_version
     from model.runs import Run
 
-    run = Run.open(args.run)
-    version = (
-        Version.open(args.artifact, args.artifacts)
-        if args.artifact
-        else run.version(args.artifacts)
-    )
-    if args.artifact:
-        scored = asked_questions(version.questions(), args.split)
-        warn_of_overlap(run, scored, version.passages(), args.artifacts)
-    result = evaluate_run(run, version, args.split, args.programs, args.device, args.details)
-    print(json.dumps(result, indent=2) if args.json else format_evaluation(result))
+    runs = [Run.open(path) for path in (args.run, args.second) if path]
+    if args.details:
+        details.check_details_file(args.details)
+    if args.html:
+        check_output(args.html)
+    version = scored_version(runs, args.split, args.artifact, args.artifacts)
+    scored = [evaluation(run, version, args.split, args.programs, args.device) for run in runs]
+    rows, result = scored[0].rows, scored[0].result
+    text = format_evaluation(result)
+    if args.second:
+        rows = details.side_by_side(rows, scored[1].rows)
+        changes = {k: sum(r["change"] == k for r in rows) for k in (details.MENDED, details.BROKE)}
+        result = result | changes | {"second": scored[1].result}
+        reports = [f"{printable(one.run.path)}: {format_evaluation(one.result)}" for one in scored]
+        ending = "The second run mended {mended:,} answers and broke {broke:,}.".format(**changes)
+        text = "\n\n".join([*reports, ending])
+    print(json.dumps(result, indent=2) if args.json else text)
+    if args.details:
+        details.write_details(rows, args.details)
+    if args.html:
+        from model.evaluation.error_page import write_error_page
+
+        pages = write_error_page(args.html, scored, version.passages())
+        print(format_written(pages), file=sys.stderr)
 
 
 def explain(args: argparse.Namespace) -> None:
@@ -78,8 +98,9 @@ def explain(args: argparse.Namespace) -> None:
     from model.evaluation.page import explanation_page
     from model.runs import Run
 
-    program = check_request(args.passage, args.question, args.program)
     runs, explained = [Run.open(path) for path in args.runs], []
+    passage, question, gold = _to_explain(args, runs[0])
+    program = check_request(passage, question, args.program)
     if args.html:
         check_output(args.html)
     from model.evaluation.explain import explain as explain_answer
@@ -89,31 +110,61 @@ def explain(args: argparse.Namespace) -> None:
         if not hasattr(network, "inspect"):
             raise InputError(f"{run.path}: a black-box model has no steps to explain; use predict")
         try:
-            explained.append((run, explain_answer(network, args.passage, args.question, program)))
+            explained.append((run, explain_answer(network, passage, question, program)))
         except InputError as error:
             raise InputError(f"{run.path}: {error}") from error
     if args.json:
-        documents = [{"run": str(run.path)} | asdict(shown) for run, shown in explained]
+        documents = [{"run": str(run.path)} | asdict(shown) | gold for run, shown in explained]
         print(json.dumps(documents if len(runs) > 1 else documents[0], indent=2))
     else:
+        if gold:
+            known = f"{gold['gold'] or '(none)'}, by {gold['gold_program'] or 'no program'}"
+            print(f"Asked:   {printable(question)}\nGold:    {printable(known)}\n")
         print("\n\n".join(f"Run:     {printable(run.path)}\n{shown}" for run, shown in explained))
     if args.html:
-        write_page(args.html, explanation_page(explained))
+        write_page(args.html, explanation_page(explained, **gold))
         print(f"Wrote {args.html}", file=sys.stderr)
 
 
+def _to_explain(args: argparse.Namespace, run: "Run") -> tuple[str, str, dict[str, Any]]:
+    """The passage and the question, with what a version holds as gold if they come from one."""
+    from model.core.versions import Version
+
+    typed = [text for text in (args.passage, args.question) if text is not None]
+    if len(typed) != (2 if args.id is None else 0):
+        raise InputError("give either --id, or both --passage and --question")
+    if typed:
+        return args.passage, args.question, {}
+    version = (
+        Version.open(args.artifact, args.artifacts)
+        if args.artifact
+        else run.version(args.artifacts)
+    )
+    question = version.question(args.id)
+    gold = {"gold": "; ".join(question.answer.strings), "gold_program": question.program}
+    return version.passages()[question.passage_id], question.question, gold
+
+
 def predict(args: argparse.Namespace) -> None:
-    """Answer the questions of a file, in DROP's predictions format."""
+    """Answer the questions of a file, in DROP's predictions format or as a table."""
+    from model.evaluation import details
     from model.evaluation.official import read_to_predict, write_predictions
     from model.runs import Run
 
     run, corpus = Run.open(args.run), read_to_predict(args.input)
     if args.out and (not args.out.parent.is_dir() or args.out.resolve() == args.input.resolve()):
         raise InputError(f"{args.out}: --out needs an existing folder, and is not the input")
+    if args.out:
+        details.check_not_stored(args.out)
     from model.evaluation.predict import Predictor
 
     predictor = Predictor(run.network(args.device), corpus.passages)
-    write_predictions(predictor.answers(corpus.questions, progress=True), args.out)
+    predictions = predictor.predict(corpus.questions, progress=True)
+    if args.out and args.out.suffix.lower() in details.SUFFIXES:
+        details.write_details(details.answer_rows(corpus.questions, predictions), args.out)
+    else:
+        ids = (question.question_id for question in corpus.questions)
+        write_predictions(dict(zip(ids, (p.answer for p in predictions), strict=True)), args.out)
 
 
 def score(args: argparse.Namespace) -> None:
@@ -186,6 +237,9 @@ def build_parser(prog: str = PROG) -> argparse.ArgumentParser:
     sub.add_argument(
         "--set", action="extend", nargs="+", default=[], metavar="KEY=VALUE", help="change settings"
     )
+    sub.add_argument(
+        "--init", type=Path, metavar="RUN", help="start from this run's weights and settings"
+    )
     existing = sub.add_mutually_exclusive_group()
     existing.add_argument("--resume", action="store_true", help="continue the run in --out")
     existing.add_argument("--overwrite", action="store_true", help="replace the run in --out")
@@ -194,23 +248,29 @@ def build_parser(prog: str = PROG) -> argparse.ArgumentParser:
     sub.add_argument(
         "--details", type=Path, metavar="FILE", help="a row a question, as .parquet, .csv or .jsonl"
     )
+    sub.add_argument("--html", type=Path, metavar="FILE", help="a page to browse the errors")
+    sub.add_argument("second", type=Path, nargs="?", help="another run, to set beside the first")
     compare.add_arguments(command(compare.compare))
 
     sub = command(explain)
     sub.add_argument("runs", type=Path, nargs="+", metavar="RUN", help="a folder that train wrote")
-    sub.add_argument("--passage", required=True, metavar="TEXT", help="the text to read")
-    sub.add_argument("--question", required=True, metavar="TEXT", help="a question about it")
+    sub.add_argument("--passage", metavar="TEXT", help="the text to read")
+    sub.add_argument("--question", metavar="TEXT", help="a question about it")
+    sub.add_argument("--id", metavar="QUESTION_ID", help="a version's question, instead of those")
+    compare.add_version_flags(sub)
     sub.add_argument(
         "--program", help="run this and not the parser's, such as 'count(find[field goals])'"
     )
     sub.add_argument("--html", type=Path, metavar="FILE", help="also write a self-contained page")
 
     sub = command(predict)
-    sub.add_argument("input", type=Path, help="a file in DROP's layout; answers may be absent")
-    sub.add_argument("--out", type=Path, help="the file to write (default: standard output)")
+    sub.add_argument("input", type=Path, help=f"{_QUESTIONS}; answers may be absent")
+    sub.add_argument(
+        "--out", type=Path, help="a file for the JSON, or a .csv, .parquet or .jsonl for a table"
+    )
 
     sub = command(score)
-    sub.add_argument("gold", type=Path, help="a file in DROP's layout")
+    sub.add_argument("gold", type=Path, help=_QUESTIONS)
     sub.add_argument("predictions", type=Path, help="query ids mapped to answers")
     return parser
 

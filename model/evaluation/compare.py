@@ -121,11 +121,11 @@ def compare_runs(
     artifact: str | None = None,
     artifacts: str | Path = "artifacts",
     device: str = "auto",
-    every_question: bool = False,
+    choice: str | None = None,
 ) -> dict[str, Any]:
-    """Score every run on the paper set, or every question, and set each group against the first."""
+    """Score every run and set each group against the first. `choice` is `paper` or `all`."""
     groups = seed_groups(runs)
-    questions, passages = _common_questions(runs, split, artifact, artifacts, every_question)
+    questions, passages, basis = _common_questions(runs, split, artifact, artifacts, choice)
     from model.evaluation.predict import Predictor
 
     def scored(run: Run) -> dict[str, Sums]:
@@ -152,6 +152,7 @@ def compare_runs(
         "split": split,
         "programs": programs,
         "questions": len(questions),
+        "scored_on": basis,
         "passages": len({question.passage_id for question in questions}),
         "groups": [
             {"name": name, "runs": [str(run.path) for run in group]}
@@ -162,19 +163,25 @@ def compare_runs(
 
 
 def _common_questions(
-    runs: Sequence[Run], split: str, artifact: str | None, artifacts: str | Path, every: bool
-) -> tuple[list[Question], dict[str, str]]:
-    """The questions that every run is scored on, and their passages."""
-    from model.evaluation.scores import asked_questions, headline_questions
+    runs: Sequence[Run], split: str, artifact: str | None, artifacts: str | Path, choice: str | None
+) -> tuple[list[Question], dict[str, str], str]:
+    """The questions that every run is scored on, their passages, and which ones they are."""
+    from model.evaluation.scores import asked_questions, describe_headline, headline_questions
 
     expected = None
     for run in runs:
         version = Version.open(artifact, artifacts) if artifact else run.version(artifacts)
         passages = version.passages()
-        questions = asked_questions(version.questions(), split)
-        questions = questions if every else headline_questions(questions)
+        every = asked_questions(version.questions(), split)
+        paper_set = [question for question in every if question.paper_set]
+        questions, basis = {
+            "all": (every, "all questions"),
+            "paper": (paper_set, "the paper set"),
+            None: (headline_questions(every), describe_headline(len(paper_set), len(every))),
+        }[choice]
         if not questions:
-            raise InputError(f"{version.path}: has no {split} questions")
+            among = " in the paper set" if every else ""
+            raise InputError(f"{version.path}: has no {split} questions{among}")
         asked = {q.question_id: (passages[q.passage_id], q.question, q.golds) for q in questions}
         expected = expected or asked
         if asked != expected:
@@ -184,13 +191,13 @@ def _common_questions(
                 f"({len(asked):,} against {len(expected):,}, with {shared:,} in common); "
                 "name one version for all runs with --artifact"
             )
-    return questions, passages
+    return questions, passages, basis
 
 
 def format_comparison(result: dict[str, Any]) -> str:
     parts = [
         f"{result['questions']:,} {result['split']} questions on {result['passages']:,} passages, "
-        f"{result['programs']} programs"
+        f"{result['programs']} programs\nScored on {result['scored_on']}."
     ]
     for metric, title in METRICS.items():
         rows = []
@@ -215,7 +222,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "runs", type=Path, nargs="+", metavar="RUN", help="the first one's group is the reference"
     )
     parser.add_argument(
-        "--questions", choices=("paper", "all"), default="paper", help="default: the paper set"
+        "--questions",
+        choices=("paper", "all"),
+        help="default: the paper set, unless it has under 30",
     )
     add_scoring_flags(parser)
 
@@ -230,17 +239,21 @@ def add_scoring_flags(parser: argparse.ArgumentParser) -> None:
         default="predicted",
         help="gold: run the version's program where a question has one",
     )
-    parser.add_argument("--artifact", help="a version's id, tag or path (default: the run's own)")
-    parser.add_argument("--artifacts", default="artifacts", help="where ids and tags are found")
+    add_version_flags(parser)
     parser.add_argument("--device", default="auto", help="cpu, cuda or mps (default: the best)")
     parser.add_argument("--json", action="store_true", help="print JSON alone")
+
+
+def add_version_flags(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--artifact", help="a version's id, tag or path (default: the run's own)")
+    parser.add_argument("--artifacts", default="artifacts", help="where ids and tags are found")
 
 
 def compare(args: argparse.Namespace) -> None:
     """Compare runs, grouping those that differ only in seed."""
     runs = [Run.open(path) for path in args.runs]
-    every = getattr(args, "questions", None) == "all"
+    choice = getattr(args, "questions", None)
     result = compare_runs(
-        runs, args.split, args.programs, args.artifact, args.artifacts, args.device, every
+        runs, args.split, args.programs, args.artifact, args.artifacts, args.device, choice
     )
     print(json.dumps(result, indent=2) if args.json else format_comparison(result))

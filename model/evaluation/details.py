@@ -19,36 +19,65 @@ from model.runs import METRICS
 if TYPE_CHECKING:
     from model.base import Prediction
 
-_SUFFIXES = (".parquet", ".csv", ".jsonl")
+SUFFIXES = (".parquet", ".csv", ".jsonl")
 _FORMULA = re.compile(r"^(?=\s*[=+@-]|[\t\r])(?!-[\d.]+$)")  # to a spreadsheet
+
+MENDED, BROKE = "mended", "broke"
 
 Row = dict[str, Any]
 
 
-def detail_rows(questions: Iterable[Question], predictions: Iterable["Prediction"]) -> list[Row]:
+def answer_rows(questions: Iterable[Question], predictions: Iterable["Prediction"]) -> list[Row]:
     return [
         {
             "question_id": question.question_id,
             "passage_id": question.passage_id,
             "question": question.question,
-            "gold": "; ".join(question.answer.strings),
             "prediction": "; ".join(prediction.answer),
-            "f1": scored.f1,
-            "em": scored.em,
             "program": prediction.program and str(prediction.program),
-            "gold_program": question.program,
-            "kind": question.program_rule or question.reject_reason,
-            "paper_set": question.paper_set,
         }
         for question, prediction in zip(questions, predictions, strict=True)
-        for scored in [score([question], {question.question_id: prediction.answer})]
+    ]
+
+
+def detail_rows(questions: Sequence[Question], predictions: Sequence["Prediction"]) -> list[Row]:
+    rows = answer_rows(questions, predictions)
+    for row, question, prediction in zip(rows, questions, predictions, strict=True):
+        scored = score([question], {question.question_id: prediction.answer})
+        row.update(
+            gold="; ".join(question.answer.strings),
+            gold_program=question.program,
+            f1=scored.f1,
+            em=scored.em,
+            kind=question.program_rule or question.reject_reason,
+            paper_set=question.paper_set,
+        )
+    return rows
+
+
+def change(first: Row, second: Row) -> str | None:
+    """What the second run did to a question that only one of the two answers exactly."""
+    if first["em"] == second["em"]:
+        return None
+    return MENDED if second["em"] else BROKE
+
+
+def side_by_side(first: Sequence[Row], second: Sequence[Row]) -> list[Row]:
+    own = ("prediction", "f1", "em", "program")
+    return [
+        ours | {f"second_{key}": theirs[key] for key in own} | {"change": change(ours, theirs)}
+        for ours, theirs in zip(first, second, strict=True)
     ]
 
 
 def check_details_file(path: Path) -> None:
-    if path.suffix.lower() not in _SUFFIXES:
-        raise InputError(f"{path}: --details needs a name that ends in {', '.join(_SUFFIXES)}")
-    check_output(path, _SUFFIXES)
+    if path.suffix.lower() not in SUFFIXES:
+        raise InputError(f"{path}: --details needs a name that ends in {', '.join(SUFFIXES)}")
+    check_output(path, SUFFIXES)
+    check_not_stored(path)
+
+
+def check_not_stored(path: Path) -> None:
     if path.with_name("manifest.json").exists() or (path.name == METRICS and path.exists()):
         raise InputError(f"{path}: is a version's or a run's own place; choose another name")
 

@@ -1,16 +1,19 @@
 """Everything that `evaluate` reports about a run, as JSON and as text."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean
 from typing import TYPE_CHECKING, Any
 
 from model.core.errors import InputError
-from model.core.language import parse
+from model.core.language import Node, parse
 from model.core.report import format_table, warn
-from model.core.tables import TEST, TRAIN, Annotation, Probe, Question, to_rows
+from model.core.tables import SPLITS, TEST, TRAIN, Annotation, Probe, Question, to_rows
 from model.core.versions import Version
 from model.evaluation.baseline import baseline_answers
-from model.evaluation.details import check_details_file, detail_rows, write_details
+from model.evaluation.details import Row, detail_rows
+from model.evaluation.overlap import warn_of_overlap
 from model.evaluation.scores import asked_questions, format_report, report
 from model.runs import Run
 
@@ -20,36 +23,65 @@ if TYPE_CHECKING:
 PROGRAMS = ("predicted", "gold")
 
 
+@dataclass(frozen=True)
+class Evaluation:
+    """A run's answers on a split."""
+
+    run: Run
+    predictor: "Predictor"
+    questions: list[Question]
+    given: list[Node | None]  # the gold programs that were run instead of the parser's
+    rows: list[Row]  # of `detail_rows`
+    result: dict[str, Any]
+
+
 def evaluate_run(
     run: Run,
     version: Version,
     split: str = "validation",
     programs: str = "predicted",
     device: str = "auto",
-    details: Path | None = None,
 ) -> dict[str, Any]:
-    """`details` is a file to write each question's row to."""
-    if details:
-        check_details_file(details)
+    return evaluation(run, version, split, programs, device).result
+
+
+def evaluation(run: Run, version: Version, split: str, programs: str, device: str) -> Evaluation:
     if programs not in PROGRAMS:
         raise InputError(f"programs: '{programs}' is not one of {', '.join(PROGRAMS)}")
+    if split not in SPLITS:
+        raise InputError(f"split: '{split}' is not one of {', '.join(SPLITS)}")
     every_question = version.questions()
     questions = asked_questions(every_question, split)
     if not questions:
-        raise InputError(f"{version.path}: has no {split} questions")
+        advice = "; build one with [paths] test set" if split == TEST else ""
+        raise InputError(f"{version.path}: has no {split} questions{advice}")
     from model.evaluation.predict import Predictor
 
     predictor = Predictor(run.network(device), version.passages())
-    gold = [parse(q.program) for q in questions if q.program and programs == "gold"]
-    if unknown := sum(bool(predictor.lacking(program)) for program in gold):
+    runs_gold = programs == "gold" and predictor.has_steps
+    gold = [parse(q.program) if q.program and runs_gold else None for q in questions]
+    given = [None if program and predictor.lacking(program) else program for program in gold]
+    if unknown := given.count(None) - gold.count(None):
         warn(f"{unknown:,} gold programs need a module that {run.path} lacks; it uses its parser's")
-    predictions = predictor.predict(questions, programs == "gold", progress=True)
+    predictions = predictor.predict(questions, runs_gold, progress=True)
     answers = {q.question_id: p.answer for q, p in zip(questions, predictions, strict=True)}
-    if details:
-        write_details(detail_rows(questions, predictions), details)
     baseline = baseline_answers(asked_questions(every_question, TRAIN), questions)
-    about = {"version": version.id, "split": split, "programs": programs}
-    return report(questions, answers, baseline) | about | step_scores(predictor, version, questions)
+    result = report(questions, answers, baseline)
+    result |= {"version": version.id, "split": split, "programs": programs}
+    result |= step_scores(predictor, version, questions)
+    return Evaluation(run, predictor, questions, given, detail_rows(questions, predictions), result)
+
+
+def scored_version(
+    runs: Sequence[Run], split: str, artifact: str | Path | None, artifacts: str | Path
+) -> Version:
+    """The named version, or else the first run's own. Warns of a run that trained on its split."""
+    version = Version.open(artifact, artifacts) if artifact else runs[0].version(artifacts)
+    for run in runs:
+        if run.record["version"]["id"] != version.id:
+            scored = asked_questions(version.questions(), split)
+            warn_of_overlap(run, scored, version.passages(), artifacts)
+    return version
 
 
 def step_scores(

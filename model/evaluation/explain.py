@@ -1,7 +1,7 @@
 """From an execution's tensors to an explanation. A step is described by its output's type."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, groupby
 
 from torch import Tensor
@@ -27,21 +27,42 @@ UNLIKELY = 0.005  # entries below this are left out, unless first
 SPAN_CUT = 0.1  # an attention's spans are the runs of words with this share of its peak
 CONTEXT = 20  # characters shown before a span, and half as many after
 FAINT = 0.02  # lighter shades are left out
+AT_ONCE = 256  # questions whose tensors are held
 
 
 def explain(
     network: Network, passage: str, question: str, program: Node | None = None
 ) -> Explanation:
     """Answer by the parser's program or the given one. A black-box model gives no steps."""
-    predictor = Predictor(network, {"text": passage})
-    if not predictor.has_steps:
-        if program:
+    [explanation] = explain_many(network, [(passage, question, program)])
+    return explanation
+
+
+def explain_many(
+    network: Network, requests: Sequence[tuple[str, str, Node | None]], typed: bool = True
+) -> Iterator[Explanation]:
+    """`explain`, in batches. Unless `typed`, the parser chooses a given program's arguments."""
+    passages = dict.fromkeys(passage for passage, *_ in requests)
+    keys = {passage: f"text {number}" for number, passage in enumerate(passages, start=1)}
+    predictor = Predictor(network, {key: passage for passage, key in keys.items()})
+    for *_, program in requests:
+        if program and not predictor.has_steps:
             raise InputError("program: a black-box model runs none")
-        [prediction] = predictor.predict([Question("", "text", question)])
-        return Explanation(passage, question, prediction.answer, None)
-    if program and (lacking := predictor.lacking(program)):
-        raise InputError(f"program: the run was trained without the module '{lacking[0]}'")
-    [execution] = predictor.inspect([("text", question, program)], typed=True)
+        if program and (lacking := predictor.lacking(program)):
+            raise InputError(f"program: the run was trained without the module '{lacking[0]}'")
+    for start in range(0, len(requests), AT_ONCE):
+        part = requests[start : start + AT_ONCE]
+        if predictor.has_steps:
+            executions = predictor.inspect([(keys[p], q, given) for p, q, given in part], typed)
+            for (passage, question, _), execution in zip(part, executions, strict=True):
+                yield _explanation(passage, question, execution)
+        else:
+            predictions = predictor.predict([Question("", keys[p], q) for p, q, _ in part])
+            for (passage, question, _), prediction in zip(part, predictions, strict=True):
+                yield Explanation(passage, question, prediction.answer, None)
+
+
+def _explanation(passage: str, question: str, execution: Execution) -> Explanation:
     steps: list[ExplainedStep] = []
     waiting: list[int] = []  # steps whose parent is still to come
     for output in execution.steps:

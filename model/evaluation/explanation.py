@@ -31,7 +31,7 @@ class Ranked:
     after: str = ""
 
     def __str__(self) -> str:
-        text = self.text if len(self.text) <= _LONGEST else f"{self.text[:_LONGEST]} ..."
+        text = _cut(self.text)
         return f"{self.before}[{text}]{self.after}" if self.before or self.after else text
 
 
@@ -51,6 +51,10 @@ class ExplainedStep:
     def call(self) -> str:
         return f"{self.module}[{self.argument}]" if self.argument else self.module
 
+    @property
+    def likeliest(self) -> str:
+        return _in_a_row(self.top)
+
 
 @dataclass(frozen=True)
 class Explanation:
@@ -61,11 +65,26 @@ class Explanation:
     steps: tuple[ExplainedStep, ...] = ()  # in post-order
     notes: tuple[str, ...] = ()
 
+    def heading(self, at: int) -> str:
+        """A step with its number, its inputs' numbers and its output's type."""
+        step = self.steps[at]
+        inputs = ", ".join(f"#{earlier + 1}" for earlier in step.inputs)
+        return f"#{at + 1} {step.call}{inputs and f'({inputs})'} -> {step.type}"
+
+    def subprogram(self, at: int) -> Node:
+        """A step with all that it builds on."""
+        step = self.steps[at]
+        return Node(step.module, tuple(map(self.subprogram, step.inputs)), step.argument)
+
+    def _repr_html_(self) -> str:
+        from model.evaluation.page import notebook_fragment
+
+        return notebook_fragment(self)
+
     def __str__(self) -> str:
         lines = [f"Answer:  {'; '.join(self.answer)}", f"Program: {self.program or '(none)'}"]
-        for number, step in enumerate(self.steps, start=1):
-            inputs = ", ".join(f"#{at + 1}" for at in step.inputs)
-            lines += ["", f"#{number} {step.call}{inputs and f'({inputs})'} -> {step.type}"]
+        for index, step in enumerate(self.steps):
+            lines += ["", self.heading(index)]
             lines += [f"   reads {_in_a_row(values)}" for values in step.read]
             if step.wins:
                 sides = zip(step.inputs, step.wins, strict=True)
@@ -88,5 +107,9 @@ def check_request(passage: str, question: str, program: str | None) -> Node | No
         raise ProgramError(f"program: {error}") from None
 
 
+def _cut(text: str) -> str:
+    return text if len(text) <= _LONGEST else f"{text[:_LONGEST]} ..."
+
+
 def _in_a_row(values: tuple[Ranked, ...]) -> str:
-    return ", ".join(f"{value.text} ({value.probability:.0%})" for value in values[:_PRINTED])
+    return ", ".join(f"{_cut(one.text)} ({one.probability:.0%})" for one in values[:_PRINTED])

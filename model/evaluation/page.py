@@ -2,15 +2,20 @@
 
 from collections.abc import Iterator, Sequence
 
+from model.core.language import Node
 from model.core.pages import render
 from model.core.report import printable
+from model.core.text import content_stems
 from model.evaluation.explanation import Explanation, Shade
 from model.runs import Run
 
 
-def explanation_page(explained: Sequence[tuple[Run, Explanation]]) -> str:
+def explanation_page(
+    explained: Sequence[tuple[Run, Explanation]], gold: str = "", gold_program: str | None = None
+) -> str:
     columns = [
         {"name": printable(run.path), "pairs": _pairs(run), "explanation": explanation}
+        | {"twins": _twins(explanation, [other for _, other in explained])}
         for run, explanation in explained
     ]
     return render(
@@ -18,8 +23,42 @@ def explanation_page(explained: Sequence[tuple[Run, Explanation]]) -> str:
         "explanation.html",
         question=explained[0][1].question,
         columns=columns,
+        gold=gold,
+        gold_program=gold_program,
         segments=_segments,
     )
+
+
+def notebook_fragment(explanation: Explanation) -> str:
+    return render(__package__, "notebook.html", shown=explanation, segments=_segments)
+
+
+def matching_step(ours: Explanation, at: int, theirs: Explanation) -> int | None:
+    """The step of `theirs` that does most nearly the job of our step `at`."""
+    step = ours.subprogram(at)
+    words = _argument_words(step)
+
+    def likeness(other_at: int) -> tuple[float, ...]:
+        other = theirs.subprogram(other_at)
+        other_words = _argument_words(other)
+        return (
+            other.module == step.module,
+            (at + 1, other_at + 1) == (len(ours.steps), len(theirs.steps)),  # both answer
+            other.type == step.type,
+            len(other.children) == len(step.children),
+            len(words & other_words) / max(len(words | other_words), 1),
+            -abs(at - other_at),
+        )
+
+    return max(range(len(theirs.steps)), key=likeness, default=None)
+
+
+def _argument_words(step: Node) -> set[str]:
+    return content_stems(" ".join(node.argument for node in step.post_order()))
+
+
+def _twins(ours: Explanation, everyone: list[Explanation]) -> list[list[int | None]]:
+    return [[matching_step(ours, at, one) for one in everyone] for at in range(len(ours.steps))]
 
 
 def _pairs(run: Run) -> str:

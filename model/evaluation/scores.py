@@ -11,6 +11,7 @@ from model.core.report import format_table
 from model.core.tables import DROP_ORIGIN, Question
 
 NO_PROGRAM = "(no program)"
+MIN_PAPER_SET = 30  # a score on fewer questions is mostly chance
 
 
 def asked_questions(questions: Iterable[Question], split: str) -> list[Question]:
@@ -19,8 +20,16 @@ def asked_questions(questions: Iterable[Question], split: str) -> list[Question]
 
 
 def headline_questions(questions: list[Question]) -> list[Question]:
-    """The paper set, or all questions where that is empty."""
-    return [question for question in questions if question.paper_set] or questions
+    """The paper set, or all questions where that is too small to judge by."""
+    paper_set = [question for question in questions if question.paper_set]
+    return paper_set if len(paper_set) >= MIN_PAPER_SET else questions
+
+
+def describe_headline(paper_set: int, every: int) -> str:
+    """What `headline_questions` chooses, given the two sizes."""
+    if paper_set >= MIN_PAPER_SET:
+        return f"the paper set's {paper_set:,} questions"
+    return f"all {every:,} questions, as the paper set has under {MIN_PAPER_SET} ({paper_set})"
 
 
 def program_type(question: Question) -> str:
@@ -37,7 +46,9 @@ def report(
     for question in questions:
         by_type[program_type(question)].append(question)
     commonest_first = sorted(by_type, key=lambda shape: (-len(by_type[shape]), shape))
-    return scores(headline_questions(questions)) | {
+    headline = headline_questions(questions)
+    return scores(headline) | {
+        "headline": "all" if headline is questions else "paper_set",
         "paper_set": scores([question for question in questions if question.paper_set]),
         "all": scores(questions),
         "by_program": {shape: scores(by_type[shape]) for shape in commonest_first},
@@ -51,4 +62,6 @@ def format_report(result: dict[str, Any]) -> str:
         return format_table([title, "questions", "F1", "EM", "baseline F1"], rows)
 
     totals = {"paper set": result["paper_set"], "all questions": result["all"]}
-    return f"{table('gold program', result['by_program'])}\n\n{table('', totals)}"
+    basis = describe_headline(*(scores["questions"] for scores in totals.values()))
+    headline = f"F1 {result['f1']:.2f} and EM {result['em']:.2f} on {basis}."
+    return f"{table('gold program', result['by_program'])}\n\n{table('', totals)}\n\n{headline}"

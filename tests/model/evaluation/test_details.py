@@ -55,3 +55,32 @@ def test_compare_scores_all_questions_when_asked(capsys):
     for choice, key in (("all", "all"), ("paper", "paper_set")):
         [group] = printed("compare", "--questions", choice)["groups"]
         assert group["f1"]["mean"] == pytest.approx(scores[key]["f1"], abs=0.01)
+
+
+def test_a_small_paper_set_is_not_the_headline(capsys, monkeypatch):
+    def headline():
+        assert main(["evaluate", "run", "--json"]) == 0
+        result = json.loads(capsys.readouterr().out)
+        assert result["f1"] == result[result["headline"]]["f1"]
+        return result["headline"], result["paper_set"]["questions"]
+
+    chosen, size = headline()
+    assert chosen == "all" and 0 < size < 30
+    for command in ("evaluate", "compare"):
+        assert main([command, "run"]) == 0
+        assert f"as the paper set has under 30 ({size})" in capsys.readouterr().out
+    monkeypatch.setattr("model.evaluation.scores.MIN_PAPER_SET", size)
+    assert headline() == ("paper_set", size)
+
+
+def test_predict_and_score_take_a_csv(tmp_path, capsys):
+    rows = "Context;Question;Answer\nIvo hit 2 goals.;=How many?;2\nGus ran.;Who ran?;Gus\n"
+    (tmp_path / "mine.CSV").write_text(rows, encoding="utf-8-sig")
+    for out in ("answers.json", "answers.csv"):
+        assert main(["predict", "run", "mine.CSV", "--out", out]) == 0
+    answers, table = json.loads((tmp_path / "answers.json").read_text()), pd.read_csv("answers.csv")
+    assert list(answers) == table.question_id.tolist()
+    assert table.question.tolist() == ["'=How many?", "Who ran?"]
+    (tmp_path / "answers.json").write_text(json.dumps(dict.fromkeys(answers, "2")))
+    assert main(["score", "mine.CSV", "answers.json"]) == 0
+    assert "F1 50.00" in capsys.readouterr().out

@@ -1,21 +1,19 @@
-"""`explain`, and both pages in a parser and in a browser."""
+"""`explain`, and what the pages hold. tests/test_pages.py tries them in a browser."""
 
 import json
-import os
 import re
-import shutil
 from base64 import b64decode
-from html import unescape
 from html.parser import HTMLParser
 from pathlib import Path
 
 import pytest
-from helpers import ROOT, drop_file, run
+from helpers import ROOT, drop_file
 
 from model.cli import main
 from model.core.language import MODULES, ROOT_TYPES, Node, Type, parse
 from model.core.versions import Version
 from model.evaluation.explain import explain
+from model.evaluation.page import matching_step
 from model.nmn.network import Network
 from pipeline.reports.browser import version_page
 from pipeline.reports.sweep import scores_of_version, sweep
@@ -25,8 +23,6 @@ MARKUP = '</script><img src=x onerror="document.title=1"><!-- {{ 7 * 7 }} &amp; 
 PASSAGE = f"On 7 April 1486 Ivo hit a 29-yard field goal. {MARKUP} In 1490 came a 44-yard one."
 QUESTION = f"How long was the longest field goal over 20 yards? {MARKUP}"
 LONGEST = "find-num(find-max-num(find[field goal]))"
-BROWSER = next(filter(shutil.which, ("chromium", "chromium-browser", "google-chrome")), None)
-needs_browser = pytest.mark.skipif(not BROWSER, reason="no Chromium or Chrome on the PATH")
 
 
 def ask(*flags, runs=1, passage=PASSAGE):
@@ -49,16 +45,6 @@ class Page(HTMLParser):
     def links(self):
         values = [a[key] for _, a in self.tags for key in ("src", "href", "onerror") if key in a]
         return [value for value in values if not value.startswith(("data:", "#"))]
-
-
-def in_browser(page, script):
-    """The value of a function body, run after the page's own scripts."""
-    probe = f"document.body.textContent = JSON.stringify((() => {{ {script} }})())"
-    page.write_text(f"{page.read_text(encoding='utf-8')}<script>{probe}</script>", encoding="utf-8")
-    flags = ["--headless", "--disable-background-networking", "--disable-component-update"]
-    flags += ["--no-sandbox"] if os.geteuid() == 0 else []
-    dom = run(BROWSER, *flags, f"--user-data-dir={page}.profile", "--dump-dom", page.as_uri())
-    return json.loads(unescape(re.search("<body>(.*)</body>", dom.stdout, re.DOTALL)[1]))
 
 
 def smallest_program(module):
@@ -151,37 +137,42 @@ def test_users_text_stays_text(tmp_path, capsys):
     assert "\x1b" not in capsys.readouterr().out
 
 
-@needs_browser
-def test_choosing_a_step_moves_both_runs(tmp_path):
-    assert ask("--program", LONGEST, "--html", tmp_path / "page.html", runs=2) == 0
-    script = """
-        const open = () => [...document.querySelectorAll("section")]
-            .filter((section) => section.offsetHeight).map((section) => section.dataset.step);
-        const before = open();
-        document.querySelector("button[data-module=find-max-num]").click();
-        return [before, open(), document.title];"""
-    assert in_browser(tmp_path / "page.html", script) == [["0", "0"], ["1", "1"], QUESTION]
+def test_a_question_of_the_version_is_explained_by_its_id(capsys):
+    version = Version.open(RELEASED / "version")
+    question = next(q for q in version.questions() if q.program and q.answer.number)
+    command = ["explain", str(RELEASED / "run"), "--artifact", str(version.path), "--id"]
+    assert main([*command, question.question_id, "--json"]) == 0
+    shown = json.loads(capsys.readouterr().out)
+    assert shown["passage"] == version.passages()[question.passage_id] and shown["steps"]
+    assert (shown["gold"], shown["gold_program"]) == (question.answer.number, question.program)
+    assert main([*command, "absent"]) == 1
+    assert "no question has the id 'absent'" in capsys.readouterr().err
+    assert main(command[:2]) == 1 and ask("--id", question.question_id) == 1
+    assert capsys.readouterr().err.count("either --id, or both") == 2
 
 
-@needs_browser
-def test_browsing_a_version(project):
-    file = project.data / "drop" / "drop_dataset_train.json"
-    question = {"question": "How many <b>kicks</b>?", "program": "count(find[<b>kicks</b>])"}
-    added = {"<i>odd</i>": {"passage": PASSAGE, "qa_pairs": [question]}}
-    file.write_text(json.dumps(json.loads(file.read_text()) | added))
-    project.build("--sources", "template")
-    project.tool("show", "--html", "page.html")
-    assert Page(project.path / "page.html").links() == []
-    script = """
-        const search = document.getElementById("search"), all = byId("list").childElementCount;
-        search.value = "ONERROR";
-        search.dispatchEvent(new Event("input", { bubbles: true }));
-        const texts = (css) => [...document.querySelectorAll(css)].map((e) => e.textContent);
-        return [all, texts("#matches, #passage h2, .passage, .question b"), texts(".link")];"""
-    listed, texts, [link] = in_browser(project.path / "page.html", script)
-    assert listed == project.version().manifest["counts"]["passages"]
-    assert texts == ["1 passage", "<i>odd</i>", PASSAGE, question["question"]]
-    assert link.startswith("template") and link.count("<b>kicks</b>") == 3  # partner, and the tie
+@pytest.mark.parametrize(
+    ("ours", "theirs", "expected"),
+    [
+        ("find-num(find[goal])", "find-num(find-max-num(find[goal]))", [0, 2]),
+        ("time-diff(find[goal], find[yards])", "time-diff(find[yards], find[goal])", [1, 0, 2]),
+        ("count(find-min-num(find))", "find-num(find-max-num(filter(find)))", [0, 1, 3]),
+        ("time-diff(find[goal], find[goal])", "time-diff(find[goal], find[goal])", [0, 1, 2]),
+    ],
+)
+def test_steps_match_by_their_job(make_network, ours, theirs, expected):
+    network = make_network()
+    a, b = (explain(network, PASSAGE, QUESTION, parse(program)) for program in (ours, theirs))
+    assert [matching_step(a, at, b) for at in range(len(a.steps))] == expected
+
+
+def test_an_explanation_draws_itself_in_a_notebook(make_network, tmp_path):
+    shown = explain(make_network(), PASSAGE, QUESTION, parse(LONGEST))
+    (tmp_path / "cell.html").write_text(shown._repr_html_(), encoding="utf-8")
+    page = Page(tmp_path / "cell.html")
+    tags = [tag for tag, _ in page.tags]
+    assert page.text.count(PASSAGE) == tags.count("details") == 3 and "mark" in tags
+    assert page.links() == [] and "script" not in tags
 
 
 def test_a_versions_page_marks_the_threshold_and_says_what_it_lacks(project):

@@ -1,0 +1,98 @@
+"""The page of `evaluate`: where the points were lost, and each question's steps."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+from tqdm import tqdm
+
+from model.core.language import parse
+from model.core.pages import write_listing
+from model.core.report import printable
+from model.evaluation.details import BROKE, MENDED, Row, change
+from model.evaluation.evaluate import Evaluation
+from model.evaluation.explain import explain_many
+from model.evaluation.explanation import Shade
+
+MISPARSED = "misparsed"
+
+Entry = dict[str, Any]  # a question, as errors.js reads it
+
+
+def write_error_page(
+    path: Path, scored: Sequence[Evaluation], passages: Mapping[str, str]
+) -> list[Path]:
+    """For one run, or for two on the same questions."""
+    by_passage, by_kind = defaultdict(list), defaultdict(list)
+    answers = zip(*(_answers(one, passages) for one in scored), strict=True)
+    for rows, runs in zip(zip(*(one.rows for one in scored), strict=True), answers, strict=True):
+        row = rows[0]
+        entry = {"id": row["question_id"], "text": row["question"], "kind": row["kind"] or "other"}
+        entry |= {"gold": row["gold"], "program": row["gold_program"]}
+        entry |= {"outcomes": _outcomes(row, rows[-1]), "runs": runs}
+        by_passage[row["passage_id"]].append(entry)
+        by_kind[entry["kind"]].append(entry)
+    every = [entry for entries in by_kind.values() for entry in entries]
+    kinds = [{"name": kind} | _losses(entries, len(every)) for kind, entries in by_kind.items()]
+    return write_listing(
+        path,
+        __package__,
+        "errors.html",
+        [{"id": key, "text": passages[key], "questions": qs} for key, qs in by_passage.items()],
+        runs=[printable(one.run.path) for one in scored],
+        kinds=sorted(kinds, key=lambda kind: -kind["lost"]),
+        total=_losses(every, len(every)),
+        **{key: scored[0].result[key] for key in ("version", "split", "programs")},
+    )
+
+
+def _outcomes(first: Row, second: Row) -> list[str]:
+    programs = first["program"], first["gold_program"]
+    misparsed = all(programs) and len({parse(program).shape for program in programs}) > 1
+    found = "right" if first["em"] else "wrong", misparsed and MISPARSED, change(first, second)
+    return [outcome for outcome in found if outcome]
+
+
+def _losses(entries: list[Entry], total: int) -> dict[str, Any]:
+    f1 = [
+        fmean(run["f1"] for run in runs) for runs in zip(*(e["runs"] for e in entries), strict=True)
+    ]
+    counts = {k: sum(k in e["outcomes"] for e in entries) for k in (MISPARSED, MENDED, BROKE)}
+    lost = (100 - f1[0]) * len(entries) / total
+    return {"questions": len(entries), "f1": f1, "lost": lost} | counts
+
+
+def _answers(scored: Evaluation, passages: Mapping[str, str]) -> list[dict[str, Any]]:
+    requests = [
+        (passages[question.passage_id], question.question, program)
+        for question, program in zip(scored.questions, scored.given, strict=True)
+    ]
+    explained = explain_many(scored.predictor.network, requests, typed=False)
+    return [
+        {"answer": row["prediction"], "f1": row["f1"], "program": row["program"]}
+        | {"notes": shown.notes}
+        | {
+            "steps": [
+                {"heading": shown.heading(at), "likeliest": step.likeliest}
+                | {"question": _packed(step.question), "passage": _packed(step.passage)}
+                for at, step in enumerate(shown.steps)
+            ]
+        }
+        for row, shown in zip(
+            tqdm(scored.rows, "Explaining", mininterval=1), explained, strict=True
+        )
+    ]
+
+
+def _packed(shades: Sequence[Shade]) -> list[int]:
+    """Start, end and tenths of weight, in a row. Neighbours of one shade are joined."""
+    packed: list[int] = []
+    for shade in shades:
+        tenths = round(10 * shade.weight)
+        if packed and packed[-1] == tenths and shade.start - packed[-2] <= 1:
+            packed[-2] = shade.end
+        elif tenths:
+            packed += [shade.start, shade.end, tenths]
+    return packed
