@@ -1,6 +1,8 @@
 """The Python API. It loads torch, and the pipeline, only when a function needs them."""
 
+from importlib import import_module
 from importlib.util import find_spec
+from typing import TYPE_CHECKING, Any
 
 if (_found := find_spec("model")) and not _found.submodule_search_locations:
     raise ImportError(
@@ -9,15 +11,44 @@ if (_found := find_spec("model")) and not _found.submodule_search_locations:
 
 from model.core.errors import InputError
 from model.evaluation.explanation import Explanation
-from paired_nmn.api import Answerer, Tables, convert_qdmr, load_run, open_version, score
+from paired_nmn.api import (
+    Answerer,
+    Scores,
+    Tables,
+    build,
+    convert_qdmr,
+    evaluate,
+    load_run,
+    open_version,
+    score,
+    train,
+)
+
+if TYPE_CHECKING:
+    from paired_nmn.dataset import PairedBatch, PairedDataset, PairedExample, collate_pairs
 
 __all__ = [
     "Answerer",
     "Explanation",
     "InputError",
+    "PairedBatch",
+    "PairedDataset",
+    "PairedExample",
+    "Scores",
     "Tables",
+    "build",
+    "collate_pairs",
     "convert_qdmr",
+    "evaluate",
     "load_run",
     "open_version",
     "score",
+    "train",
 ]
+
+
+def __getattr__(name: str) -> Any:
+    """The dataset's names, which need torch."""
+    if name not in __all__:
+        raise AttributeError(f"module '{__name__}' has no attribute '{name}'")
+    return getattr(import_module("paired_nmn.dataset"), name)

@@ -1,15 +1,18 @@
 """The functions that a notebook or a script needs."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, overload
 
-from model.core.errors import InputError
+from model.core.errors import InputError, suggest
+from model.core.pages import check_output
 from model.core.tables import TABLES
 from model.core.versions import LATEST, Version
 from model.evaluation.explanation import Explanation, check_request
 from model.runs import Run
+from model.settings import PRESETS
+from paired_nmn.building import build_version
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -29,6 +32,8 @@ class Tables:
     probes: "DataFrame" = field(repr=False)
     annotations: "DataFrame | None" = field(default=None, repr=False)
     marks: "DataFrame | None" = field(default=None, repr=False)
+    refused: "DataFrame | None" = field(default=None, repr=False)
+    path: Path | None = field(default=None, repr=False)
 
 
 def open_version(name: str | Path = LATEST, artifacts: str | Path = "artifacts") -> Tables:
@@ -36,7 +41,21 @@ def open_version(name: str | Path = LATEST, artifacts: str | Path = "artifacts")
     version = Version.open(name, artifacts)
     stored = [table for table in TABLES if f"{table}.parquet" in version.manifest["files"]]
     frames = {table: version.table(table).to_pandas() for table in stored}
-    return Tables(version.id, version.manifest, **frames)
+    return Tables(version.id, version.manifest, **frames, path=version.path.resolve())
+
+
+def build(config: str | Path | Mapping[str, Any] | None = None, **settings: Any) -> Tables:
+    """Build a version, as `paired-nmn build` does, and open it.
+
+    `config` is a file to read instead of ./tasks.cfg, or a mapping of sections. A setting is named
+    like its flag, as in `FoundPairs_threshold=0.7`. `data`, `artifacts`, `train`, `test`,
+    `corrections`, `sources` and `subset` need no section.
+    """
+    return open_version(build_version(config, settings))
+
+
+def version_name(version: Tables | str | Path) -> str:
+    return str(version.path or version.id) if isinstance(version, Tables) else str(version)
 
 
 class Answerer:
@@ -46,16 +65,112 @@ class Answerer:
         self.run = run
         self.network = run.network(device)
 
-    def ask(self, passage: str, question: str, program: str | None = None) -> Explanation:
-        """The answer, with the program and its steps. `program` replaces the parser's."""
-        from model.evaluation.explain import explain
+    @overload
+    def ask(self, passage: str, question: str, program: str | None = None) -> Explanation: ...  # type: ignore[overload-overlap]
 
-        return explain(self.network, passage, question, check_request(passage, question, program))
+    @overload
+    def ask(
+        self,
+        passage: Iterable[str],
+        question: Iterable[str],
+        program: Iterable[str | None] | None = None,
+    ) -> list[Explanation]: ...
+
+    def ask(self, passage: Any, question: Any, program: Any = None) -> Any:
+        """The answer, with the program and its steps. `program` replaces the parser's.
+
+        Any of the three may be a list, which gives a list of answers.
+        """
+        from model.evaluation.explain import explain_many
+
+        given = {"passage": passage, "question": question, "program": program}
+        many = {
+            k: list(v)
+            for k, v in given.items()
+            if isinstance(v, Iterable) and not isinstance(v, str)
+        }
+        if len(sizes := set(map(len, many.values()))) > 1:
+            lengths = ", ".join(f"{len(values)} for {name}" for name, values in many.items())
+            raise InputError(f"ask: the lists differ in length: {lengths}")
+        requests = []
+        for at in range(max(sizes, default=1)):
+            one = given | {name: values[at] for name, values in many.items()}
+            try:
+                requests.append((one["passage"], one["question"], check_request(**one)))
+            except InputError as error:
+                raise type(error)(f"at index {at}: {error}" if many else error) from None
+        explained = list(explain_many(self.network, requests))
+        return explained if many else explained[0]
 
 
 def load_run(path: str | Path, device: str = "auto") -> Answerer:
     """Load a folder that `train` wrote."""
     return Answerer(Run.open(path), device)
+
+
+def train(
+    artifact: Tables | str | Path,
+    out: str | Path,
+    *,
+    preset: str | None = None,
+    artifacts: str | Path = "artifacts",
+    device: str = "auto",
+    resume: bool = False,
+    overwrite: bool = False,
+    init: Answerer | str | Path | None = None,
+    **settings: Any,
+) -> Answerer:
+    """Train, as `paired-nmn train` does, and load the run. `settings` are those of `--set`."""
+    from model.training.request import make_request
+
+    if preset and preset not in PRESETS:
+        raise InputError(f"preset: '{preset}' is not known; {suggest(preset, PRESETS)}")
+    name, start = version_name(artifact), init.run.path if isinstance(init, Answerer) else init
+    request = make_request(Path(out), name, artifacts, preset, settings, resume, overwrite, start)
+    if not request.run.finished:
+        from model import launch
+
+        launch.train(request, device)
+    return load_run(out, device)
+
+
+@dataclass(frozen=True, eq=False)
+class Scores:
+    """`f1` and `em` are over `questions`: the paper set, or all where that has under 30."""
+
+    f1: float
+    em: float
+    questions: int
+    details: "DataFrame" = field(repr=False)  # a row for every question of the split
+    report: dict[str, Any] = field(repr=False)  # what `evaluate --json` prints
+
+
+def evaluate(
+    run: Answerer | str | Path,
+    split: str = "validation",
+    *,
+    programs: str = "predicted",
+    artifact: Tables | str | Path | None = None,
+    artifacts: str | Path = "artifacts",
+    device: str | None = None,
+    html: str | Path | None = None,
+) -> Scores:
+    """Score a run, as `paired-nmn evaluate` does. By default, on its own version."""
+    from pandas import DataFrame
+
+    from model.evaluation.error_page import write_error_page
+    from model.evaluation.evaluate import evaluation, scored_version
+
+    if html:
+        check_output(Path(html))
+    stored = run.run if isinstance(run, Answerer) else Run.open(run)
+    device = device or (str(run.network.device) if isinstance(run, Answerer) else "auto")
+    version = scored_version([stored], split, version_name(artifact or ""), artifacts)
+    scored = evaluation(stored, version, split, programs, device)
+    if html:
+        write_error_page(Path(html), [scored], version.passages())
+    result = scored.result
+    return Scores(result["f1"], result["em"], result["questions"], DataFrame(scored.rows), result)
 
 
 def convert_qdmr(question: str, decomposition: str) -> str:
@@ -70,7 +185,7 @@ def convert_qdmr(question: str, decomposition: str) -> str:
 
 
 def score(gold: str | Path, predictions: str | Path | Mapping[str, str | Sequence[str]]) -> "Score":
-    """DROP's F1 and exact match against a file in its layout, for answers by query id."""
+    """DROP's F1 and exact match against a file of questions, for answers by query id."""
     from model.evaluation.official import score_answers, score_files
 
     if isinstance(predictions, Mapping):

@@ -1,12 +1,15 @@
 """`paired-nmn`: both command sets under a name that a user's own model.py does not hide."""
 
 import argparse
+import json
 import sys
+from contextlib import redirect_stdout
 from importlib import metadata
 from importlib.util import find_spec
 from pathlib import Path
 
 from model import cli as model_cli
+from model.core.versions import LATEST, Version
 
 PROG = "paired-nmn"
 _BUILD = "Build a version, as `luigi --module pipeline PairingDataset` does."
@@ -54,6 +57,7 @@ def main() -> int:
 
 def _build(arguments: list[str]) -> int:
     from luigi.cmdline import luigi_run
+    from luigi.cmdline_parser import CmdlineParser
 
     parser = argparse.ArgumentParser(
         f"{PROG} build",
@@ -63,5 +67,20 @@ def _build(arguments: list[str]) -> int:
         allow_abbrev=False,
     )
     parser.add_argument("--module", default="pipeline", help="a module of your own stages")
-    known, rest = parser.parse_known_args(arguments)
-    return luigi_run(["--module", known.module, "PairingDataset", *rest])
+    parser.add_argument("--artifacts", metavar="DIR", help="short for --paths-artifacts")
+    parser.add_argument("--json", action="store_true", help="print the version's id and path alone")
+    known, flags = parser.parse_known_args(arguments)
+    flags += [f"--paths-artifacts={known.artifacts}"] if known.artifacts else []
+    command = ["--module", known.module, "PairingDataset", *flags]
+    try:
+        with redirect_stdout(sys.stderr if known.json else sys.stdout):
+            return luigi_run(command)
+    except SystemExit as ending:  # which is how Luigi also reports success
+        if ending.code or not known.json:
+            raise
+    from pipeline.tasks.parameters import paths
+
+    with CmdlineParser.global_instance(command):
+        version = Version.open(LATEST, paths().artifacts)
+    print(json.dumps({"id": version.id, "path": str(version.path.resolve())}))
+    return 0

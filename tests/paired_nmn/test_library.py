@@ -3,6 +3,7 @@
 import argparse
 import ast
 import re
+import runpy
 import shlex
 import shutil
 import sys
@@ -11,6 +12,7 @@ from pathlib import Path
 
 import pytest
 from helpers import BIN, ROOT, drop_file, run
+from torch.utils.data import DataLoader
 
 import paired_nmn
 from model import cli as model_cli
@@ -110,6 +112,59 @@ def test_the_python_of_the_library_page(project, monkeypatch, capsys):
     assert names["version"].annotations is None
     assert names["result"].steps and names["loss"] > 0
     assert capsys.readouterr().out.endswith("\n100.0\n")
+
+
+def test_the_example_does_the_whole_job_on_a_csv(tmp_path, models, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    example = runpy.run_path(str(ROOT / "examples" / "own_data.py"))
+    example["main"](Path("out"), encoder=models / "bert", max_steps=2)
+    out, err = capsys.readouterr()
+    first, last = map(float, re.search(r"went from (\S+) to (\S+)", out).groups())
+    assert last < first / 2 and "on 3 questions" in out and Path("out/errors.html").exists()
+    assert "There is no test split" in err
+    assert re.search(r"\n1 of \d+ checked programs cannot give .*\n.*\n.* 1\.73 ", err)
+    questions = paired_nmn.open_version(artifacts="out/artifacts").questions
+    assert questions[questions.reject_reason == "given_none"].program.isna().tolist() == [True]
+
+
+def test_build_takes_a_file_and_settings_and_names_a_bad_one(project, monkeypatch):
+    monkeypatch.chdir(project.path)
+    Path("tasks.cfg").rename("other.cfg")
+    version = paired_nmn.build("other.cfg", sources=["found"], FoundPairs={"threshold": 0.9})
+    assert version.id == project.version().id and set(version.pairs.source) == {"found"}
+    assert version.pairs.score.min() > 0.9 and version.refused.reason.notna().all()
+    with pytest.raises(paired_nmn.InputError, match="'2' is not a number from 0 to 1"):
+        paired_nmn.build(FoundPairs_threshold=2)
+    with pytest.raises(paired_nmn.InputError, match="--treshold"):
+        paired_nmn.build(treshold=2)
+
+
+def test_many_questions_get_the_answers_of_each_alone():
+    answerer, passage = paired_nmn.load_run(RELEASED / "run"), "Ivo hit a 29-yard field goal."
+    questions = ["How many field goals?", "Who hit a field goal?"]
+    alone = [answerer.ask(passage, question) for question in questions]
+    for many in (answerer.ask(passage, questions), answerer.ask([passage] * 2, iter(questions))):
+        assert [(e.question, e.answer) for e in many] == [(e.question, e.answer) for e in alone]
+    assert answerer.ask(passage, []) == []
+    with pytest.raises(paired_nmn.InputError, match="1 for passage, 2 for question"):
+        answerer.ask([passage], questions)
+    with pytest.raises(paired_nmn.InputError, match="at index 1: question: is empty"):
+        answerer.ask(passage, ["Who?", None])
+
+
+def test_a_plain_data_loader_gives_every_pair_once():
+    version = paired_nmn.open_version(RELEASED / "version")
+    dataset, tied = paired_nmn.PairedDataset(version), []
+    for batch in DataLoader(dataset, batch_size=7, shuffle=True):
+        for a, b in zip(batch.first.tolist(), batch.second.tolist(), strict=True):
+            assert a < batch.size and batch.passages[a] == batch.passages[b]
+            tied.append((batch.question_ids[a], batch.question_ids[b]))
+    assert sorted(tied) == sorted(version.pairs[["question_id", "partner_id"]].itertuples(False))
+    capped = paired_nmn.PairedDataset(version, pairs="template", max_partners=1)
+    assert len(capped) == len(dataset) and max(len(one.partners) for one in capped) == 1
+    assert {pair.source for one in capped for pair in one.pairs} == {"template"}
+    held_out = paired_nmn.PairedDataset(version, "validation")
+    assert held_out.collate([held_out[0]]).first.shape == (0,)
 
 
 def test_the_api_names_what_is_wrong(tmp_path):

@@ -1,0 +1,5 @@
+import sys
+
+from paired_nmn.cli import main
+
+sys.exit(main())

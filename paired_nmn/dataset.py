@@ -1,0 +1,111 @@
+"""A version's questions and pairs, for training a model of your own."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import torch
+from torch import Tensor
+from torch.utils.data import Dataset
+from torch.utils.data._utils.collate import default_collate_fn_map
+
+from model.core.errors import InputError
+from model.core.tables import SPLITS, TRAIN, Pair, Question
+from model.core.versions import LATEST, Version
+from model.evaluation.scores import asked_questions
+from model.objectives.preparation import cap_partners
+from model.training.request import chosen_sources
+from paired_nmn.api import Tables, version_name
+
+
+@dataclass(frozen=True)
+class PairedExample:
+    passage: str
+    question: Question
+    partners: tuple[Question, ...]
+    pairs: tuple[Pair, ...]  # a partner that is tied at several nodes has several
+
+
+@dataclass(frozen=True)
+class PairedBatch:
+    """Rows of questions: first the batch's `size` own ones, and then their partners."""
+
+    size: int
+    question_ids: list[str]
+    passages: list[str]
+    questions: list[str]
+    answers: list[tuple[str, ...]]  # empty where there is none, as for most partners
+    programs: list[str | None]
+    pairs: list[Pair]
+    first: Tensor  # [pairs] the row of each pair's question
+    second: Tensor  # [pairs] the row of its partner
+
+
+def collate_pairs(examples: Sequence[PairedExample], **_: Any) -> PairedBatch:
+    """A question takes one row, however many pairs it is in."""
+    rows = [(example.passage, example.question) for example in examples]
+    row_of = {question.question_id: at for at, (_, question) in enumerate(rows)}
+    for example in examples:
+        for partner in example.partners:
+            if partner.question_id not in row_of:
+                row_of[partner.question_id] = len(rows)
+                rows.append((example.passage, partner))
+    pairs = [pair for example in examples for pair in example.pairs]
+    return PairedBatch(
+        size=len(examples),
+        question_ids=[question.question_id for _, question in rows],
+        passages=[passage for passage, _ in rows],
+        questions=[question.question for _, question in rows],
+        answers=[question.answer.strings for _, question in rows],
+        programs=[question.program for _, question in rows],
+        pairs=pairs,
+        first=torch.tensor([row_of[pair.question_id] for pair in pairs], dtype=torch.long),
+        second=torch.tensor([row_of[pair.partner_id] for pair in pairs], dtype=torch.long),
+    )
+
+
+# torch's documented way to teach a DataLoader a type, so that it needs no `collate_fn`.
+default_collate_fn_map[PairedExample] = collate_pairs
+
+
+class PairedDataset(Dataset[PairedExample]):
+    """A split's questions, without repeats, each with its partners. Only training ones have any."""
+
+    collate = staticmethod(collate_pairs)
+
+    def __init__(
+        self,
+        version: Tables | str | Path = LATEST,
+        split: str = TRAIN,
+        pairs: str | None = None,
+        max_partners: int | None = None,
+        artifacts: str | Path = "artifacts",
+    ) -> None:
+        """`pairs` names sources as `train --pairs` does. By default every pair is kept."""
+        if split not in SPLITS:
+            raise InputError(f"split: '{split}' is not one of {', '.join(SPLITS)}")
+        stored = Version.open(version_name(version), artifacts)
+        passages, questions, kept = stored.passages(), stored.questions(), stored.pairs()
+        if pairs is not None:
+            sources = chosen_sources(pairs, stored)
+            kept = [pair for pair in kept if pair.source in sources]
+        if max_partners is not None:
+            kept, _ = cap_partners(kept, max_partners)
+        by_id, tied = {q.question_id: q for q in questions}, defaultdict(list)
+        for pair in kept:
+            tied[pair.question_id].append(pair)
+        self.examples = [
+            PairedExample(passages[question.passage_id], question, tuple(partners.values()), own)
+            for question in asked_questions(questions, split)
+            if not question.repeat_of
+            for own in [tuple(tied[question.question_id])]
+            for partners in [{pair.partner_id: by_id[pair.partner_id] for pair in own}]
+        ]
+
+    def __len__(self) -> int:
+        return len(self.examples)
+
+    def __getitem__(self, index: int) -> PairedExample:
+        return self.examples[index]
