@@ -22,7 +22,13 @@ from paired_nmn.demo.study import train
 from pipeline.pairs.generation.prompts import is_football
 from pipeline.store.publish import publish
 
-SHORT = {"frozen_share": 0.5, "learning_rate": 3e-4, "epochs": 2, "batch_questions": 16}
+SHORT = {
+    "frozen_share": 0.5,
+    "learning_rate": 3e-4,
+    "epochs": 2,
+    "batch_questions": 16,
+    "reader": "none",
+}
 BUSY = 5  # real questions on a passage, with which shared encoding pays
 SOURCES = {"differences": "checked", "football": "practised"}  # by study
 ROWS: dict[str, dict[str, Any]] = {
@@ -59,7 +65,7 @@ def benchmark(args: argparse.Namespace) -> None:
     real = chosen(source, args.study)
     version, scored = narrowed(source, real), [q for q in real if q.split == VALIDATION]
     settings = SHORT | {"pairs": f"{SOURCES[args.study]},template"}
-    settings |= {"practice": 0} if args.study == "differences" else {}
+    settings |= {"practice": 0} if args.study == "differences" else {"epochs": 1}
     changes = dict(assignment.split("=") for assignment in args.set)
 
     def trial(row: str, seed: int) -> dict[str, float]:

@@ -20,13 +20,16 @@ from model.settings import Settings
 class Prediction:
     answer: tuple[str, ...]
     program: Node | None  # None where the parser did not finish
+    reason: str = ""  # why there is no answer
 
 
 class BaseNetwork(nn.Module, ABC):
-    def __init__(self, settings: Settings, saved_encoder: Path | None) -> None:
+    def __init__(
+        self, settings: Settings, saved_encoder: Path | None, hinted: bool = False
+    ) -> None:
         super().__init__()
         self.settings = settings
-        self.encoder = encoder = Encoder(settings, saved_encoder)
+        self.encoder = encoder = Encoder(settings, saved_encoder, hinted)
         self.pack = Packer(
             encoder.tokenizer, settings, encoder.max_positions, encoder.reading.layout
         )

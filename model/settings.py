@@ -47,6 +47,11 @@ class EncoderSettings:
         "encode a passage once for all its questions, or once with each",
         choices=("shared", "joint"),
     )
+    reader: str = _setting(
+        "auto",
+        "an extractive reader that find and project consult: hub name, folder or none; "
+        "auto is deepset/tinyroberta-squad2, or none beside an encoder in a folder",
+    )
     question_tokens: int = _setting(62, "wordpieces kept of a question", 1, 256)
     long_passages: str = _setting(
         "windows", "read a long passage whole, or cut it", choices=("windows", "truncate")
@@ -78,7 +83,7 @@ class ParserSettings:
 
     parser_size: int = _setting(128, "the parser's state; 0 is the encoder's width", 0, 8192)
     parser_dropout: float = _setting(0.0, "dropout in the parser", 0, 0.9)
-    max_actions: int = _setting(32, "parser actions before a program is given up", 1, 200)
+    max_actions: int = _setting(32, "parser actions in the longest program", 1, 200)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -110,6 +115,12 @@ class ModuleSettings:
         choices=("ratio", "bell"),
     )
     count_spread: float = _setting(1.0, "how widely a count's chances spread", 1e-3, 100)
+    largest_count: int = _setting(50, "the largest answer that count can give", 1, 1000)
+    reader_steps: str = _setting(
+        "lookups",
+        "which steps consult the reader; all adds the operands of arithmetic and comparisons",
+        choices=("lookups", "all"),
+    )
     zero_years: bool = _setting(False, "a difference in years may be answered with 0")
     count_pretraining_steps: int = _setting(0, "most synthetic updates of the count GRU")
     span_pretraining_epochs: int = _setting(0, "most synthetic epochs of the spans GRU")

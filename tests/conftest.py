@@ -23,6 +23,11 @@ from model.settings import PRESETS
 torch.set_num_threads(1)  # quicker than two at these sizes
 
 
+@pytest.fixture(scope="session", autouse=True)
+def own_cache(tmp_path_factory):
+    os.environ["PAIRED_NMN_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+
+
 @pytest.fixture(scope="session")
 def models(tmp_path_factory):
     """A random BERT, BART, entailment model and reader, with the sample corpus's words."""

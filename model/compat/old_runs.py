@@ -14,6 +14,8 @@ FORMAT_2_SETTINGS: dict[str, Any] = {
     "other_wordings_first": False,
     "searched_programs": False,
     "mentions": "basic",
+    "reader": "none",
+    "largest_count": 9,
     "stemmer": "suffixes",
 }
 FORMAT_1_SETTINGS = FORMAT_2_SETTINGS | {

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from functools import lru_cache
+from html import unescape
 from typing import NamedTuple
 
 import snowballstemmer
@@ -20,6 +21,8 @@ STOP_WORDS = ARTICLES | frozenset(
 _PLAIN = str.maketrans("\u2018\u2019\u201c\u201d\u00a0\u202f\u2009", "''\"\"   ")
 # HTML entities stay whole, or "&#160;" would be read as the number 160.
 _TOKEN = re.compile(r"&#?\w{1,8};|[0-9]+(?:,[0-9]{3}(?![0-9]))*(?:\.[0-9]+)?\w*|\w+|\S")
+_ENTITY = re.compile(r"&#?\w{1,8};")
+_WORD = re.compile(r"\w(?:[\w\u0300-\u036f\u00ad]|'(?!s\b)\w)*", re.IGNORECASE)
 # A full stop after an initial or a title ends no sentence.
 _SENTENCE_END = re.compile(
     r"(?<!\b[A-Z])(?<!\b(?:Mr|Dr|St|Jr|Sr|Lt|No|vs))(?<!\b(?:Mrs|Gen|Col))"
@@ -54,6 +57,21 @@ def words(text: str) -> list[Token]:
         for token in tokenize(text)
         if token.text[0].isalnum()
     ]
+
+
+def whole_words(text: str, spans: list[Span]) -> list[Span]:
+    """Ordered spans, grown until none cuts a word, and joined where they then meet.
+
+    Tokens split a word at an accent written as a mark or an entity, and at "O'Neil"'s apostrophe.
+    """
+    lettered = _ENTITY.sub(lambda m: "a" * len(m[0]) if unescape(m[0]).isalpha() else m[0], text)
+    whole = [match.span() for match in _WORD.finditer(plain(lettered))]
+    grown: list[Span] = []
+    for start, end in spans:
+        start = next((first for first, last in whole if first < start < last), start)
+        end = next((last for first, last in whole if first < end < last), end)
+        grown.append((grown.pop()[0] if grown and start < grown[-1][1] else start, end))
+    return grown
 
 
 def sentences(text: str) -> list[Span]:

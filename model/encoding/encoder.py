@@ -12,6 +12,7 @@ from model.core.errors import InputError
 from model.core.pretrained import loading, model_revision
 from model.encoding._packed import FIRST_POSITION, PackedReading
 from model.encoding._stock import StockReading
+from model.encoding.hints import Hinter
 from model.encoding.packing import Batch
 from model.settings import EncoderSettings
 
@@ -23,7 +24,9 @@ class Encoded(NamedTuple):
 
 
 class Encoder(nn.Module):
-    def __init__(self, settings: EncoderSettings, saved: Path | None = None) -> None:
+    def __init__(
+        self, settings: EncoderSettings, saved: Path | None = None, hinted: bool = False
+    ) -> None:
         """Start from `settings.encoder`, or without weights from a folder that `save` wrote."""
         super().__init__()
         quiet_transformers()
@@ -53,9 +56,12 @@ class Encoder(nn.Module):
         embeddings.requires_grad_(settings.train_embeddings)
         layers = next(part for part in parts if isinstance(part, nn.ModuleList))
         layers[: int(settings.frozen_share * len(layers))].requires_grad_(False)
+        self.hinter = Hinter.of(settings, saved) if hinted else None
 
     def save(self, folder: Path) -> None:
-        """Write everything but the weights."""
+        """Write everything but the weights that are trained."""
+        if self.hinter:
+            self.hinter.save(folder)
         self.tokenizer.save_pretrained(folder)
         self.config.save_pretrained(folder)
 

@@ -35,6 +35,10 @@ class Mention(NamedTuple):
     position: int
 
 
+# Dummies keep every alignment defined.
+_NO_NUMBER, _NO_DATE = Mention(0, 0), Mention(date_code(Date()), 0)
+
+
 @dataclass(frozen=True, eq=False)
 class Pieces:
     """A text's wordpieces. Each list has one entry a piece."""
@@ -59,6 +63,7 @@ class Pieces:
 class QuestionPieces(Pieces):
     numbers: list[Mention]
     stem: Stemmer = field(default=stem, repr=False)  # the run's, to match arguments by
+    absent: frozenset[str] = frozenset()  # "numbers", if it has only a dummy one
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,6 +72,7 @@ class PassagePieces(Pieces):
     shapes: list[int]  # as `_shape` gives
     numbers: list[Mention]  # in order of value, then of position
     dates: list[Mention]
+    absent: frozenset[str] = frozenset()  # "numbers" or "dates", of which it has only a dummy
 
 
 class Featurizer:
@@ -80,7 +86,12 @@ class Featurizer:
     def question(self, text: str) -> QuestionPieces:
         pieces = self._pieces(text, self.question_limit)
         numbers = _numbers(pieces, self.mentions.find_numbers(text))
-        return QuestionPieces(**vars(pieces), numbers=numbers, stem=self.stem)
+        return QuestionPieces(
+            **vars(pieces),
+            numbers=numbers or [_NO_NUMBER],
+            stem=self.stem,
+            absent=_absent(numbers=numbers),
+        )
 
     def passage(self, text: str, passage_id: str = "") -> PassagePieces:
         pieces = self._pieces(text, self.passage_limit)
@@ -103,8 +114,9 @@ class Featurizer:
                 _shape(text[slice(*word)], offset[0] > word[0])
                 for word, offset in zip(pieces.words, pieces.offsets, strict=True)
             ],
-            numbers=numbers,
-            dates=sorted(dates) or [Mention(date_code(Date()), 0)],
+            numbers=numbers or [_NO_NUMBER],
+            dates=sorted(dates) or [_NO_DATE],
+            absent=_absent(numbers=numbers, dates=dates),
         )
 
     def _pieces(self, text: str, limit: int | None) -> Pieces:
@@ -141,13 +153,16 @@ def argument_pieces(argument: str, question: QuestionPieces) -> list[int]:
 
 
 def _numbers(pieces: Pieces, found: list[NumberMention]) -> list[Mention]:
-    numbers = sorted(
+    return sorted(
         Mention(number_code(number.value), position)
         for number in found
         for position in pieces.covering((number.start, number.end))[:1]
         if abs(number.value) <= LARGEST_NUMBER
     )
-    return numbers or [Mention(0, 0)]  # a dummy mention keeps every alignment defined
+
+
+def _absent(**kinds: list[Mention]) -> frozenset[str]:
+    return frozenset(kind for kind, found in kinds.items() if not found)
 
 
 def _shape(word: str, continues: bool) -> int:

@@ -5,7 +5,7 @@ vectors do not depend on which others were packed with it.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import torch
@@ -52,6 +52,9 @@ class Batch:
     dates: Columns
     question_numbers: Columns  # a row for each question
     word_shapes: Tensor  # [B, T]
+    # Known without asking the device:
+    groups: list[list[int]] = field(default_factory=list)  # each pack's questions
+    lengths: list[int] = field(default_factory=list)  # of each question's passage
 
 
 class Packer:
@@ -104,6 +107,8 @@ class Packer:
             dates=_columns([passage.dates for passage in passages], device),
             question_numbers=_columns([item.question.numbers for item in items], device),
             word_shapes=padded([passage.shapes for passage in passages], device),
+            groups=groups,
+            lengths=[len(item.passage) for item in items],
         )
 
     def _groups(self, items: Sequence[Item]) -> list[list[int]]:

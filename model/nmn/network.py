@@ -9,13 +9,16 @@ import torch
 from torch import Tensor
 
 from model.base import BaseNetwork, Prediction
+from model.core.devices import uses_bf16
 from model.core.language import MODULES, WITH_ARGUMENT, Node, Type
 from model.encoding.features import Pieces
+from model.encoding.hints import hint_features
 from model.encoding.packing import Item
 from model.nmn.execution.answers import SPAN_SLACK, attended_words, best_spans, best_value
 from model.nmn.execution.executor import Step, compile_program, execute
 from model.nmn.execution.inspection import Execution, attend_as_typed, step_outputs
 from model.nmn.execution.options import winning_option
+from model.nmn.execution.queries import queries
 from model.nmn.execution.trace import Trace
 from model.nmn.modules.calls import Scene
 from model.nmn.modules.weights import Modules
@@ -37,14 +40,30 @@ class Network(BaseNetwork):
         saved_encoder: Path | None = None,
         modules: Iterable[str] = MODULES,
     ) -> None:
-        super().__init__(settings, saved_encoder)
+        super().__init__(settings, saved_encoder, hinted=True)
         self.grammar = Grammar(modules)
         self.parser = Parser(self.grammar, self.encoder.width, settings)
-        self.neural_modules = Modules(self.encoder.width, settings, self.grammar.modules)
+        self.neural_modules = Modules(
+            self.encoder.width, settings, self.grammar.modules, hinted=bool(self.encoder.hinter)
+        )
 
     def encode(self, items: Sequence[Item]) -> Scene:
         batch = self.pack(items, self.device)
-        return Scene(batch, self.encoder(batch))
+        return Scene(
+            batch, self.encoder(batch), bf16=uses_bf16(self.settings.precision, self.device)
+        )
+
+    def consult(self, item: Item, program: Node | None) -> dict[int, Tensor]:
+        """The reader's hints for a program's steps, by post-order index."""
+        if not (program and (hinter := self.encoder.hinter)):
+            return {}
+        asked = queries(program, item.question.text, self.settings.reader_steps == "all")
+        return {
+            at: hint_features(
+                hinter.guesses(text, item.passage.text, size, self.device), item.passage
+            )
+            for at, (text, size) in asked.items()
+        }
 
     @torch.inference_mode()
     def predict(
@@ -69,6 +88,7 @@ class Network(BaseNetwork):
                 prediction.answer,
                 program,
                 step_outputs(trace, at, item, program, arguments[at]) if program else (),
+                prediction.reason,
             )
             for at, (item, prediction) in enumerate(zip(items, predictions, strict=True))
             for program in [prediction.program]
@@ -89,32 +109,51 @@ class Network(BaseNetwork):
             if program:
                 attend_as_typed(attention[at], program, steps[at], items[at])
         roots = [(at, len(program) - 1) for at, program in enumerate(steps) if program]
+        on_cpu = attention.cpu()
+        arguments = [on_cpu[at, [s.emitted_at for s in own]] for at, own in enumerate(steps)]
+        worded = [
+            _with_arguments(own, arguments[at], items[at].question) if own else None
+            for at, own in enumerate(steps)
+        ]
+        for at, (item, program) in enumerate(zip(items, worded, strict=True)):
+            scene.hints |= {(at, node): own for node, own in self.consult(item, program).items()}
         trace = execute(self.neural_modules, scene, steps, attention, roots)
-        attention = attention.cpu()
-        arguments = [attention[at, [s.emitted_at for s in own]] for at, own in enumerate(steps)]
+        lacking = {
+            at: why
+            for kind, keys in scene.needs
+            for at, _ in keys
+            if (why := _lacks(items[at], kind))
+        }
         predictions = [
-            self._prediction(trace, at, steps[at], arguments[at], item)
-            for at, item in enumerate(items)
+            Prediction(("",), program, lacking.get(at, "the parser wrote no whole program"))
+            if not program or at in lacking
+            else self._prediction(trace, at, steps[at], program, items[at])
+            for at, program in enumerate(worded)
         ]
         return _Ran(predictions, trace, arguments)
 
     def _prediction(
-        self, trace: Trace, at: int, steps: list[Step], arguments: Tensor, item: Item
+        self, trace: Trace, at: int, steps: list[Step], program: Node, item: Item
     ) -> Prediction:
-        if not steps:
-            return Prediction(("",), None)
-        program = _with_arguments(steps, arguments, item.question)
         option = winning_option(trace, at, steps) if self.settings.option_answers else None
         if option is not None:
             return Prediction((list(program.post_order())[option].argument,), program)
-        output = trace.gather([(at, len(steps) - 1)])
-        return Prediction(self._answer(output, program.type, item.passage), program)
+        answer = self._answer(trace.gather([(at, len(steps) - 1)]), program, item.passage)
+        reason = "" if any(answer) else "the passage's numbers and dates allow no result"
+        return Prediction(answer, program, reason)
 
-    def _answer(self, output: Any, root: Type, passage: Pieces) -> tuple[str, ...]:
-        if root is Type.SPANS:
+    def _answer(self, output: Any, program: Node, passage: Pieces) -> tuple[str, ...]:
+        if (root := program.type) is Type.SPANS:
             return best_spans(output[0], passage, SPAN_SLACK if self.settings.local_size else 0.0)
         zero = self.settings.zero_years if root is Type.YEARS else root is not Type.COMPOSED
-        return (best_value(output.log_p[0], output.codes[0], root, zero),)
+        signed = program.module != "num-diff"
+        return (best_value(output.log_p[0], output.codes[0], root, zero, signed),)
+
+
+def _lacks(item: Item, kind: str) -> str:
+    text, mentions = ("question", "numbers") if kind == "question_numbers" else ("passage", kind)
+    absent = mentions in getattr(item, text).absent
+    return f"the program needs {mentions}, and the {text} has none" if absent else ""
 
 
 def _with_arguments(steps: list[Step], arguments: Tensor, question: Pieces) -> Node:

@@ -38,6 +38,9 @@ class Objective(BaseObjective):
 
         scene = network.encode([question.item for question in questions])
         scene.windowed = network.training and network.settings.window_weight > 0
+        for at, question in enumerate(questions):
+            hints = network.consult(question.item, question.consults)
+            scene.hints |= {(at, node): own for node, own in hints.items()}
         actions, programs = [q.actions for q in questions], [q.steps for q in questions]
         log_p, attention = network.parser(scene.encoded, scene.batch.question_mask, actions)
         wanted = [*roots, *(key for tie in ties for key in tie)]

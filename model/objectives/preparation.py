@@ -2,11 +2,14 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from dataclasses import replace
-from functools import cache
+from dataclasses import fields, replace
+from functools import cache, partial
 from typing import Any
 
+from tqdm import tqdm
+
 from model.base import BaseNetwork
+from model.core.cache import kept
 from model.core.language import Type, parse
 from model.core.tables import DROP_ORIGIN, PRACTICE_ORIGIN, SEARCHED, TRAIN, Mark, Pair, Question
 from model.encoding.codes import answer_code
@@ -15,21 +18,23 @@ from model.nmn.parsing.grammar import Grammar
 from model.objectives._habits import Habits
 from model.objectives.examples import Example, Tie
 from model.objectives.targets import Supervised, marked_members, supervise, taggings
-from model.settings import Settings
+from model.settings import DataSettings, EncoderSettings, Settings
+
+WORTH_KEEPING = 5000  # questions; fewer are prepared in a few seconds
 
 
 def cap_partners(pairs: Iterable[Pair], most: int) -> tuple[list[Pair], Counter[str]]:
     """Keep each question's first partners, in the version's order. Count the rest by source."""
     partners: dict[str, set[str]] = defaultdict(set)
-    kept, dropped = [], Counter[str]()
+    taken, dropped = [], Counter[str]()
     for pair in pairs:
         chosen = partners[pair.question_id]
         if pair.partner_id in chosen or len(chosen) < most:
             chosen.add(pair.partner_id)
-            kept.append(pair)
+            taken.append(pair)
         else:
             dropped[pair.source] += 1
-    return kept, dropped
+    return taken, dropped
 
 
 def _without_twins(pairs: list[Pair], by_id: dict[str, Question]) -> list[Pair]:
@@ -65,7 +70,29 @@ def build_examples(
 ) -> tuple[list[Example], dict[str, Any]]:
     """The examples, and counts of what was used and what was lost."""
     # The baseline has no grammar, but trains on the same questions.
-    settings, grammar = network.settings, getattr(network, "grammar", None) or Grammar()
+    grammar, marks = getattr(network, "grammar", None) or Grammar(), list(marks)
+    prepare = partial(_prepare, network, grammar, passages, questions, pairs, marks)
+    if len(questions) < WORTH_KEEPING:
+        return prepare()
+    names = [field.name for group in (DataSettings, EncoderSettings) for field in fields(group)]
+    read = [
+        getattr(network.settings, name) for name in (*names, "model", "epochs", "year_arguments")
+    ]
+    tokenizer = network.encoder.tokenizer.backend_tokenizer.to_str(), network.pack.window
+    return kept(
+        "examples", [read, tokenizer, grammar.actions, passages, questions, pairs, marks], prepare
+    )
+
+
+def _prepare(
+    network: BaseNetwork,
+    grammar: Grammar,
+    passages: dict[str, str],
+    questions: list[Question],
+    pairs: list[Pair],
+    marks: list[Mark],
+) -> tuple[list[Example], dict[str, Any]]:
+    settings = network.settings
     by_id = {question.question_id: question for question in questions}
     passage = cache(lambda key: network.featurize.passage(passages[key], key))
     marked = defaultdict(list)
@@ -76,27 +103,28 @@ def build_examples(
     def supervised(question_id: str) -> Supervised:
         question = by_id[question_id]
         item = Item(passage(question.passage_id), network.featurize.question(question.question))
-        target = supervise(item, parse(question.program or ""), question.answer, grammar)
-        target = replace(target, members=marked_members(target, marked[question_id]))
+        program = parse(question.program or "")
+        target = supervise(item, program, question.answer, grammar)
+        # Written questions are too many to read, and keep the steps able to do without hints.
+        consults = program if question.origin == DROP_ORIGIN else None
+        members = marked_members(target, marked[question_id])
+        target = replace(target, members=members, consults=consults)
         unsupervised = question.program_rule == "year_difference" and not settings.year_arguments
         return replace(target, arguments=[]) if unsupervised else target
 
-    eligible = [
-        question
-        for question in questions
-        if question.split == TRAIN and question.origin == DROP_ORIGIN and question.program
-        if not question.repeat_of and (question.paper_set or not settings.paper_set_only)
-        if settings.searched_programs or question.program_rule != SEARCHED
+    asked = [q for q in questions if q.split == TRAIN and q.origin == DROP_ORIGIN]
+    eligible = [question for question in asked if not _why_left_out(question, settings)]
+    answered = [
+        q for q in _shown(eligible, "questions") if _has_usable_answer(q, supervised(q.question_id))
     ]
-    answered = [q for q in eligible if _has_usable_answer(q, supervised(q.question_id))]
     # The baseline has no parser to teach, and without any answer nothing would teach the steps.
     keeps_all = settings.keep_unanswered and settings.model == "nmn" and answered
     ties: dict[str, list[Tie]] = {q.question_id: [] for q in (eligible if keeps_all else answered)}
     offered = _without_twins([pair for pair in pairs if pair.question_id in ties], by_id)
     offered = _most_telling_first(offered, marked) if settings.other_wordings_first else offered
-    kept, dropped = cap_partners(offered, settings.max_partners)
+    chosen, dropped = cap_partners(offered, settings.max_partners)
     habits = Habits(q for q in eligible if q.program_rule != SEARCHED)
-    for pair in kept:
+    for pair in _shown(chosen, "partners"):
         teaches_program = not habits.contradict(by_id[pair.partner_id])
         ties[pair.question_id].append(
             Tie(pair.node, supervised(pair.partner_id), pair.partner_node, teaches_program)
@@ -104,18 +132,40 @@ def build_examples(
     practice = _practice_slots(questions, {by_id[key].passage_id for key in ties}, settings)
     read = [passage(passage_id) for passage_id in {question.passage_id for question in eligible}]
     counts = {
+        "training_split": len(asked),  # those trained on, and those left out
         "questions": len(ties),
         "practice_questions_an_epoch": len(practice),
+        "left_out": dict(
+            Counter(
+                _why_left_out(q, settings) or "no_usable_answer"
+                for q in asked
+                if q.question_id not in ties
+            )
+        ),
         "questions_without_usable_answer": len(eligible) - len(answered),
-        "pairs": dict(Counter(pair.source for pair in kept)),
+        "pairs": dict(Counter(pair.source for pair in chosen)),
         "pairs_over_cap": dict(dropped),
         "truncated_passages": sum(pieces.lost > 0 for pieces in read),
         "truncated_wordpieces": sum(pieces.lost for pieces in read),
         "truncated_questions": sum(supervised(key).item.question.lost > 0 for key in ties),
     }
     examples = [Example(supervised(key), tuple(tied)) for key, tied in ties.items()]
-    rotations = [tuple(map(supervised, slot)) for slot in practice]
+    rotations = [tuple(map(supervised, slot)) for slot in _shown(practice, "practice")]
     return examples + [Example(turns[0], rotation=turns) for turns in rotations], counts
+
+
+def _why_left_out(question: Question, settings: Settings) -> str:
+    reasons = {
+        "repeat": question.repeat_of,
+        "no_program": not question.program,
+        "outside_paper_set": settings.paper_set_only and not question.paper_set,
+        "searched_program": question.program_rule == SEARCHED and not settings.searched_programs,
+    }
+    return next((reason for reason, holds in reasons.items() if holds), "")
+
+
+def _shown(rows: list[Any], what: str) -> Iterable[Any]:
+    return tqdm(rows, f"Preparing {what}", leave=False, delay=2, mininterval=1)
 
 
 def _practice_slots(

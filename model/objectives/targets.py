@@ -30,6 +30,7 @@ class Supervised:
     taggings: Taggings  # for a Spans root
     route: Route = ()  # for a comparison
     members: tuple[tuple[int, list[int]], ...] = ()  # a node, and the wordpieces of its set
+    consults: Node | None = None  # its program, if its steps may consult the reader
 
 
 def supervise(item: Item, program: Node, answer: Answer, grammar: Grammar) -> Supervised:

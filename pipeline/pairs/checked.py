@@ -132,7 +132,7 @@ def _likeliest(mentions: list[Any], readings: list[Reading], threshold: float) -
         held = [m for m in mentions if m.start < reading.end and reading.start < m.end]
         for mention in held:
             chances[mention] += reading.chance / len(held)
-    operands = [_Operand(*mention, chance) for mention, chance in chances.items()]
+    operands = [_Operand(m.start, m.end, m.value, chance) for m, chance in chances.items()]
     return sorted((o for o in operands if o.chance > threshold), key=lambda o: -o.chance)
 
 

@@ -94,19 +94,19 @@ def year_difference(later: Outcomes, earlier: Outcomes) -> Outcomes:
     return Outcomes(masked(gap.log_p, gap.codes >= 0), gap.codes)
 
 
-def count_outcomes(mean: Tensor, spread: float) -> Outcomes:
-    """A bell over 0..9 around each mean [n]."""
-    counts = torch.arange(10, device=mean.device)
+def count_outcomes(mean: Tensor, spread: float, largest: int = 9) -> Outcomes:
+    """A bell over 0..largest around each mean [n]."""
+    counts = torch.arange(largest + 1, device=mean.device)
     log_p = (-((counts - mean[:, None]) ** 2) / spread).log_softmax(-1)
     return Outcomes(log_p, (counts * SCALE).expand_as(log_p))
 
 
-def count_by_ratio(mean: Tensor, spread: float) -> Outcomes:
-    """Over 0..9, Pr(k) / Pr(k - 1) = (mean / (k - 0.5)) ^ (5 / spread), for each mean [n].
+def count_by_ratio(mean: Tensor, spread: float, largest: int = 9) -> Outcomes:
+    """Up to `largest`, Pr(k) / Pr(k - 1) = (mean / (k - 0.5)) ^ (5 / spread), for each mean [n].
 
     Like the bell, it peaks at the rounded mean. Unlike it, it can still raise an empty set.
     """
-    counts = torch.arange(10, device=mean.device)
+    counts = torch.arange(largest + 1, device=mean.device)
     cuts = (counts - 0.5).masked_fill(counts <= 1, EMPTY_BELOW).log()
     steps = ((mean[:, None] + 1e-6).log() - cuts) * (5 / spread)
     log_p = steps.cumsum(-1).log_softmax(-1)

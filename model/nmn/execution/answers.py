@@ -7,6 +7,7 @@ from torch import Tensor
 
 from model.core.language import Type
 from model.core.mentions import format_number
+from model.core.text import whole_words
 from model.encoding.codes import SCALE, code_date
 from model.encoding.features import Pieces
 from model.paired import NEVER
@@ -15,7 +16,9 @@ SPAN_SLACK = 1.0  # in logits
 ARGUMENT_CUT = 0.3  # words with this share of the peak attention are shown as the argument
 
 
-def best_value(log_p: Tensor, codes: Tensor, root: Type, allow_zero: bool) -> str:
+def best_value(
+    log_p: Tensor, codes: Tensor, root: Type, allow_zero: bool, signed: bool = False
+) -> str:
     """The likeliest value among outcomes [K]."""
     weights, values = log_p.cpu().numpy(), codes.cpu().numpy()
     possible = weights > NEVER / 2
@@ -27,7 +30,8 @@ def best_value(log_p: Tensor, codes: Tensor, root: Type, allow_zero: bool) -> st
     mass = np.bincount(group, np.exp(weights[possible] - weights[possible].max()))
     code = int(distinct[mass.argmax()])
     # A negative difference is the same difference with its operands swapped.
-    return str(code_date(code)) if root is Type.DATE else format_number(abs(code) / SCALE)
+    code = code if signed else abs(code)
+    return str(code_date(code)) if root is Type.DATE else format_number(code / SCALE)
 
 
 def best_spans(logits: Tensor, passage: Pieces, slack: float = 0.0) -> tuple[str, ...]:
@@ -53,4 +57,5 @@ def _runs(chosen: Tensor, pieces: Pieces) -> list[str]:
     """The text of each run of words that have a chosen wordpiece."""
     inside = {word for word, taken in zip(pieces.words, chosen.tolist(), strict=True) if taken}
     runs = [list(run) for taken, run in groupby(pieces.words, inside.__contains__) if taken]
-    return [pieces.text[run[0][0] : run[-1][1]] for run in runs]
+    spans = whole_words(pieces.text, [(run[0][0], run[-1][1]) for run in runs])
+    return [pieces.text[start:end] for start, end in spans]

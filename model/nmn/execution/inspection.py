@@ -36,6 +36,7 @@ class Execution:
     answer: tuple[str, ...]
     program: Node | None  # None where the parser did not finish
     steps: tuple[StepOutput, ...]  # in post-order
+    reason: str = ""  # why there is no answer
 
 
 def step_outputs(

@@ -10,10 +10,10 @@ from torch.nn.functional import pad
 
 from model.nmn.exact.attention import Attention
 from model.nmn.exact.symbolic import Outcomes
+from model.nmn.modules.calls import Key
 from model.paired import NEVER
 
 Value = Attention | Tensor | Outcomes  # a bare tensor holds tag logits, or a note
-Key = tuple[int, int]  # a question of the batch, and a node of its program in post-order
 
 
 class Trace:

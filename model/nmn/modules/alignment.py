@@ -34,6 +34,7 @@ class Aligner:
         """log A [n, T, K]. Where `attentions` land under it is noted for explanations."""
         scene, batch = calls.scene, calls.scene.batch
         columns = batch.numbers if kind == "numbers" else batch.dates
+        calls.need("numbers" if kind == "numbers" else "dates")
         bilinear = self.bilinears[kind if kind in self.bilinears else "main"]
         if kind not in scene.passage_parts:
             passages = scene.encoded.passages

@@ -1,5 +1,6 @@
 """What a module is given when it runs."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -7,7 +8,10 @@ from typing import Any
 from torch import Tensor
 
 from model.encoding.encoder import Encoded
+from model.encoding.hints import HINTS
 from model.encoding.packing import Batch
+
+Key = tuple[int, int]  # a question of the batch, and a node of its program in post-order
 
 # What a module may note beside its output.
 WINNER = "winner"  # [n, 2] the log chance that each input of a comparison wins
@@ -26,6 +30,9 @@ class Scene:
     matches: Any = None  # of question words in the passage, once a local network needs them
     inspected: bool = False  # whether to note what only explanations need
     windowed: bool = False  # whether alignments add the window loss
+    bf16: bool = False  # whether the local networks compute as the encoder does
+    hints: dict[Key, Tensor] = field(default_factory=dict)  # [its passage's length, HINTS]
+    needs: list[tuple[str, Sequence[Key]]] = field(default_factory=list)  # as `Calls.need` notes
 
 
 @dataclass
@@ -36,6 +43,22 @@ class Calls:
     questions: Tensor  # [n]
     argument: Tensor  # [n, Q] the parser's attention at the step that emitted the call
     notes: dict[tuple[str, int], Tensor] = field(default_factory=dict)
+    keys: Sequence[Key] = ()  # [n] where the executor made the calls
+
+    @cached_property
+    def wordpieces(self) -> int:
+        """Of all the calls' passages together."""
+        questions = [at for at, _ in self.keys] or self.questions.tolist()
+        return sum(self.scene.batch.lengths[at] for at in questions)
+
+    @cached_property
+    def hints(self) -> Tensor:
+        """Where the reader points [n, T, HINTS]; zero for a call that did not consult it."""
+        hints = self.argument.new_zeros(*self.mask.shape, HINTS)
+        for row, key in enumerate(self.keys):
+            if (own := self.scene.hints.get(key)) is not None:
+                hints[row, : len(own)] = own
+        return hints
 
     @cached_property
     def rows(self) -> Tensor:
@@ -56,6 +79,10 @@ class Calls:
 
     def add_loss(self, name: str, losses: Tensor) -> None:
         self.scene.losses.setdefault(name, []).append((self.questions, losses))
+
+    def need(self, mentions: str) -> None:
+        """Without "numbers", "dates" or "question_numbers", these programs give no answer."""
+        self.scene.needs.append((mentions, self.keys))
 
     def note(self, name: str, values: Tensor) -> None:
         """Keep a row for each call in the trace. Notes of one name are numbered from 0."""

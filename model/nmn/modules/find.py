@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from torch import Tensor, nn
 
 from model.encoding.features import NO_STEM
+from model.encoding.hints import HINTS, TRUST
 from model.nmn.exact.attention import Attention
 from model.nmn.modules.alignment import dot_by_row
 from model.nmn.modules.calls import Calls
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from model.nmn.modules.weights import Modules
 
 OVERLAP_REACH = 8
+TRUST_SCALE = 0.1  # or a few updates would undo the head start
 
 
 @register("find")
@@ -40,3 +42,16 @@ def by_shared_words(kernel: Tensor, calls: Calls) -> Tensor:
     weights = calls.argument / calls.argument.amax(-1, keepdim=True)
     held = (weights[:, None] @ same.float()).squeeze(1).clamp(max=1)  # [n, T]
     return neighbours(held[..., None], OVERLAP_REACH) @ kernel
+
+
+class HintScorer(nn.Module):
+    """Follows the reader's guesses, as far as the argument says that they can be trusted."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.trust = nn.Linear(width, HINTS)
+        nn.init.zeros_(self.trust.weight)
+        self.trust.bias = nn.Parameter(self.trust.bias.new_tensor(TRUST))
+
+    def forward(self, calls: Calls) -> Tensor:
+        return (calls.hints @ self.trust(calls.query * TRUST_SCALE)[..., None]).squeeze(-1)

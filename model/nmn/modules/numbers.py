@@ -19,6 +19,7 @@ def read_number(modules: Modules, calls: Calls, attention: Attention) -> Outcome
 
 @register("question-num")
 def question_number(modules: Modules, calls: Calls) -> Outcomes:
+    calls.need("question_numbers")
     positions, codes, mask = (part[calls.questions] for part in calls.scene.batch.question_numbers)
     heights = calls.argument.gather(1, positions).clamp(min=1e-30).log()  # [n, K]
     return Outcomes(normalised(heights, mask), codes)
@@ -34,9 +35,10 @@ def implicit_number(modules: Modules, calls: Calls) -> Outcomes:
 @register("count")
 def count(modules: Modules, calls: Calls, attention: Attention) -> Outcomes:
     mean = modules.counter(attention.log, attention.mask)  # [n]
-    too_many = mean > 10
-    calls.add_loss("overflow", too_many * (mean - 9) ** 2)
-    return modules.variants.count_chances(mean.masked_fill(too_many, 9))
+    largest = modules.variants.largest_count
+    too_many = mean > largest + 1
+    calls.add_loss("overflow", too_many * (mean - largest) ** 2)
+    return modules.variants.count_chances(mean.masked_fill(too_many, largest))
 
 
 @register("count-num")

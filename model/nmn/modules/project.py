@@ -11,6 +11,7 @@ from model.nmn.exact.attention import Attention
 from model.nmn.exact.symbolic import transport
 from model.nmn.modules.alignment import Aligner
 from model.nmn.modules.calls import Calls
+from model.nmn.modules.find import HintScorer
 from model.nmn.modules.local import LocalProject
 from model.nmn.modules.registry import register
 from model.paired import NEVER
@@ -27,9 +28,12 @@ def project(modules: Modules, calls: Calls, attention: Attention) -> Attention:
 @dataclass
 class LocalProjection:
     scores: LocalProject
+    hinted: HintScorer | None = None
 
     def __call__(self, calls: Calls, attention: Attention) -> Attention:
-        return attention.of_scores(self.scores(calls, attention.log), calls.mask)
+        scores = self.scores(calls, attention.log)
+        scores = scores + self.hinted(calls) if self.hinted else scores
+        return attention.of_scores(scores, calls.mask)
 
 
 @dataclass

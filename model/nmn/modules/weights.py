@@ -12,12 +12,13 @@ from model.compat.old_attention import UNCONVERTED
 from model.compat.tensor_methods import TensorMethods
 from model.core.errors import InputError
 from model.core.language import MODULES, Type
+from model.encoding.hints import HINTS
 from model.nmn.exact.attention import Attention, Distribution, Members
 from model.nmn.exact.symbolic import Outcomes, count_by_ratio, count_outcomes
 from model.nmn.modules.alignment import Aligner, Bilinear, DistancePrior, OrderPrior
 from model.nmn.modules.calls import WINNER, Calls
 from model.nmn.modules.filters import SentenceGate
-from model.nmn.modules.find import OVERLAP_REACH, by_shared_words, by_vectors, constant
+from model.nmn.modules.find import OVERLAP_REACH, HintScorer, by_shared_words, by_vectors, constant
 from model.nmn.modules.local import LocalFilter, LocalFind, LocalProject
 from model.nmn.modules.project import AlignedProjection, LocalProjection
 from model.nmn.modules.ranks import extreme_draw, extreme_member
@@ -37,6 +38,7 @@ class _Variants:
     project: Callable[[Calls, Attention], Attention]
     extreme: Callable[[Calls, Attention, Tensor, bool], Attention]
     count_chances: Callable[[Tensor], Outcomes]
+    largest_count: int
 
 
 class Modules(TensorMethods):
@@ -46,7 +48,11 @@ class Modules(TensorMethods):
     """
 
     def __init__(
-        self, width: int, settings: ModuleSettings, names: Iterable[str] = MODULES
+        self,
+        width: int,
+        settings: ModuleSettings,
+        names: Iterable[str] = MODULES,
+        hinted: bool = False,
     ) -> None:
         super().__init__(settings)
         scale = settings.score_scale
@@ -66,7 +72,8 @@ class Modules(TensorMethods):
             SentenceGate(self.gate),
             AlignedProjection(self.aligner),
             extreme_draw,
-            partial(chances, spread=settings.count_spread),
+            partial(chances, spread=settings.count_spread, largest=settings.largest_count),
+            settings.largest_count,
         )
         if settings.distance_prior:
             self.priors.update({kind: DistancePrior(f) for kind, f in _FALLOFFS.items()})
@@ -74,7 +81,7 @@ class Modules(TensorMethods):
             self._match_words()
         self._choose_readout(settings)
         if settings.local_size:
-            self._read_locally(width, settings.local_size)
+            self._read_locally(width, settings.local_size, HINTS * hinted)
         if settings.readout == "direct":
             self.find_bias = nn.Parameter(torch.tensor(-7.0))  # a set starts with a few members
             self.variants.find_scorers.append(partial(constant, self.find_bias))
@@ -83,6 +90,9 @@ class Modules(TensorMethods):
         self.orders = orders
         if not settings.convert_attention:
             self.variants.attention = UNCONVERTED[self.variants.attention]
+        if hinted:
+            self.hinted_find = HintScorer(width)
+            self.variants.find_scorers.append(self.hinted_find)
         self.added = nn.ModuleDict()  # users' modules that have weights
         for name in names:
             if name not in IMPLEMENTATIONS:
@@ -122,10 +132,11 @@ class Modules(TensorMethods):
         if settings.read_members:
             self.variants.extreme = extreme_member
 
-    def _read_locally(self, width: int, size: int) -> None:
-        self.local_find = LocalFind(width, size)
+    def _read_locally(self, width: int, size: int, hints: int) -> None:
+        self.local_find = LocalFind(width, size, hints)
         self.local_filter = LocalFilter(width, size)
-        self.local_project = LocalProject(width, size)
+        self.local_project = LocalProject(width, size, hints)
         self.variants.find_scorers.append(self.local_find)
         self.variants.filter_gate = self.local_filter
-        self.variants.project = LocalProjection(self.local_project)
+        self.hinted_project = HintScorer(width) if hints else None
+        self.variants.project = LocalProjection(self.local_project, self.hinted_project)

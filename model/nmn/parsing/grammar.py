@@ -4,7 +4,9 @@ A program starts with its root's type. Each call then takes its signature, its m
 inputs; a module without inputs takes one step.
 """
 
+import math
 from collections.abc import Iterable, Iterator
+from itertools import product
 from typing import NamedTuple
 
 from model.core.language import MODULES, ROOT_TYPES, Node, ProgramError
@@ -32,6 +34,13 @@ class Grammar:
         self.actions = list(dict.fromkeys(actions))
         self.symbols = list(dict.fromkeys(action.symbol for action in self.actions))
         self._ids = {action: at for at, action in enumerate(self.actions)}
+        self.shortest = dict.fromkeys(self.symbols, math.inf)  # the fewest actions that finish each
+        for _, action in product(self.symbols, self.actions):
+            self.shortest[action.symbol] = min(self.shortest[action.symbol], self.cost(action))
+
+    def cost(self, action: Action) -> float:
+        """The fewest actions that take this one and finish what it opens."""
+        return 1 + sum(self.shortest.get(symbol, math.inf) for symbol in action.pushes)
 
     def derive(self, program: Node) -> Derivation:
         if unknown := [n.module for n in program.post_order() if n.module not in self.modules]:

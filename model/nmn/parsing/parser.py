@@ -72,19 +72,22 @@ class Parser(nn.Module):
         return (chosen * taken).sum(-1), torch.stack(attentions, dim=1)
 
     def decode(self, encoded: Encoded, mask: Tensor) -> tuple[list[list[int] | None], Tensor]:
-        """Greedy actions, None where they run out unfinished, and log attention [N, S, Q]."""
+        """Greedy actions, None where `max_actions` fits no program, and log attention [N, S, Q]."""
         grammar = self.grammar
         pending: list[list[str]] = [[START] for _ in mask]
         derivations: list[list[int]] = [[] for _ in mask]
         question, state = self._start(encoded, mask)
         actions = torch.full((len(mask),), self.first_action, device=mask.device)
         attentions: list[Tensor] = []
+        costs = state.hidden.new_tensor([grammar.cost(action) for action in grammar.actions])
         while any(pending) and len(attentions) < self.max_actions:
             state, attention = self._step(state, self.action_in(actions), question)
             attentions.append(attention)
             symbols = [grammar.symbols.index(stack[-1] if stack else START) for stack in pending]
             scores = self._scores(state.hidden, state.context)
-            actions = scores.masked_fill(~self.legal[symbols], -torch.inf).argmax(-1)
+            room = costs.new_tensor([self._room(stack, len(attentions) - 1) for stack in pending])
+            allowed = self.legal[symbols] & (costs <= room[:, None])
+            actions = scores.masked_fill(~allowed, -torch.inf).argmax(-1)
             for stack, derivation, action in zip(
                 pending, derivations, actions.tolist(), strict=True
             ):
@@ -93,6 +96,11 @@ class Parser(nn.Module):
                     derivation.append(action)
         finished = [None if stack else d for stack, d in zip(pending, derivations, strict=True)]
         return finished, torch.stack(attentions, dim=1)
+
+    def _room(self, pending: list[str], taken: int) -> float:
+        """The actions that the next symbol may use up, if the program is to end in time."""
+        *others, own = (self.grammar.shortest[symbol] for symbol in pending or [START])
+        return max(self.max_actions - taken - sum(others), own)
 
     def _start(self, encoded: Encoded, mask: Tensor) -> tuple[_Question, _State]:
         hidden = self.narrow(encoded.summaries)

@@ -53,7 +53,8 @@ def test_a_stored_runs_settings_give_the_losses_that_they_gave(case):
 
 def test_the_paper_preset_is_as_released():
     recorded = json.loads(RECORDED.read_text())["paper"]
-    assert PRESETS["paper"].updated(SMALL) == Run(Path(), recorded).settings
+    unseen = {"checkpoint_minutes": 0}  # changes no weight
+    assert PRESETS["paper"].updated(SMALL | unseen) == Run(Path(), recorded).settings
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 import pytest
 
 from model.core.mentions import Date, find_dates, find_numbers, format_number
-from model.core.text import occurrences, sentences, stem, words
+from model.core.text import occurrences, sentences, stem, whole_words, words
 
 
 def test_numbers():
@@ -48,3 +48,18 @@ def test_inflections_share_a_stem():
         "run running",
     ):
         assert len(set(map(stem, forms.split()))) == 1
+
+
+@pytest.mark.parametrize(
+    ("text", "parts", "whole"),
+    [
+        ("by Gram&#225;tica, who", ["tica"], ["Gram&#225;tica"]),
+        ("by Grama\u0301tica, who", ["Grama", "tica"], ["Grama\u0301tica"]),
+        ("to O\u2019Neil", ["Neil"], ["O\u2019Neil"]),
+        ("Neil's pass", ["Neil"], ["Neil"]),
+        ("40&#160;men&#8211;all", ["men"], ["men"]),
+    ],
+)
+def test_an_answer_never_cuts_a_word(text, parts, whole):
+    spans = [(text.index(part), text.index(part) + len(part)) for part in parts]
+    assert [text[start:end] for start, end in whole_words(text, spans)] == whole

@@ -102,9 +102,71 @@ def test_a_tiny_model_overfits_every_root_type(make_network):
     assert str(predictions[0].program) == "count(find[field goals])"
 
 
+@pytest.mark.parametrize("most", [2, 3, 6, 9])
+def test_the_parser_finishes_within_its_actions_if_any_program_fits(make_network, most):
+    network = make_network(max_actions=most).eval()
+    for prediction in network.predict(items_of(network)):
+        assert len(network.grammar.derive(prediction.program).actions) <= most
+
+
 def test_an_unfinished_program_answers_nothing(make_network):
-    network = make_network(max_actions=3).eval()
+    network = make_network(max_actions=1).eval()
     assert {(p.answer, p.program) for p in network.predict(items_of(network))} == {(("",), None)}
+
+
+def answer(network, passage, question, program):
+    item = Item(network.featurize.passage(passage), network.featurize.question(question))
+    return network.eval().predict([item], [parse(program)])[0]
+
+
+@pytest.mark.parametrize(
+    ("passage", "program", "reason"),
+    [
+        ("No figures here.", "find-num(find)", "needs numbers, and the passage has none"),
+        ("No figures here.", "sum-num(find)", "needs numbers"),
+        ("No figures here.", "spans(project(find-max-num(find)))", "needs numbers"),
+        ("It had 40 men.", "time-diff(find, find)", "needs dates, and the passage has none"),
+        ("It had 40 men.", "spans(date-compare-lt(find, find))", "needs dates"),
+        ("It had 40 men.", "count(filter-num-gt(find, question-num))", "the question has none"),
+        ("It was in May 1702.", "day-diff(find, find)", "allow no result"),
+    ],
+)
+def test_a_program_without_the_mentions_it_needs_says_why(make_network, passage, program, reason):
+    prediction = answer(make_network(), passage, "How many?", program)
+    assert prediction.answer == ("",)
+    assert reason in prediction.reason
+
+
+@pytest.mark.parametrize(
+    ("passage", "changes", "number"),
+    [
+        ("0 men came.", {}, "0"),
+        ("A low of -5 degrees.", {}, "-5"),
+        ("They had twenty-three ships.", {}, "23"),
+        ("They had twenty-three ships.", {"mentions": "basic"}, "3"),
+    ],
+)
+def test_a_stated_number_is_answered_as_the_run_reads_it(make_network, passage, changes, number):
+    prediction = answer(make_network(**changes), passage, "How many?", "find-num(find)")
+    assert (prediction.answer, prediction.reason) == ((number,), "")
+
+
+def test_a_count_above_nine_is_learned(make_network):
+    passages = {
+        "many": "Prellow made a field goal. " * 13,
+        "few": "Prellow made a field goal. " * 2,
+    }
+    asked = {"question": "How many field goals?", "program": "count(find[field goals])"}
+    questions = [
+        Question(key, key, answer=Answer(size), **asked)
+        for key, size in (("many", "13"), ("few", "2"))
+    ]
+    network = make_network(epochs=60, learning_rate=3e-3, head_learning_rate=1e-2)
+    examples, _ = build_examples(network, passages, questions, [])
+    trainer = Trainer(network, examples, World(torch.device("cpu")), Objective(network))
+    for _ in range(trainer.total_steps):
+        trainer.update(examples)
+    assert Predictor(network, passages).answers(questions) == {"many": ("13",), "few": ("2",)}
 
 
 @torch.no_grad()

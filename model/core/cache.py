@@ -1,0 +1,69 @@
+"""Work that a later run need not repeat. The folder can be deleted at any time."""
+
+import hashlib
+import json
+import os
+import pickle
+import sqlite3
+import sys
+from collections.abc import Callable
+from contextlib import closing, suppress
+from pathlib import Path
+from typing import Any, TypeVar
+
+from model.core.errors import InputError
+from model.core.files import atomic_file
+
+Value = TypeVar("Value")
+
+MOST_KEPT = 4  # files of one name
+
+
+def cache_folder() -> Path:
+    usual = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "paired-nmn"
+    return Path(os.environ.get("PAIRED_NMN_CACHE") or usual)
+
+
+def kept(name: str, inputs: Any, compute: Callable[[], Value]) -> Value:
+    """What `compute` gave before for equal inputs and the same code, or else what it gives now."""
+    sources = [path.read_bytes() for path in sorted(Path(__file__).parents[1].rglob("*.py"))]
+    key = hashlib.sha256(repr([inputs, sys.version]).encode() + b"".join(sources)).hexdigest()
+    path = cache_folder() / f"{name}-{key[:32]}.pickle"
+    with suppress(OSError, EOFError, pickle.UnpicklingError):
+        # A pickle can run code, so only one that nobody else could have written is opened.
+        if path.stat().st_uid == os.getuid() and not path.stat().st_mode & 0o022:
+            path.touch()
+            return pickle.loads(path.read_bytes())
+    value = compute()
+    with suppress(OSError, InputError):
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with atomic_file(path) as temporary:
+            temporary.write_bytes(pickle.dumps(value))
+        path.chmod(0o600)
+        for old in sorted(path.parent.glob(f"{name}-*"), key=os.path.getmtime)[:-MOST_KEPT]:
+            old.unlink()
+    return value
+
+
+class Memo:
+    """JSON values by key. Where the folder cannot be used, they last as long as the process."""
+
+    def __init__(self, name: str) -> None:
+        self.path, self.known = cache_folder() / f"{name}.sqlite", dict[str, str]()
+
+    def __call__(self, key: str, compute: Callable[[], Any]) -> Any:
+        if key not in self.known:
+            if rows := self._execute("select value from memo where key = ?", key):
+                self.known[key] = rows[0][0]
+            else:
+                self.known[key] = json.dumps(compute())
+                self._execute("insert or replace into memo values (?, ?)", key, self.known[key])
+        return json.loads(self.known[key])
+
+    def _execute(self, statement: str, *values: str) -> list[Any]:
+        with suppress(OSError, sqlite3.Error):
+            self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            with closing(sqlite3.connect(self.path)) as store, store:
+                store.execute("create table if not exists memo (key text primary key, value text)")
+                return store.execute(statement, values).fetchall()
+        return []

@@ -1,0 +1,78 @@
+"""A frozen reader's guesses as features of a passage's wordpieces.
+
+The reader sees question and passage together, which shared encoding never does. It is not trained,
+so each of its answers is worked out once and kept.
+"""
+
+from pathlib import Path
+
+import torch
+from torch import Tensor
+
+from model.core.cache import Memo
+from model.core.errors import InputError
+from model.core.files import digest
+from model.core.pretrained import model_revision
+from model.core.reader import Guess, SpanReader
+from model.encoding.features import PassagePieces
+from model.settings import EncoderSettings
+
+DEFAULT_READER = "deepset/tinyroberta-squad2"
+FOLDER = "reader"
+# Whether a wordpiece is in some guess, is in the best one, starts one, and ends one.
+HINTS = 4
+TRUST = (1.0, 3.0, 0.0, 0.0)  # the logits that each adds before training
+FAINT = 0.05  # chances below this hardly show
+
+
+class Hinter:
+    def __init__(self, name: str | Path, precision: str) -> None:
+        self.name, self.precision = name, precision
+        self.reader = SpanReader(name, "cpu", precision)
+        self.device, self.memo = torch.device("cpu"), Memo("readings")
+
+    @classmethod
+    def of(cls, settings: EncoderSettings, saved: Path | None) -> "Hinter | None":
+        """With "auto", an encoder in a folder gets no reader, so that nothing is downloaded."""
+        name = settings.reader
+        if name == "none":
+            return None
+        if saved:
+            if (saved / FOLDER).is_dir():
+                return cls(saved / FOLDER, settings.precision)
+            if name != "auto":
+                raise InputError(f"{saved}: damaged: it has no {FOLDER}")
+        if name == "auto" and (saved or Path(settings.encoder).is_dir()):
+            return None
+        name = DEFAULT_READER if name == "auto" else name
+        try:
+            model_revision(name)
+        except InputError as error:
+            raise InputError(f"{error}; to do without it, --set reader=none") from error
+        return cls(name, settings.precision)
+
+    def save(self, folder: Path) -> None:
+        self.reader.tokenizer.save_pretrained(folder / FOLDER)
+        self.reader.model.save_pretrained(folder / FOLDER)
+
+    def guesses(
+        self, query: str, passage: str, characters: int, device: torch.device
+    ) -> list[Guess]:
+        if device != self.device:
+            self.reader, self.device = SpanReader(self.name, str(device), self.precision), device
+        key = digest([self.reader.identity, query, passage, characters])
+        return [
+            Guess(*row)
+            for row in self.memo(key, lambda: self.reader.read(query, passage, characters))
+        ]
+
+
+def hint_features(guesses: list[Guess], passage: PassagePieces) -> Tensor:
+    """[the passage's length, HINTS]"""
+    hints = torch.zeros(len(passage), HINTS)
+    for rank, (start, end, chance) in enumerate(guesses):
+        if pieces := passage.covering((start, end)):
+            hints[pieces.start : pieces.stop, 0] += chance
+            hints[pieces.start : pieces.stop, 1] += chance * (rank == 0)
+            hints[[pieces[0], pieces[-1]], [2, 3]] += chance
+    return torch.cat([(hints[:, :1] / FAINT).log1p(), hints[:, 1:] ** 0.25], dim=1)

@@ -1,0 +1,97 @@
+import shutil
+
+import pytest
+import torch
+from lessons import PASSAGES, QUESTIONS
+
+from model.core.errors import InputError
+from model.core.language import parse
+from model.core.reader import Guess, SpanReader
+from model.encoding.packing import Item
+from model.nmn.execution.queries import queries
+from model.nmn.network import Network
+from model.objectives.objective import Objective
+from model.objectives.preparation import build_examples
+
+LOOKUP = parse("spans(project[Who](find[run]))")
+
+
+@pytest.fixture(autouse=True)
+def empty_cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("PAIRED_NMN_CACHE", str(tmp_path / "cache"))
+
+
+def ask(network, passage=PASSAGES["game"]):
+    item = Item(network.featurize.passage(passage), network.featurize.question("Who had a run?"))
+    return network.eval().predict([item], [LOOKUP])[0].answer
+
+
+@pytest.mark.parametrize(
+    ("program", "operands", "asked"),
+    [
+        ("spans(project(find[x]))", False, {0: "Q?", 1: "Q?"}),
+        ("spans(project(find-max-num(find[x])))", True, {2: "Q?"}),
+        ("find-num(find[x])", False, {0: "Q?"}),
+        ("count(find[x])", True, {}),
+        ("time-diff(find[x], find[y])", False, {}),
+        ("time-diff(find[x], find[y])", True, {0: "When was x?", 1: "When was y?"}),
+        ("num-diff(implicit-num, find-num(find[x]))", True, {1: "How many x?"}),
+    ],
+)
+def test_which_steps_consult_the_reader(program, operands, asked):
+    assert {at: q.text for at, q in queries(parse(program), "Q?", operands).items()} == asked
+
+
+def test_steps_follow_the_reader_and_find_still_decides(make_network, models, monkeypatch):
+    passage = "Ruskerby fled. " + "The war ended. " * 40 + "Naskow fled."
+    monkeypatch.setattr(SpanReader, "read", lambda *_: [Guess(0, 8, 0.9)])
+    network = make_network(reader=models / "reader")
+    assert ask(network, passage) == ("Ruskerby",)
+
+    def elsewhere(calls):
+        scores = torch.full(calls.mask.shape, -30.0)
+        scores[:, -3] = 30
+        return scores
+
+    network.neural_modules.variants.find_scorers = [elsewhere]
+    assert "Ruskerby" not in " ".join(ask(network, passage))
+
+
+def test_a_second_network_reads_nothing_again(make_network, models, monkeypatch):
+    first = ask(make_network(reader=models / "reader"))
+    monkeypatch.setattr(SpanReader, "read", None)
+    assert ask(make_network(reader=models / "reader")) == first
+
+
+def test_a_cache_that_cannot_be_written_changes_nothing(make_network, models, tmp_path):
+    (tmp_path / "cache").write_text("a file")
+    unkept = ask(make_network(reader=models / "reader"))
+    (tmp_path / "cache").unlink()
+    assert ask(make_network(reader=models / "reader")) == unkept
+
+
+def test_a_saved_network_brings_its_reader(make_network, models, tmp_path):
+    shutil.copytree(models / "reader", tmp_path / "reader")
+    network = make_network(reader=tmp_path / "reader")
+    network.encoder.save(tmp_path / "saved")
+    shutil.rmtree(tmp_path / "reader")
+    copy = Network(network.settings, tmp_path / "saved")
+    copy.load_state_dict(network.state_dict())
+    assert ask(copy) == ask(network)
+    shutil.rmtree(tmp_path / "saved" / "reader")
+    with pytest.raises(InputError, match="damaged: it has no reader"):
+        Network(network.settings, tmp_path / "saved")
+
+
+def test_training_reaches_the_weights_that_read_hints(make_network, models):
+    network = make_network(reader=models / "reader", reader_steps="all")
+    examples, _ = build_examples(network, PASSAGES, QUESTIONS, [])
+    objective = Objective(network)
+    sum(objective(examples, objective.totals(examples)).values()).backward()
+    modules = network.neural_modules
+    assert modules.hinted_find.trust.bias.grad.any()
+    assert modules.hinted_project.trust.bias.grad.any()
+
+
+def test_an_encoder_in_a_folder_gets_no_reader_unless_one_is_named(make_network):
+    assert make_network().encoder.hinter is None

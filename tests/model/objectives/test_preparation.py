@@ -1,0 +1,70 @@
+from dataclasses import replace
+
+import pytest
+from lessons import PAIRS, PASSAGES, QUESTIONS
+
+from model.core.tables import SEARCHED, Mark, Pair
+from model.encoding.features import Featurizer
+from model.objectives import preparation
+from model.objectives.objective import Objective
+from model.objectives.preparation import build_examples
+
+
+def pair(partner, source="template", kind="hub", theirs="field goals"):
+    return Pair("0", partner, source, kind, 0, 0, "field goals", theirs)
+
+
+def partners(network, pairs, questions=QUESTIONS, marks=()):
+    examples, _ = build_examples(network, PASSAGES, questions, pairs, marks)
+    return [tie.partner.item.question.text for tie in examples[0].ties]
+
+
+def test_the_cap_keeps_a_sibling_and_then_other_wordings(make_network):
+    pairs = [
+        pair("2"),
+        pair("3", kind="sibling"),
+        pair("4", kind="sibling"),
+        pair("5", theirs="FGs"),
+    ]
+    for first, kept in ((True, (3, 5)), (False, (2, 3))):
+        network = make_network(max_partners=2, other_wordings_first=first)
+        assert partners(network, pairs) == [QUESTIONS[at].question for at in kept]
+
+
+def test_a_checked_partner_replaces_its_template_and_brings_its_mark(make_network):
+    written = [replace(QUESTIONS[3], question_id=s, origin=s) for s in ("checked", "template")]
+    pairs = [pair("checked", "checked"), pair("template")]
+    network, questions = make_network(), [*QUESTIONS, *written]
+    assert len(partners(network, pairs, questions)) == 1
+
+    def member_loss(marks):
+        examples, _ = build_examples(network, PASSAGES, questions, pairs, marks)
+        objective = Objective(network)
+        return objective(examples, objective.totals(examples))["member"]
+
+    assert member_loss([]) == 0 < member_loss([Mark("checked", "find", 15, 17)])
+
+
+def test_the_counts_add_up_to_the_training_split(make_network):
+    changes = [{"repeat_of": "9"}, {"program": None}, {"program_rule": SEARCHED}]
+    questions = [
+        *(replace(q, **c) for q, c in zip(QUESTIONS, changes, strict=False)),
+        *QUESTIONS[3:],
+    ]
+    _, counts = build_examples(make_network(searched_programs=False), PASSAGES, questions, [])
+    assert counts["left_out"] == {"repeat": 1, "no_program": 1, "searched_program": 1}
+    assert counts["training_split"] == len(QUESTIONS) == counts["questions"] + 3
+
+
+def test_a_second_run_prepares_nothing_unless_an_input_changed(make_network, tmp_path, monkeypatch):
+    monkeypatch.setenv("PAIRED_NMN_CACHE", str(tmp_path))
+    monkeypatch.setattr(preparation, "WORTH_KEEPING", 0)
+    first = partners(make_network(), PAIRS)
+    [file] = tmp_path.iterdir()
+    file.write_bytes(file.read_bytes()[:-9])
+    assert partners(make_network(), PAIRS) == first
+    monkeypatch.setattr(Featurizer, "question", None)
+    assert partners(make_network(seed=1), PAIRS) == first
+    for network, pairs in ((make_network(question_tokens=9), PAIRS), (make_network(), [])):
+        with pytest.raises(TypeError, match="not callable"):
+            partners(network, pairs)
