@@ -82,6 +82,7 @@ class ParserSettings:
     """How programs are written"""
 
     parser_size: int = _setting(128, "the parser's state; 0 is the encoder's width", 0, 8192)
+    parser_sides: bool = _setting(True, "the parser reads the question with LSTMs of its own")
     parser_dropout: float = _setting(0.0, "dropout in the parser", 0, 0.9)
     max_actions: int = _setting(32, "parser actions in the longest program", 1, 200)
 

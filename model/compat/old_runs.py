@@ -16,6 +16,7 @@ FORMAT_2_SETTINGS: dict[str, Any] = {
     "mentions": "basic",
     "reader": "none",
     "largest_count": 9,
+    "parser_sides": False,
     "stemmer": "suffixes",
 }
 FORMAT_1_SETTINGS = FORMAT_2_SETTINGS | {

@@ -12,6 +12,7 @@ from model.settings import ParserSettings
 from model.tensors import normalised, padded
 
 ACTION_SIZE = 100
+SIDES_SHARE = 0.3  # of a word's own vector, which would drown out its LSTMs' small states
 
 
 class _Question(NamedTuple):
@@ -23,6 +24,26 @@ class _State(NamedTuple):
     hidden: Tensor  # [N, size]
     cell: Tensor
     context: Tensor
+
+
+class _Sides(nn.Module):
+    """Tells each word what stands before and after it.
+
+    Which side of "than" a word is on decides whose argument it is, and the encoder is slow to learn
+    that.
+    """
+
+    def __init__(self, size: int) -> None:
+        super().__init__()
+        self.onward, self.backward = (nn.LSTM(size, size // 2, batch_first=True) for _ in range(2))
+        self.mix, self.norm = nn.Linear(size // 2 * 2, size), nn.LayerNorm(size)
+
+    def forward(self, vectors: Tensor, mask: Tensor) -> Tensor:
+        places = torch.arange(mask.shape[1], device=mask.device)
+        turned = ((mask.sum(1, keepdim=True) - 1 - places) % len(places))[..., None]  # padding last
+        before = self.onward(vectors)[0]
+        after = self.backward(vectors.take_along_dim(turned, 1))[0].take_along_dim(turned, 1)
+        return self.norm(SIDES_SHARE * vectors + self.mix(torch.cat([before, after], dim=-1)))
 
 
 class Parser(nn.Module):
@@ -49,6 +70,7 @@ class Parser(nn.Module):
         legal = torch.arange(len(grammar.symbols))[:, None] == symbol_of
         self.register_buffer("symbol_of", symbol_of, persistent=False)
         self.register_buffer("legal", legal, persistent=False)
+        self.sides = _Sides(size) if settings.parser_sides else None
 
     def forward(
         self, encoded: Encoded, mask: Tensor, derivations: list[list[int]]
@@ -105,7 +127,8 @@ class Parser(nn.Module):
     def _start(self, encoded: Encoded, mask: Tensor) -> tuple[_Question, _State]:
         hidden = self.narrow(encoded.summaries)
         zeros = torch.zeros_like(hidden)
-        vectors = self.dropout(self.narrow(encoded.questions))
+        vectors = self.narrow(encoded.questions)
+        vectors = self.dropout(self.sides(vectors, mask) if self.sides else vectors)
         return _Question(vectors, NEVER * ~mask), _State(hidden, zeros, zeros)
 
     def _step(self, state: _State, action: Tensor, question: _Question) -> tuple[_State, Tensor]:
