@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -102,6 +103,7 @@ def _links(version: Version, questions: dict[str, Question]) -> Iterator[tuple[A
         yield row.question_id, row.source, row.score, partner_of, *steps, row.reason
 
 
+@cache
 def _step(program: str | None, node: int) -> str:
     """With its inputs, since a step such as find-max-num has no words of its own."""
     return str(list(parse(program).post_order())[node]) if program else ""
