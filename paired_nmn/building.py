@@ -51,7 +51,7 @@ def _flags(settings: Mapping[str, Any], section: str = "") -> Iterator[str]:
         if isinstance(value, Mapping):
             yield from _flags(value, key)
         elif value is not None:
-            text = ",".join(value) if isinstance(value, list | tuple | set) else value
+            text = (",".join(value) or "none") if isinstance(value, list | tuple | set) else value
             yield f"--{re.sub('[_.]', '-', name)}={text}"
 
 

@@ -4,6 +4,7 @@ import ast
 import re
 from contextlib import suppress
 from datetime import date, datetime, timedelta
+from decimal import Decimal
 from typing import Any
 from unicodedata import normalize
 
@@ -26,6 +27,7 @@ _DATE_FORMS = [
     for year in ("%Y", "%y")
     for parts in (("%Y", "%m", "%d"), ("%d", "%m", year), ("%m", "%d", year), ("%d", "%b", year))
 ]
+_ARRAY = re.compile(r"array\((\[[^]]*\])(?:,\s*dtype=\w+)?\)")  # how NumPy prints a list
 _DAY_ZERO = date(1899, 12, 30)  # of a spreadsheet, which may save a date as a count of days
 
 
@@ -94,7 +96,7 @@ def _unpacked(cell: Any, passage: str) -> Any:
     try:
         if re.search(r"""['"]\s+['"]""", cell):  # Python would join the two strings
             raise ValueError
-        return ast.literal_eval(cell.strip())
+        return ast.literal_eval(_ARRAY.sub(r"\1", cell.strip()))
     except (MemoryError, RecursionError, SyntaxError, TypeError, ValueError):
         raise BadRecord("bad_answer", f"its answer {cell!r:.40} is no JSON list") from None
 
@@ -106,7 +108,7 @@ def _readings(answer: Any, passage: str) -> list[Typed]:
     if isinstance(answer, list):
         spans = [text for span in answer if (text := as_text(span, "answer").strip())]
         return [{"spans": spans}] if spans[1:] else _readings("".join(spans), passage)
-    written = str(answer) if isinstance(answer, date) else as_text(answer, "answer")
+    written = str(answer) if isinstance(answer, date | Decimal) else as_text(answer, "answer")
     written = normalize("NFC", written.strip())
     text, stated = tidy(written), tidy(passage)
     if text not in stated and (day := _date(text, passage)):

@@ -1,6 +1,6 @@
 """An answer with its steps, as plain values, and how a terminal shows it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from model.core.drop import BadRecord, required_text
 from model.core.errors import InputError
@@ -62,7 +62,7 @@ class Explanation:
     question: str
     answer: tuple[str, ...]
     program: str | None  # None where the parser did not finish, or the model has no programs
-    steps: tuple[ExplainedStep, ...] = ()  # in post-order
+    steps: tuple[ExplainedStep, ...] = field(default=(), repr=False)  # in post-order
     notes: tuple[str, ...] = ()
 
     def heading(self, at: int) -> str:

@@ -48,6 +48,7 @@ SAVED = {
     "joined.csv": as_csv(ROWS[:1]) + as_csv(ROWS[1:]),
     "pandas.csv": FRAME.to_csv(),
     "hub.csv": HUB.to_csv(),
+    "arrays.csv": pd.read_parquet(io.BytesIO(HUB.to_parquet())).to_csv(),
     "pandas.parquet": FRAME.to_parquet(),
     "hub.parquet": HUB.to_parquet(),
     "utf16.jsonl": FRAME.to_json(orient="records", lines=True).encode("utf-16"),
