@@ -148,7 +148,7 @@ def _to_explain(args: argparse.Namespace, run: "Run") -> tuple[str, str, dict[st
 def predict(args: argparse.Namespace) -> None:
     """Answer the questions of a file, in DROP's predictions format or as a table."""
     from model.evaluation import details
-    from model.evaluation.official import read_to_predict, write_predictions
+    from model.evaluation.official import read_to_predict, warn_of_unanswered, write_predictions
     from model.runs import Run
 
     run, corpus = Run.open(args.run), read_to_predict(args.input)
@@ -160,8 +160,9 @@ def predict(args: argparse.Namespace) -> None:
 
     predictor = Predictor(run.network(args.device), corpus.passages)
     predictions = predictor.predict(corpus.questions, progress=True)
+    warn_of_unanswered(rows := details.answer_rows(corpus.questions, predictions))
     if args.out and args.out.suffix.lower() in details.SUFFIXES:
-        details.write_details(details.answer_rows(corpus.questions, predictions), args.out)
+        details.write_details(rows, args.out)
     else:
         ids = (question.question_id for question in corpus.questions)
         write_predictions(dict(zip(ids, (p.answer for p in predictions), strict=True)), args.out)

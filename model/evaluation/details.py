@@ -35,6 +35,7 @@ def answer_rows(questions: Iterable[Question], predictions: Iterable["Prediction
             "question": question.question,
             "prediction": "; ".join(prediction.answer),
             "program": prediction.program and str(prediction.program),
+            "reason": prediction.reason,
         }
         for question, prediction in zip(questions, predictions, strict=True)
     ]
@@ -63,7 +64,7 @@ def change(first: Row, second: Row) -> str | None:
 
 
 def side_by_side(first: Sequence[Row], second: Sequence[Row]) -> list[Row]:
-    own = ("prediction", "f1", "em", "program")
+    own = ("prediction", "f1", "em", "program", "reason")
     return [
         ours | {f"second_{key}": theirs[key] for key in own} | {"change": change(ours, theirs)}
         for ours, theirs in zip(first, second, strict=True)

@@ -71,7 +71,8 @@ def _explanation(passage: str, question: str, execution: Execution) -> Explanati
         waiting[first:] = [len(steps) - 1]
     shown = str(execution.program) if execution.program else None
     notes = tuple(_notes(execution, steps))
-    return Explanation(passage, question, execution.answer, shown, tuple(steps), notes)
+    answer, reason = execution.answer, execution.reason
+    return Explanation(passage, question, answer, shown, tuple(steps), notes, reason)
 
 
 def _step(
@@ -153,15 +154,16 @@ def _shades(weights: Weights) -> tuple[Shade, ...]:
 
 def _notes(execution: Execution, steps: list[ExplainedStep]) -> Iterator[str]:
     item = execution.item
-    if not execution.program:
-        yield "The parser did not finish a program within its limit of actions."
+    bounded = any(step.module == "question-num" for step in steps)
+    if bounded and not find_numbers(item.question.text):
+        outcome = "nothing" if execution.reason else "0"
+        yield f"The question states no number, so question-num gives {outcome}."
     for name, pieces in (("passage", item.passage), ("question", item.question)):
         if pieces.lost:
             yield f"The run does not read the {name}'s last {pieces.lost:,} wordpieces."
-    if any(step.module == "question-num" for step in steps) and not find_numbers(
-        item.question.text
-    ):
-        yield "The question states no number, so question-num gives 0."
+    if execution.reason:
+        yield f"No answer, because {execution.reason}."
+        return
     root = steps[-1] if steps and steps[-1].type in (Type.COMPOSED, Type.YEARS) else None
     if root and root.top and (root.top[0].text,) != execution.answer:
         yield "The answer passes over a result of 0, and drops a difference's sign."

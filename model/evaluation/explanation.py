@@ -64,6 +64,7 @@ class Explanation:
     program: str | None  # None where the parser did not finish, or the model has no programs
     steps: tuple[ExplainedStep, ...] = field(default=(), repr=False)  # in post-order
     notes: tuple[str, ...] = ()
+    reason: str = ""  # why there is no answer; the notes say it too
 
     def heading(self, at: int) -> str:
         """A step with its number, its inputs' numbers and its output's type."""
@@ -82,7 +83,10 @@ class Explanation:
         return notebook_fragment(self)
 
     def __str__(self) -> str:
-        lines = [f"Answer:  {'; '.join(self.answer)}", f"Program: {self.program or '(none)'}"]
+        lines = [
+            f"Answer:  {'; '.join(self.answer) or '(none)'}",
+            f"Program: {self.program or '(none)'}",
+        ]
         for index, step in enumerate(self.steps):
             lines += ["", self.heading(index)]
             lines += [f"   reads {_in_a_row(values)}" for values in step.read]

@@ -2,7 +2,8 @@
 
 import json
 import sys
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +23,15 @@ def read_to_predict(path: Path) -> Corpus:
         if texts.setdefault(question.question_id, asked) != asked:
             warn(f"{path}: query_id {question.question_id} is reused; the last question keeps it")
     return corpus
+
+
+def warn_of_unanswered(rows: Iterable[Mapping[str, Any]]) -> None:
+    """A line for each reason, from the rows of `answer_rows`."""
+    by_reason = defaultdict(list)
+    for row in (row for row in rows if row["reason"]):
+        by_reason[row["reason"]].append(row["question_id"])
+    for reason, ids in by_reason.items():
+        warn(f"no answer to {len(ids):,} of the questions, such as {ids[0]}, because {reason}")
 
 
 def write_predictions(answers: Mapping[str, Strings], path: Path | None) -> None:

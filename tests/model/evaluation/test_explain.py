@@ -92,6 +92,23 @@ def test_a_bound_that_the_question_lacks_is_reported(make_network):
     assert explain(network, PASSAGE, "How many over 30?", program).notes == ()
 
 
+def test_a_missing_answer_has_its_reason(make_network, tmp_path, monkeypatch, capsys):
+    network, program = make_network(), parse("find-date(find)")
+    reason = "the program needs dates, and the passage has none"
+    shown = explain(network, "Ivo hit a goal.", "When?", program)
+    assert shown.reason == reason and f"No answer, because {reason}." in str(shown)
+    monkeypatch.setattr(
+        network, "predict", lambda items, _: Network.predict(network, items, [program])
+    )
+    monkeypatch.setattr("model.runs.Run.network", lambda *_: network)
+    file = drop_file(tmp_path / "q.json", {"p": ("Ivo hit a goal.", [{"question": "When?"}])})
+    assert (
+        main(["predict", str(RELEASED / "run"), str(file), "--out", str(tmp_path / "a.csv")]) == 0
+    )
+    assert f"such as p-1, because {reason}" in capsys.readouterr().err
+    assert reason in (tmp_path / "a.csv").read_text()
+
+
 def test_text_that_was_not_read_is_reported(make_network):
     shown = explain(make_network(long_passages="truncate"), "goal " * 400, "Who?")
     assert "does not read the passage's last" in str(shown)
