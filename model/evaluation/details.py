@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 SUFFIXES = (".parquet", ".csv", ".jsonl")
 _FORMULA = re.compile(r"^(?=\s*[=+@-]|[\t\r])(?!-[\d.]+$)")  # to a spreadsheet
 
+_FIRST_COLUMNS = ("question_id", "passage_id", "question", "gold", "prediction", "f1", "em")
 MENDED, BROKE = "mended", "broke"
 
 Row = dict[str, Any]
@@ -53,7 +54,7 @@ def detail_rows(questions: Sequence[Question], predictions: Sequence["Prediction
             kind=question.program_rule or question.reject_reason,
             paper_set=question.paper_set,
         )
-    return rows
+    return [dict.fromkeys(_FIRST_COLUMNS) | row for row in rows]
 
 
 def change(first: Row, second: Row) -> str | None:
