@@ -10,7 +10,7 @@ import torch
 from model.core import metric
 from model.core.devices import describe_device
 from model.core.errors import InputError
-from model.core.files import claim
+from model.core.files import claim, follow_umask
 from model.core.language import MODULES, parse
 from model.core.pretrained import model_revision
 from model.core.report import warn
@@ -147,3 +147,5 @@ def _prepare_folder(run: Run, network: Network, restoring: bool, earlier: Run | 
         )
         run.save(encoder_revision=revision, libraries=libraries, outside=outside_code())
         network.encoder.save(run.path / ENCODER)
+        for path in (run.path / ENCODER).rglob("*.safetensors"):  # the reader's
+            follow_umask(path)

@@ -35,6 +35,8 @@ def make_request(
 ) -> Request:
     """With `init`, that run gives the first weights, and by default the version and settings."""
     changes = changes or {}
+    if any(key.strip().replace("-", "_") == "checkpoint_every" for key in changes):
+        changes = {"checkpoint_minutes": 0, **changes}  # or a preset's minutes would overrule it
     if out.exists() and not out.is_dir():
         raise InputError(f"{out}: is a file; --out names a folder")
     if resume and (out / RECORD).exists():
@@ -71,7 +73,7 @@ def _plan_fine_tuning(
     out: Path, earlier: Run, version: Version, preset: str | None, changes: Mapping[str, Any]
 ) -> Run:
     then = earlier.settings
-    fixed: dict[str, Any] = {"model": then.model, "encoder": then.encoder}
+    fixed: dict[str, Any] = {name: getattr(then, name) for name in ("model", "encoder", "reader")}
     # The earlier limit on updates would silently cut a longer run short.
     base = replace(PRESETS[preset] if preset else then, **fixed, max_steps=0)
     settings = _settings_for(version, base, changes)

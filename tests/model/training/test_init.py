@@ -22,10 +22,11 @@ def trained(out, **options):
 
 @pytest.fixture(scope="module")
 def earlier(built_project, models, tmp_path_factory):
-    """A run whose pretrained encoder is gone, as on another machine."""
+    """A run whose pretrained models are gone, as on another machine."""
     folder = tmp_path_factory.mktemp("earlier")
     encoder = shutil.copytree(models / "bert", folder / "bert")
     changes = {"encoder": encoder, "max_steps": 2, "parser_size": 16}
+    changes |= {"reader": shutil.copytree(models / "reader", encoder / "reader")}
     changes |= {"readout": "gru", "count_pretraining_steps": 1, "batch_questions": 4}
     run = trained(folder / "run", artifact=str(built_project.version().path), changes=changes)
     shutil.rmtree(encoder)
@@ -37,6 +38,7 @@ def test_it_starts_from_the_weights_and_keeps_the_version_and_settings(earlier, 
     assert run.weights_file.read_bytes() == earlier.weights_file.read_bytes()
     assert run.record["result"]["step"] == 1 and run.record["init"]["path"] == str(earlier.path)
     assert run.record["version"] == earlier.record["version"] and run.settings.parser_size == 16
+    assert len({path.stat().st_mode for path in tmp_path.rglob("*.*") if path.is_file()}) == 1
     assert make_request(tmp_path / "longer", init=earlier.path).run.settings.max_steps == 0
 
 
@@ -85,6 +87,7 @@ def test_a_run_of_the_first_release_learns_from_a_new_version(built_project, tmp
     ("changes", "message"),
     [
         ({"encoder": "another"}, "its encoder is .*bert, not another"),
+        ({"reader": "another"}, "its reader is .*reader, not another"),
         ({"model": "mtmsn"}, "its model is nmn, not mtmsn"),
         ({"parser_size": 32}, f"{WEIGHTS}: does not fit"),
     ],

@@ -123,6 +123,7 @@ def test_the_paper_preset_runs(train, tmp_path):
     record = json.loads((tmp_path / "run.json").read_text())
     assert list(record["data"]["pairs"]) == ["found"]
     assert record["pretraining_accuracy"].keys() == {"count", "spans"}
+    assert record["settings"]["checkpoint_minutes"] == 0  # as checkpoint_every was given
     assert any(line["window_loss"] for line in metrics(tmp_path))
 
 
