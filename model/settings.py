@@ -10,6 +10,7 @@ from typing import Any
 from model.compat.old_runs import FORMAT_2_SETTINGS
 from model.core.devices import PRECISIONS
 from model.core.errors import InputError, suggest
+from model.core.limits import LARGEST_COUNT
 
 _BOOLEANS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
@@ -116,7 +117,7 @@ class ModuleSettings:
         choices=("ratio", "bell"),
     )
     count_spread: float = _setting(1.0, "how widely a count's chances spread", 1e-3, 100)
-    largest_count: int = _setting(50, "the largest answer that count can give", 1, 1000)
+    largest_count: int = _setting(LARGEST_COUNT, "the largest answer that count can give", 1, 1000)
     reader_steps: str = _setting(
         "lookups",
         "which steps consult the reader; all adds the operands of arithmetic and comparisons",

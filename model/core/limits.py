@@ -8,6 +8,7 @@ MAX_QUESTION_CHARS = 2_000
 MAX_QUESTIONS_PER_PASSAGE = 1_000
 MAX_PROGRAM_DEPTH = 12
 MAX_PROGRAM_NODES = 64
+LARGEST_COUNT = 50  # that `count` gives, unless a run's settings say otherwise
 # The modules' memory grows with the square of these.
 MAX_PASSAGE_WORDPIECES = 8_000
 MAX_PASSAGE_MENTIONS = 2_000  # wordpieces of numbers, or of dates

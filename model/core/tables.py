@@ -19,6 +19,7 @@ Row = TypeVar("Row")
 TRAIN, VALIDATION, TEST = SPLITS = ("train", "validation", "test")
 DROP_ORIGIN = "drop"
 PRACTICE_ORIGIN = "practice"
+CHECKED_ORIGIN = "checked"  # a partner that brings an answer
 SEARCHED = "searched"  # the rule of a program that was chosen because it gives the answer
 
 

@@ -18,6 +18,7 @@ class Tie(NamedTuple):
     partner: Supervised
     partner_node: int
     teaches_program: bool = True
+    teaches_answer: bool = False
 
 
 @dataclass(frozen=True, eq=False)

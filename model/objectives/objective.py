@@ -31,8 +31,13 @@ class Objective(BaseObjective):
             for tie in example.ties
         ]
         uses = Counter(range(len(examples)))
-        if network.settings.supervise_partners:
-            uses.update(partner for _, partner in {(ours[0], theirs[0]) for ours, theirs in ties})
+        answered = {
+            (at, index[tie.partner])
+            for at, example in enumerate(examples)
+            for tie in example.ties
+            if tie.teaches_answer or network.settings.supervise_partners
+        }
+        uses.update(partner for _, partner in answered)
         counted = torch.tensor([uses[at] for at in index.values()], device=network.device)
         roots = [(at, len(questions[at].steps) - 1) for at in sorted(uses)]
 

@@ -11,7 +11,16 @@ from tqdm import tqdm
 from model.base import BaseNetwork
 from model.core.cache import kept
 from model.core.language import Type, parse
-from model.core.tables import DROP_ORIGIN, PRACTICE_ORIGIN, SEARCHED, TRAIN, Mark, Pair, Question
+from model.core.tables import (
+    CHECKED_ORIGIN,
+    DROP_ORIGIN,
+    PRACTICE_ORIGIN,
+    SEARCHED,
+    TRAIN,
+    Mark,
+    Pair,
+    Question,
+)
 from model.encoding.codes import answer_code
 from model.encoding.packing import Item
 from model.nmn.parsing.grammar import Grammar
@@ -43,19 +52,19 @@ def _without_twins(pairs: list[Pair], by_id: dict[str, Question]) -> list[Pair]:
     def tie(pair: Pair) -> tuple[str, int, str]:
         return pair.question_id, pair.node, by_id[pair.partner_id].question
 
-    checked = {tie(pair) for pair in pairs if pair.source == "checked"}
+    checked = {tie(pair) for pair in pairs if pair.source == CHECKED_ORIGIN}
     return [pair for pair in pairs if pair.source != "template" or tie(pair) not in checked]
 
 
 def _most_telling_first(pairs: list[Pair], marks: dict[str, list[Mark]]) -> list[Pair]:
-    """The user's own, then one sibling, then marked partners, then those in other words."""
+    """The user's own, then one sibling, then supervised partners, then those in other words."""
     siblings = {pair.question_id: pair for pair in reversed(pairs) if pair.kind == "sibling"}
     return sorted(
         pairs,
         key=lambda pair: (
             pair.source != "file",
             pair is not siblings.get(pair.question_id),
-            not marks.get(pair.partner_id),
+            not (pair.source == CHECKED_ORIGIN or marks.get(pair.partner_id)),
             pair.argument.lower() == pair.partner_argument.lower(),
         ),
     )
@@ -125,9 +134,10 @@ def _prepare(
     chosen, dropped = cap_partners(offered, settings.max_partners)
     habits = Habits(q for q in eligible if q.program_rule != SEARCHED)
     for pair in _shown(chosen, "partners"):
-        teaches_program = not habits.contradict(by_id[pair.partner_id])
+        partner = by_id[pair.partner_id]
+        teaches = not habits.contradict(partner), partner.origin == CHECKED_ORIGIN
         ties[pair.question_id].append(
-            Tie(pair.node, supervised(pair.partner_id), pair.partner_node, teaches_program)
+            Tie(pair.node, supervised(pair.partner_id), pair.partner_node, *teaches)
         )
     practice = _practice_slots(questions, {by_id[key].passage_id for key in ties}, settings)
     read = [passage(passage_id) for passage_id in {question.passage_id for question in eligible}]

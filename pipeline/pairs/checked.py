@@ -2,6 +2,8 @@
 
 "How many more households than families?" is supervised only by its result. If the reader's answers
 to "How many households?" and "How many families?" give that result, they are taken to be right.
+Each is kept as its partner's answer. A mark on the number would pull `find` off the words that name
+it, and costs F1.
 """
 
 import math
@@ -13,12 +15,12 @@ from itertools import product
 from typing import Any, NamedTuple
 
 from model.core.language import Node, parse
-from model.core.mentions import UNKNOWN, Date, find_dates, find_numbers
+from model.core.mentions import UNKNOWN, Date, find_dates, find_numbers, format_number
 from model.core.metric import compare
-from model.core.tables import Answer, Mark, Pair, Question
+from model.core.tables import CHECKED_ORIGIN, Answer, Pair, Question
 from pipeline.pairs.partners import Pairing, new_partner
 
-SOURCE = "checked"
+SOURCE = CHECKED_ORIGIN
 MOST_OPERANDS = 4
 MOST_TRIED = 3  # mentions for each operand of a sum or difference
 _CHECKABLE = {"find", "find-num", "num-add", "num-sum", "num-diff", "time-diff", "spans"}
@@ -41,7 +43,6 @@ class Reading:
 
 class _Operand(NamedTuple):
     start: int
-    end: int
     value: Any  # a number or a Date
     chance: float
 
@@ -79,12 +80,12 @@ def checked_pairs(
     templates: Templates,
     readings: list[Reading],
     threshold: float,
-) -> tuple[Pairing, list[Mark], Counter[str]]:
-    """The confirmed partners, their marks, and how many questions were confirmed, by rule."""
+) -> tuple[Pairing, Counter[str]]:
+    """The confirmed partners, and how many questions were confirmed, by rule."""
     read: dict[str, dict[int, list[Reading]]] = defaultdict(lambda: defaultdict(list))
     for reading in readings:
         read[reading.question_id][reading.node].append(reading)
-    pairing, marks, counts = Pairing(), dict[str, Mark](), Counter[str]()
+    pairing, answers, counts = Pairing(), dict[str, Answer](), Counter[str]()
     for question in (q for q in questions if q.question_id in read):
         passage = passages[question.passage_id]
         operands = _confirmed(question, passage, read[question.question_id], threshold)
@@ -95,14 +96,18 @@ def checked_pairs(
                 continue
             pair, hub = templates[question.question_id, node]
             partner = new_partner(hub.passage_id, hub.question, parse(hub.program or ""), SOURCE)
-            mark = Mark(partner.question_id, "find", operand.start, operand.end)
-            if marks.setdefault(partner.question_id, mark) == mark:  # a hub has one answer
-                answer = Answer(spans=(passage[operand.start : operand.end],))
+            value = operand.value
+            answer = Answer(
+                spans=(str(value) if isinstance(value, Date) else format_number(value),)
+            )
+            if answers.setdefault(partner.question_id, answer) == answer:  # a hub has one answer
                 pairing.partners.append(replace(partner, answer=answer))
                 pairing.pairs.append(
-                    replace(pair, partner_id=mark.question_id, source=SOURCE, score=operand.chance)
+                    replace(
+                        pair, partner_id=partner.question_id, source=SOURCE, score=operand.chance
+                    )
                 )
-    return pairing, list(marks.values()), counts
+    return pairing, counts
 
 
 def _confirmed(
@@ -132,7 +137,7 @@ def _likeliest(mentions: list[Any], readings: list[Reading], threshold: float) -
         held = [m for m in mentions if m.start < reading.end and reading.start < m.end]
         for mention in held:
             chances[mention] += reading.chance / len(held)
-    operands = [_Operand(m.start, m.end, m.value, chance) for m, chance in chances.items()]
+    operands = [_Operand(m.start, m.value, chance) for m, chance in chances.items()]
     return sorted((o for o in operands if o.chance > threshold), key=lambda o: -o.chance)
 
 

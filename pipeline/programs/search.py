@@ -20,6 +20,7 @@ from pipeline.programs.kinds import KINDS
 from pipeline.programs.phrases import mention
 from pipeline.programs.support import Support
 
+LARGEST_GUESSED = 9
 NEARBY = 400  # characters
 # Not a user's "none", nor any other reason why a question should stay without a program.
 _UNREAD = {kind.name for kind in KINDS if not kind.build} | {"no_known_kind"}
@@ -65,7 +66,9 @@ def _try_programs(question: Question, passage: str) -> dict[Node, bool]:
     text = tidy(question.question).rstrip("?. ")
     holds: dict[Node, bool] = defaultdict(bool)
     for program, where in (_quantities if _QUANTITY.search(text) else _names)(text, passage):
-        trivial = program.module == "num-diff" and question.answer.value == 0  # x - x
+        value = question.answer.value or 0
+        # Any passage gives x - x, and any count; but people seldom count far.
+        trivial = {"num-diff": not value, "count": value > LARGEST_GUESSED}.get(program.module)
         holds[program] |= not trivial and Support(where).holds(program, question.answer)
     return holds
 

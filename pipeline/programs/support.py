@@ -7,6 +7,7 @@ from functools import cache, cached_property
 from itertools import product
 
 from model.core.language import Node, Type, parse
+from model.core.limits import LARGEST_COUNT
 from model.core.mentions import UNKNOWN, Date, find_dates, find_numbers, parse_date
 from model.core.tables import TRAIN, Answer, Question
 from model.core.text import occurrences, words
@@ -78,8 +79,8 @@ class Support:
             return {round(a + b, 5) for a, b in product(*map(self._values, node.children))}
         fixed: dict[str, Iterable[float]] = {
             "implicit-num": (0, 100),
-            "count": range(10),
-            "count-num": range(10),
+            "count": range(LARGEST_COUNT + 1),
+            "count-num": range(LARGEST_COUNT + 1),
             "question-num": [mention.value for mention in find_numbers(node.argument)],
         }
         return set(fixed.get(node.module, self.numbers))

@@ -5,14 +5,14 @@ from pathlib import Path
 
 from model.core.devices import PRECISIONS
 from model.core.reader import SpanReader
-from model.core.tables import Mark, Pair, Question
+from model.core.tables import Pair, Question
 from pipeline.pairs import checked
 from pipeline.pairs.partners import Pairing
 from pipeline.tasks.pairs import PairSource, TemplatePairs
 from pipeline.tasks.parameters import choice, device, number, text
 from pipeline.tasks.questions import Programs, Questions
 from pipeline.tasks.sharding import ShardedStage, shard_count
-from pipeline.tasks.stage import Counts, Stage, write
+from pipeline.tasks.stage import Counts, Stage
 
 _load_reader = cache(SpanReader)
 
@@ -68,12 +68,10 @@ class CheckedPairs(PairSource):
         return self._checked[0]
 
     def build(self, folder: Path) -> Counts:
-        _, marks, counts = self._checked
-        write(folder, "marks", Mark, marks)
-        return super().build(folder) | dict(sorted(counts.items()))
+        return super().build(folder) | dict(sorted(self._checked[1].items()))
 
     @cached_property
-    def _checked(self) -> tuple[Pairing, list[Mark], Counts]:
+    def _checked(self) -> tuple[Pairing, Counts]:
         answers = self.parent(CheckedAnswers)
         return checked.checked_pairs(
             self.parent(Questions).passages(),

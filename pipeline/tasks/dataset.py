@@ -140,8 +140,8 @@ class PairingDataset(Command):
             "pairs": sources,
             "probes": sources,
         }
-        if marking := [*practice, *(s for s in sources if isinstance(s, CheckedPairs))]:
-            writers["marks"] = marking
+        if practice:
+            writers["marks"] = practice
         if annotations := [stage for stage in self.parents if isinstance(stage, Annotations)]:
             writers["annotations"] = annotations
         tables = {

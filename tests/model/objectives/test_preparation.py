@@ -19,6 +19,12 @@ def partners(network, pairs, questions=QUESTIONS, marks=()):
     return [tie.partner.item.question.text for tie in examples[0].ties]
 
 
+def terms(network, questions, pairs, marks=()):
+    examples, _ = build_examples(network, PASSAGES, questions, pairs, marks)
+    objective = Objective(network)
+    return {k: v.item() for k, v in objective(examples, objective.totals(examples)).items()}
+
+
 def test_the_cap_keeps_a_sibling_and_then_other_wordings(make_network):
     pairs = [
         pair("2"),
@@ -31,18 +37,21 @@ def test_the_cap_keeps_a_sibling_and_then_other_wordings(make_network):
         assert partners(network, pairs) == [QUESTIONS[at].question for at in kept]
 
 
-def test_a_checked_partner_replaces_its_template_and_brings_its_mark(make_network):
+def test_a_checked_partner_replaces_its_template_and_brings_its_answer(make_network):
     written = [replace(QUESTIONS[3], question_id=s, origin=s) for s in ("checked", "template")]
-    pairs = [pair("checked", "checked"), pair("template")]
-    network, questions = make_network(), [*QUESTIONS, *written]
-    assert len(partners(network, pairs, questions)) == 1
+    network, questions = make_network(), [QUESTIONS[0], *written]
+    both = [pair("checked", "checked"), pair("template")]
+    assert len(partners(network, both, questions)) == 1
+    checked, template, alone = (
+        terms(network, questions, p)["answer"] for p in (both, both[1:], [])
+    )
+    assert checked > template == pytest.approx(alone)
 
-    def member_loss(marks):
-        examples, _ = build_examples(network, PASSAGES, questions, pairs, marks)
-        objective = Objective(network)
-        return objective(examples, objective.totals(examples))["member"]
 
-    assert member_loss([]) == 0 < member_loss([Mark("checked", "find", 15, 17)])
+def test_a_partner_brings_its_marks(make_network):
+    network, questions = make_network(), [QUESTIONS[0], replace(QUESTIONS[3], origin="written")]
+    assert terms(network, questions, PAIRS)["member"] == 0
+    assert terms(network, questions, PAIRS, [Mark("3", "find", 15, 17)])["member"] > 0
 
 
 def test_the_counts_add_up_to_the_training_split(make_network):

@@ -24,9 +24,9 @@ def check(text, answer, *guesses, threshold=0.01):
         for node, own in zip(queries(question, templates), guesses, strict=True)
         for span, chance in own.items()
     ]
-    pairing, marks, _ = checked_pairs({"p": PASSAGE}, [question], templates, readings, threshold)
-    assert [mark.question_id for mark in marks] == [pair.partner_id for pair in pairing.pairs]
-    return [PASSAGE[mark.start : mark.end] for mark in marks]
+    pairing, _ = checked_pairs({"p": PASSAGE}, [question], templates, readings, threshold)
+    assert [q.question_id for q in pairing.partners] == [pair.partner_id for pair in pairing.pairs]
+    return [partner.answer.strings[0] for partner in pairing.partners]
 
 
 @pytest.mark.parametrize(
@@ -52,7 +52,7 @@ def test_a_comparison_is_checked_by_its_winner_and_gets_no_second_try():
     assert check(COMPARISON, Answer(spans=("Tolna",)), tolna, {"1410": 0.9}) == []
 
 
-def test_the_sources_mark_training_partners_and_a_threshold_reads_nothing_again(project):
+def test_the_sources_supervise_training_partners_and_a_threshold_reads_nothing_again(project):
     extra = f"[CheckedAnswers]\nreader = {project.models / 'reader'}\nshards = 2\n"
     project.configure("template,checked,practised", extra)
     project.build("--CheckedPairs-threshold", "0")
@@ -62,7 +62,8 @@ def test_the_sources_mark_training_partners_and_a_threshold_reads_nothing_again(
     pairs = [pair for pair in version.pairs() if pair.source != "template"]
     assert {pair.source for pair in pairs} == {"checked", "practised"}
     for pair in pairs:
-        assert pair.partner_id in marked
+        assert (pair.partner_id in marked) == (pair.source == "practised")
+        assert by_id[pair.partner_id].answer.strings
         assert by_id[pair.question_id].split == "train"
         nodes = list(parse(by_id[pair.partner_id].program).post_order())
         assert nodes[pair.partner_node].module == "find"

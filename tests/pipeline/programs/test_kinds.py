@@ -128,7 +128,7 @@ def test_the_papers_rules_decide_the_paper_set_and_given_programs_stay():
     ("program", "given", "not_given"),
     [
         ("find-num(find)", "40", "41"),
-        ("count(find)", "9", "10"),
+        ("count(find)", "50", "51"),
         ("num-diff(implicit-num, find-num(find))", "87.5", "27.5"),
         ("num-diff(find-num(find), num-sum(find-num(find), find-num(find)))", "24.5", "24.6"),
         ("sum-num(find)", "55.5", "25"),
