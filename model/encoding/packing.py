@@ -55,6 +55,7 @@ class Batch:
     # Known without asking the device:
     groups: list[list[int]] = field(default_factory=list)  # each pack's questions
     lengths: list[int] = field(default_factory=list)  # of each question's passage
+    sentence_counts: list[int] = field(default_factory=list)  # likewise
 
 
 class Packer:
@@ -109,6 +110,7 @@ class Packer:
             word_shapes=padded([passage.shapes for passage in passages], device),
             groups=groups,
             lengths=[len(item.passage) for item in items],
+            sentence_counts=[max([0, *item.passage.sentences]) + 1 for item in items],
         )
 
     def _groups(self, items: Sequence[Item]) -> list[list[int]]:

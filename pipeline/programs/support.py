@@ -53,18 +53,22 @@ class Support:
         return answer.value is not None and self._gives(program, answer.value)
 
     def _gives(self, node: Node, value: float) -> bool:
-        """Works back from the answer where it can, since sums of sums are too many to list."""
+        """Meets in the middle, since the sums of all the addends are too many to list."""
         if node.module == "sum-num":
             return _is_subset_sum(self.numbers, value)
-        nested = any(child.module == "num-sum" for child in node.children)
-        if not nested and node.module not in ("num-add", "num-diff"):
-            return round(value, 5) in self._values(node)
+        halves = [{0.0}, {0.0}]
+        for addend in sorted(self._addends(node, 1), key=len, reverse=True):
+            fewer, more = sorted(halves, key=len)
+            halves = [{round(a + b, 5) for a, b in product(fewer, addend)}, more]
+        return any(round(value - total, 5) in halves[1] for total in halves[0])
+
+    def _addends(self, node: Node, sign: int) -> list[list[float]]:
+        """The values that each term of a sum or difference can have."""
+        if node.module not in ("num-add", "num-sum", "num-diff"):
+            return [[sign * value for value in self._values(node)]]
         x, y = node.children
-        if node.module != "num-diff":
-            return any(b <= value and self._gives(x, value - b) for b in self._values(y))
-        if x.module == "num-sum":
-            return any(self._gives(x, value + b) for b in self._values(y))
-        return any(self._gives(y, a - value) for a in self._values(x))
+        second = -sign if node.module == "num-diff" else sign
+        return self._addends(x, sign) + self._addends(y, second)
 
     def _values(self, node: Node) -> set[float]:
         if node not in self._listed:
@@ -75,8 +79,6 @@ class Support:
         unit = node.module.partition("-diff")[0]
         if unit in ("time", "month", "day"):
             return {gap for a, b in product(self.dates, self.dates) for gap in _gaps(a, b, unit)}
-        if node.module == "num-sum":
-            return {round(a + b, 5) for a, b in product(*map(self._values, node.children))}
         fixed: dict[str, Iterable[float]] = {
             "implicit-num": (0, 100),
             "count": range(LARGEST_COUNT + 1),

@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from model.core.errors import InputError, first_line
-from model.core.files import cached_sha256, check_size, read_bytes
+from model.core.files import cached_sha256, check_size, follow_umask, read_bytes
+
+RETRIES = 2
 
 
 @dataclass(frozen=True)
@@ -50,13 +52,15 @@ class DataFile:
 def _fetch(download: Download, path: Path) -> None:
     import pooch
 
+    hashes, urls = {path.name: download.sha256}, {path.name: download.url}
     try:
-        pooch.retrieve(download.url, download.sha256, path.name, path.parent, progressbar=True)
+        pooch.Pooch(path.parent, "", hashes, urls, RETRIES).fetch(path.name, progressbar=True)
     except (OSError, ValueError) as error:
         raise InputError(
             f"{path}: missing, and downloading {download.url} failed ({first_line(error)}); "
             "put the file there yourself"
         ) from error
+    follow_umask(path)
 
 
 def _read_member(path: Path, ending: str) -> bytes:

@@ -31,6 +31,7 @@ BLANK_SHARE = 0.25  # of generated questions, past which the generator is in dou
 class QuestionGenerator(Stage):
     """Fine-tune a model on SQuAD to ask about a marked answer."""
 
+    code_version = 2
     serves = "generated"
     libraries = ("torch", "transformers")
 
@@ -87,7 +88,7 @@ class QuestionGenerator(Stage):
 class GeneratedQuestions(ShardedStage):
     """Ask about the numbers and dates of training passages that are not about football."""
 
-    code_version = 3
+    code_version = 4
     serves = "generated"
     table, row_type = "questions", Question
     other_tables: ClassVar[dict[str, Any]] = {"dropped": Dropped}

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from model.core.errors import InputError
+from model.core.report import warn
 from model.core.tables import Pair, Probe, Question, read_table, to_rows
 from pipeline.pairs.from_file import read_file_pairs, read_lines
 from pipeline.pairs.mining.matching import RULES, Candidate, Refusal, best_matches, refusals
@@ -17,6 +18,7 @@ from pipeline.pairs.templates.paper import paper_partners
 from pipeline.pairs.templates.trees import tree_partners
 from pipeline.pairs.templates.writer import Writer
 from pipeline.sources.datafile import DataFile
+from pipeline.store.outputs import read_record
 from pipeline.tasks.parameters import choice, choices, device, number, switch, text
 from pipeline.tasks.questions import Programs, Questions
 from pipeline.tasks.sharding import ShardedStage, shard_count
@@ -93,6 +95,12 @@ class CandidateStage(ShardedStage):
 
         return load_judge(self.scoring.judge, self.device).both_ways(pairs)
 
+    def build(self, folder: Path) -> Counts:
+        from pipeline.pairs.mining.scoring import load_scorer, unrelated_score
+
+        scorer = load_scorer(self.scoring.model, self.scoring.layers, self.device)
+        return super().build(folder) | {"unrelated_score": unrelated_score(scorer)}
+
     def above(self, threshold: float) -> list[Candidate]:
         table = read_table(self.folder / "candidates.parquet")
         keep = [score > threshold for score in table["score"].to_pylist()]
@@ -155,6 +163,14 @@ class MatchedPairs(PairSource):
         return best_matches(self.proposed, self.serves, self.threshold, self.rule)
 
     def pairing(self) -> Pairing:
+        scored = self.parent(CandidateStage)
+        if self.threshold < (
+            usual := read_record(scored.folder)["counts"].get("unrelated_score", 0)
+        ):
+            warn(
+                f"[{self.task_family}] threshold: {self.threshold} refuses next to nothing, as "
+                f"{scored.scoring.model} gives unrelated phrases {usual}"
+            )
         return Pairing(self.matches(), refused=refusals(self.proposed, self.threshold, self.rule))
 
 

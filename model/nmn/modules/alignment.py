@@ -124,8 +124,8 @@ class OrderPrior(nn.Module):
 
     def forward(self, passages: Tensor, columns: Columns) -> Tensor:
         """[B, T, H] to [B, T, K]."""
-        marked = torch.zeros_like(passages[..., 0], dtype=torch.long)
-        marked = marked.scatter_reduce(1, columns.positions, columns.mask.long(), "amax")
+        marked = torch.zeros_like(passages[..., 0])  # floats: MPS cannot reduce int64
+        marked = marked.scatter_reduce(1, columns.positions, columns.mask.to(marked), "amax")
         # A date's wordpieces are one mention.
         seen = (marked > nn.functional.pad(marked[:, :-1], (1, 0))).cumsum(1)  # [B, T]
         order = seen.gather(1, columns.positions)[:, None] - seen[..., None]  # 0: the last seen

@@ -46,10 +46,22 @@ class Calls:
     keys: Sequence[Key] = ()  # [n] where the executor made the calls
 
     @cached_property
+    def askers(self) -> list[int]:
+        """`questions` as plain numbers, without waiting for the device."""
+        return [at for at, _ in self.keys] or self.questions.tolist()
+
+    @cached_property
+    def lengths(self) -> list[int]:
+        return [self.scene.batch.lengths[at] for at in self.askers]
+
+    @cached_property
+    def most_sentences(self) -> int:
+        return max(self.scene.batch.sentence_counts[at] for at in self.askers)
+
+    @cached_property
     def wordpieces(self) -> int:
         """Of all the calls' passages together."""
-        questions = [at for at, _ in self.keys] or self.questions.tolist()
-        return sum(self.scene.batch.lengths[at] for at in questions)
+        return sum(self.lengths)
 
     @cached_property
     def hints(self) -> Tensor:

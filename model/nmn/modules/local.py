@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import conv2d, embedding, layer_norm, max_pool1d, normalize, one_hot
+from torch.nn.functional import conv2d, embedding, layer_norm, max_pool1d, normalize
 
 from model.encoding.features import NO_STEM, WORD_SHAPES
 from model.nmn.modules.calls import Calls, Scene
@@ -161,7 +161,7 @@ class LocalFilter(nn.Module):
     def forward(self, calls: Calls) -> Tensor:
         features = self.reader(calls) * calls.mask[..., None]
         sentences = calls.scene.batch.sentences[calls.rows].clamp(min=0)  # [n, T]
-        pooled = features.new_zeros(len(features), int(sentences.max()) + 1, features.shape[2])
+        pooled = features.new_zeros(len(features), calls.most_sentences, features.shape[2])
         pooled = pooled.scatter_reduce(
             1, sentences[..., None].expand_as(features), features, "amax"
         )
@@ -182,7 +182,8 @@ class LocalProject(nn.Module):
 
     def forward(self, calls: Calls, attention: Tensor) -> Tensor:
         height = attention - attention.amax(-1, keepdim=True)  # [n, T]
-        sentences = one_hot(calls.scene.batch.sentences[calls.rows].clamp(min=0)).float()
+        places = calls.scene.batch.sentences[calls.rows].clamp(min=0)[..., None]
+        sentences = (places == torch.arange(calls.most_sentences, device=places.device)).float()
         own = height.exp()[..., None]
         in_sentence = sentences @ (sentences.mT @ own)  # [n, T, 1]
         reach = torch.cat([_reach(height), _reach(height.flip(1)).flip(1)], dim=-1)

@@ -5,6 +5,7 @@ from model.nmn.exact import sets, symbolic
 from model.nmn.exact.attention import Attention
 from model.nmn.exact.symbolic import Outcomes, transport
 from model.nmn.modules.calls import Calls
+from model.nmn.modules.readouts import read_out
 from model.nmn.modules.registry import register
 from model.nmn.modules.weights import Modules
 from model.tensors import normalised
@@ -34,7 +35,7 @@ def implicit_number(modules: Modules, calls: Calls) -> Outcomes:
 
 @register("count")
 def count(modules: Modules, calls: Calls, attention: Attention) -> Outcomes:
-    mean = modules.counter(attention.log, attention.mask)  # [n]
+    mean = read_out(modules.counter, calls, attention)  # [n]
     largest = modules.variants.largest_count
     too_many = mean > largest + 1
     calls.add_loss("overflow", too_many * (mean - largest) ** 2)

@@ -44,15 +44,19 @@ class AlignedProjection:
 
     def __call__(self, calls: Calls, attention: Attention) -> Attention:
         # T x T is the costliest thing here, so each passage is done alone, at its own length.
-        needed, rows = calls.rows.unique(return_inverse=True)
+        by_row = {
+            row: places
+            for row, group in enumerate(calls.scene.batch.groups)
+            if (places := [at for at, asker in enumerate(calls.askers) if asker in group])
+        }
         moved = torch.full_like(attention.log, NEVER)
+        needed = calls.rows.new_tensor(list(by_row))
         passages = calls.scene.encoded.passages.index_select(0, needed).split(1)
-        for at, passage in enumerate(passages):
-            chosen = (rows == at).nonzero().squeeze(1)
+        for on_it, passage in zip(by_row.values(), passages, strict=True):
+            chosen, length = needed.new_tensor(on_it), calls.lengths[on_it[0]]
             own = Calls(
                 calls.scene, calls.questions[chosen], calls.argument.index_select(0, chosen)
             )
-            length = int(own.mask[0].sum())
             alignment = self.aligner.align_within(own, passage[:, :length])
             moved[chosen, :length] = transport(attention.log[chosen, :length], alignment)
         return type(attention)(moved, calls.mask)

@@ -1,11 +1,22 @@
 """Reading a count, or a tag for each wordpiece, off a passage attention [n, T]."""
 
+from collections.abc import Sequence
+
 import torch
 from torch import Tensor, nn
-from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
+from torch.nn.utils.rnn import PackedSequence, pack_padded_sequence, pad_packed_sequence
 
+from model.nmn.exact.attention import Attention
 from model.nmn.exact.symbolic import log_absent
+from model.nmn.modules.calls import Calls
 from model.tensors import masked, neighbours, normalised
+
+
+def read_out(reader: nn.Module, calls: Calls, attention: Attention) -> Tensor:
+    """A GRU is told the passages' lengths, or it would wait for the device to count them."""
+    if isinstance(reader, GruTagger):
+        return reader(attention.log, attention.mask, calls.lengths)
+    return reader(attention.log, attention.mask)
 
 
 class GruTagger(nn.Module):
@@ -20,13 +31,17 @@ class GruTagger(nn.Module):
             if name.startswith("weight_ih_l0"):
                 nn.init.normal_(weight, std=4.0)
 
-    def forward(self, attention: Tensor, mask: Tensor) -> Tensor:
+    def forward(self, attention: Tensor, mask: Tensor, lengths: Sequence[int] = ()) -> Tensor:
         features = attention.exp()[..., None] * attention.new_tensor([1, 2, 5, 10])  # [n, T, 4]
-        if mask.all():  # as in pre-training, where packing would double the time
+        lengths = list(lengths) or mask.sum(-1).tolist()
+        if min(lengths) == mask.shape[1]:  # as in pre-training, where packing would double the time
             states, _ = self.gru(features)
         else:
-            packed = pack_padded_sequence(features, mask.sum(-1).cpu(), True, enforce_sorted=False)
-            states, _ = pad_packed_sequence(self.gru(packed)[0], True, total_length=mask.shape[1])
+            packed = pack_padded_sequence(features, lengths, True, enforce_sorted=False)
+            # Unsorted by hand, since padding would read the order back from the device.
+            ranked, _ = self.gru(PackedSequence(packed.data, packed.batch_sizes))
+            states, _ = pad_packed_sequence(ranked, True, total_length=mask.shape[1])
+            states = states[packed.unsorted_indices]
         return masked(self.logit(states).squeeze(-1), mask)
 
 
@@ -35,8 +50,8 @@ class GruCounter(GruTagger):
         super().__init__(layers=2)
         nn.init.constant_(self.logit.bias, -4.5)  # start near a count of three, not T / 2
 
-    def forward(self, attention: Tensor, mask: Tensor) -> Tensor:
-        return super().forward(attention, mask).sigmoid().sum(-1)
+    def forward(self, attention: Tensor, mask: Tensor, lengths: Sequence[int] = ()) -> Tensor:
+        return super().forward(attention, mask, lengths).sigmoid().sum(-1)
 
 
 class PeakTagger(nn.Module):

@@ -4,10 +4,11 @@ from torch import Tensor
 
 from model.nmn.exact.attention import Attention
 from model.nmn.modules.calls import Calls
+from model.nmn.modules.readouts import read_out
 from model.nmn.modules.registry import register
 from model.nmn.modules.weights import Modules
 
 
 @register("spans")
 def spans(modules: Modules, calls: Calls, attention: Attention) -> Tensor:
-    return modules.tagger(attention.log, attention.mask)
+    return read_out(modules.tagger, calls, attention)

@@ -239,6 +239,7 @@ def mirror(tmp_path, monkeypatch):
     url = f"http://127.0.0.1:{server.server_port}/annotations.json"
     monkeypatch.setattr(catalog, "ANNOTATIONS", Download(url, hashlib.sha256(b"{}").hexdigest()))
     monkeypatch.setattr("pipeline.tasks.parameters.paths.data_folder", tmp_path / "data")
+    monkeypatch.setattr("pooch.core.time.sleep", lambda _: None)
     yield requests
     server.shutdown()
     server.server_close()
@@ -255,6 +256,15 @@ def test_missing_data_is_downloaded_once_and_only_when_read(mirror):
     Programs().check()
     assert mirror == ["/drop_dataset.zip", "/Break-dataset.zip"]
     assert Programs().fingerprint == planned.fingerprint
+
+
+def test_a_download_is_retried_and_gets_the_usual_mode(mirror, tmp_path, monkeypatch):
+    served = tmp_path / "served" / "drop_dataset.zip"
+    away = served.rename(tmp_path / "away")
+    monkeypatch.setattr("pooch.core.time.sleep", lambda _: away.rename(served))
+    file = DROP.published(tmp_path / "data", "train")
+    assert file.read() and mirror == ["/drop_dataset.zip"] * 2
+    assert file.path.stat().st_mode == served.stat().st_mode
 
 
 def test_a_download_with_the_wrong_checksum_is_not_kept(mirror, tmp_path):

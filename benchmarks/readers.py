@@ -1,0 +1,76 @@
+"""What each extractive reader yields and costs, on its own. No test passage is read.
+
+Look-ups are the validation questions of the rule `span`. Differences are a random sample of the
+training ones that have a partner, and count if the reader's operands give the gold answer.
+"""
+
+import argparse
+import random
+import sys
+import time
+from functools import partial
+from pathlib import Path
+
+from benchmarks.ties import record
+from model.core.commands import run_command
+from model.core.metric import score
+from model.core.reader import SpanReader
+from model.core.tables import TRAIN, VALIDATION
+from model.core.versions import Version
+from model.encoding.hints import DEFAULT_READER
+from model.nmn.execution.queries import LOOKUP_CHARACTERS
+from pipeline.pairs import checked
+from pipeline.tasks.checked import CheckedAnswers, CheckedPairs
+
+READERS = [
+    DEFAULT_READER,
+    "deepset/roberta-base-squad2",
+    "distilbert/distilbert-base-cased-distilled-squad",
+]
+DIFFERENCES = 80
+
+
+def measure(version: Version, name: str) -> dict[str, float]:
+    reader, passages, questions = SpanReader(name), version.passages(), version.questions()
+    lookups = [q for q in questions if q.split == VALIDATION and q.program_rule == "span"]
+    answers = {
+        q.question_id: (passages[q.passage_id][guess.start : guess.end],)
+        for q in lookups
+        for guess in reader.read(q.question, passages[q.passage_id], LOOKUP_CHARACTERS)[:1]
+    }
+    templates = checked.operand_partners(version.pairs(), questions)
+    differences = [q for q in questions if q.split == TRAIN and q.program_rule == "difference"]
+    asked = [q for q in differences if checked.queries(q, templates)]
+    asked = random.Random(0).sample(asked, min(DIFFERENCES, len(asked)))
+    started, characters = time.process_time(), CheckedAnswers.characters.default
+    readings = [
+        checked.Reading(q.passage_id, q.question_id, node, *guess)
+        for q in asked
+        for node, query in checked.queries(q, templates).items()
+        for guess in reader.read(query, passages[q.passage_id], characters)
+    ]
+    seconds, threshold = time.process_time() - started, CheckedPairs.threshold.default
+    _, counts = checked.checked_pairs(passages, asked, templates, readings, threshold)
+    return {
+        "lookups": len(lookups),
+        "lookup_f1": score(lookups, answers).f1,
+        "differences": len(asked),
+        "confirmed": counts["confirmed.difference"],
+        "cpu_seconds": round(seconds, 1),
+    }
+
+
+def benchmark(args: argparse.Namespace) -> None:
+    version = Version.open(args.artifact, args.artifacts)
+    for name in args.readers:
+        record(args.out, {"reader": name}, partial(measure, version, name))
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--artifact", default="latest", help="a version of real data")
+    parser.add_argument("--artifacts", default="artifacts", help="where ids and tags are found")
+    parser.add_argument("--out", type=Path, default=Path("results", "readers.csv"))
+    parser.add_argument("--readers", nargs="+", default=READERS)
+    parser.set_defaults(action=benchmark)
+    sys.exit(run_command(parser.parse_args()))
