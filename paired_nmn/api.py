@@ -126,6 +126,8 @@ def train(
     if preset and preset not in PRESETS:
         raise InputError(f"preset: '{preset}' is not known; {suggest(preset, PRESETS)}")
     name, start = version_name(artifact), init.run.path if isinstance(init, Answerer) else init
+    given = {name: value for name, value in settings.items() if value is not None}
+    settings = {k: ",".join(v) if isinstance(v, list | tuple) else v for k, v in given.items()}
     request = make_request(Path(out), name, artifacts, preset, settings, resume, overwrite, start)
     if not request.run.finished:
         from model import launch

@@ -15,7 +15,7 @@ from model.core.errors import InputError
 from model.core.tables import SPLITS, TRAIN, Pair, Question
 from model.core.versions import LATEST, Version
 from model.evaluation.scores import asked_questions
-from model.objectives.preparation import cap_partners
+from model.objectives.preparation import cap_partners, without_twins
 from model.training.request import chosen_sources
 from paired_nmn.api import Tables, version_name
 
@@ -79,7 +79,7 @@ class PairedDataset(Dataset[PairedExample]):
         self,
         version: Tables | str | Path = LATEST,
         split: str = TRAIN,
-        pairs: str | None = None,
+        pairs: str | Sequence[str] | None = None,
         max_partners: int | None = None,
         artifacts: str | Path = "artifacts",
     ) -> None:
@@ -89,11 +89,12 @@ class PairedDataset(Dataset[PairedExample]):
         stored = Version.open(version_name(version), artifacts)
         passages, questions, kept = stored.passages(), stored.questions(), stored.pairs()
         if pairs is not None:
-            sources = chosen_sources(pairs, stored)
+            sources = chosen_sources(pairs if isinstance(pairs, str) else ",".join(pairs), stored)
             kept = [pair for pair in kept if pair.source in sources]
+        by_id, tied = {q.question_id: q for q in questions}, defaultdict(list)
+        kept = without_twins(kept, by_id)
         if max_partners is not None:
             kept, _ = cap_partners(kept, max_partners)
-        by_id, tied = {q.question_id: q for q in questions}, defaultdict(list)
         for pair in kept:
             tied[pair.question_id].append(pair)
         self.examples = [

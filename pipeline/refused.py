@@ -1,6 +1,6 @@
 """The pairs that a version leaves out: those that a rule refused, and those that a user vetoed."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 
 import pyarrow as pa
 
@@ -42,18 +42,26 @@ def refused_row(row: Refusal | Pair, source: str, reason: str, partners: Partner
 def apply_vetoes(tables: Tables, lines: list[Correction]) -> tuple[Tables, list[Correction]]:
     """The tables without the vetoed pairs, and the vetoes that name no pair."""
     questions, pairs = to_rows(Question, tables["questions"]), to_rows(Pair, tables["pairs"])
-    original = originals(questions)
+    written = {
+        q.question_id: q for q in questions if q.origin not in (DROP_ORIGIN, PRACTICE_ORIGIN)
+    }
+    # Two sources may write one partner, each under an id of its own.
+    same: dict[str, Hashable] = {
+        key: (q.passage_id, q.question, q.program) for key, q in written.items()
+    }
+    identity = originals(questions) | same
 
-    def ends(row: Correction | Pair) -> frozenset[str | None]:
-        return frozenset(map(original.get, (row.question_id, row.partner_id)))
+    def ends(row: Correction | Pair) -> frozenset[Hashable]:
+        return frozenset(map(identity.get, (row.question_id, row.partner_id)))
 
     vetoes = [line for line in lines if line.veto]
     unwanted = set(map(ends, vetoes))
     vetoed = [pair for pair in pairs if ends(pair) in unwanted]
     kept = [pair for pair in pairs if ends(pair) not in unwanted]
-    written = {q.question_id for q in questions if q.origin not in (DROP_ORIGIN, PRACTICE_ORIGIN)}
-    idle = written.intersection(pair.partner_id for pair in vetoed).difference(
-        key for pair in kept for key in (pair.question_id, pair.partner_id)
+    idle = (
+        set(written)
+        .intersection(pair.partner_id for pair in vetoed)
+        .difference(key for pair in kept for key in (pair.question_id, pair.partner_id))
     )
     partners = partner_texts([tables["questions"]])
     refused = [refused_row(pair, pair.source, VETOED, partners) for pair in vetoed]

@@ -9,7 +9,7 @@ from typing import Any
 from unicodedata import normalize
 
 from model.core.drop import BadRecord, as_text
-from model.core.mentions import MONTHS, find_dates, format_number
+from model.core.mentions import MONTHS, UNKNOWN, find_dates, format_number
 from model.core.text import tidy
 
 Typed = dict[str, Any]  # an answer in DROP's layout
@@ -113,6 +113,8 @@ def _readings(answer: Any, passage: str) -> list[Typed]:
     text, stated = tidy(written), tidy(passage)
     if text not in stated and (day := _date(text, passage)):
         return [{"date": {"day": day.day, "month": MONTHS[day.month - 1], "year": day.year}}]
+    if text not in stated and (partial := _partial_date(text, passage)):
+        return [partial]
     if number := _number(text):
         # The metric tells "12.5%" from "12.5", and a run may point at the one or compute the other.
         has_unit = text in stated and re.search("[%$€£]", text)
@@ -137,6 +139,28 @@ def _date(text: str, passage: str) -> date | None:
         why = f"its answer '{text}' can be read as several dates; write 5 March 2020 or 2020-03-05"
         raise BadRecord("ambiguous_answer", why)
     return next(iter(readings), None)
+
+
+def _partial_date(text: str, passage: str) -> Typed | None:
+    """A spreadsheet saves "March 2020" as "Mar-20", and "5 March" as "5-Mar"."""
+    short = "|".join(name[:3] for name in MONTHS)
+    if not re.fullmatch(rf"({short})-\d\d|\d\d?-({short})", text):
+        return None
+    meant = {
+        reading
+        for *_, (year, month, day) in find_dates(passage)
+        if month != UNKNOWN
+        for name in [MONTHS[month - 1]]
+        for saved, reading in (
+            (f"{name[:3]}-{year % 100:02}", ("", name, str(year))),
+            (f"{day}-{name[:3]}", (str(day), name, "")),
+        )
+        if saved == text.lstrip("0") and str(UNKNOWN) not in reading
+    }
+    if len(meant) != 1:
+        why = f"its answer '{text}' looks like a date that a spreadsheet cut; write March 2020"
+        raise BadRecord("ambiguous_answer", why)
+    return {"date": dict(zip(("day", "month", "year"), meant.pop(), strict=True))}
 
 
 def _number(text: str) -> str | None:

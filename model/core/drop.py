@@ -113,12 +113,15 @@ def checked_program(text: str) -> language.Node:
         raise BadRecord("bad_program", f"its program: {error}") from error
 
 
+_BLANKS = ("", "null", "na", "n/a", "nan")  # as databases, R and pandas write an empty cell
+
+
 def given_program(record: dict[str, Any]) -> str | None:
     """A record's checked program, or NO_PROGRAM. None where it leaves that to the rules."""
     text = as_text(record.get("program"), "program").strip()
     if text.lower() == NO_PROGRAM:
         return NO_PROGRAM
-    return str(checked_program(text)) if text else None
+    return None if text.lower() in _BLANKS else str(checked_program(text))
 
 
 def with_program(question: Question, program: str) -> Question:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from model.core.devices import pick_device, quiet_transformers, uses_bf16
 from model.core.errors import InputError
-from model.core.files import digest
+from model.core.files import digest, file_sha256
 from model.core.pretrained import loading
 from model.core.text import Span, content_stems, plain, sentences
 
@@ -41,7 +41,8 @@ class SpanReader:
             raise InputError(f"reader '{name}': was not trained to answer questions")
         self.model = model.to(place).eval()
         samples = [weight.flatten()[:64].tolist() for weight in model.parameters()]
-        self.identity = digest([samples, str(dtype), place.type])  # the same for a copy of it
+        code = [file_sha256(Path(__file__).with_name(name)) for name in ("reader.py", "text.py")]
+        self.identity = digest([samples, code, str(dtype), place.type])  # the same for a copy of it
         positions = getattr(model.config, "max_position_embeddings", MAX_TOKENS)
         self.limit = min(positions, MAX_TOKENS) // LENGTH_STEP * LENGTH_STEP
 

@@ -106,7 +106,8 @@ def check_request(passage: str, question: str, program: str | None) -> Node | No
         except BadRecord:
             raise InputError(f"{name}: is empty, or is not UTF-8 text") from None
     try:
-        return None if program is None else parse(program)
+        # A DataFrame's empty cell is NaN.
+        return parse(program) if isinstance(program, str) and program.strip() else None
     except ProgramError as error:
         raise ProgramError(f"program: {error}") from None
 

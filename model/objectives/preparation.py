@@ -46,7 +46,7 @@ def cap_partners(pairs: Iterable[Pair], most: int) -> tuple[list[Pair], Counter[
     return taken, dropped
 
 
-def _without_twins(pairs: list[Pair], by_id: dict[str, Question]) -> list[Pair]:
+def without_twins(pairs: list[Pair], by_id: dict[str, Question]) -> list[Pair]:
     """A checked partner is a template's with its answer, and takes that one's place."""
 
     def tie(pair: Pair) -> tuple[str, int, str]:
@@ -129,7 +129,7 @@ def _prepare(
     # The baseline has no parser to teach, and without any answer nothing would teach the steps.
     keeps_all = settings.keep_unanswered and settings.model == "nmn" and answered
     ties: dict[str, list[Tie]] = {q.question_id: [] for q in (eligible if keeps_all else answered)}
-    offered = _without_twins([pair for pair in pairs if pair.question_id in ties], by_id)
+    offered = without_twins([pair for pair in pairs if pair.question_id in ties], by_id)
     offered = _most_telling_first(offered, marked) if settings.other_wordings_first else offered
     chosen, dropped = cap_partners(offered, settings.max_partners)
     habits = Habits(q for q in eligible if q.program_rule != SEARCHED)
@@ -155,6 +155,10 @@ def _prepare(
         "questions_without_usable_answer": len(eligible) - len(answered),
         "pairs": dict(Counter(pair.source for pair in chosen)),
         "pairs_over_cap": dict(dropped),
+        # Those of questions that are left out, and templates that a checked partner replaces.
+        "pairs_left_out": dict(
+            Counter(p.source for p in pairs) - Counter(p.source for p in offered)
+        ),
         "truncated_passages": sum(pieces.lost > 0 for pieces in read),
         "truncated_wordpieces": sum(pieces.lost for pieces in read),
         "truncated_questions": sum(supervised(key).item.question.lost > 0 for key in ties),

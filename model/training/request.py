@@ -7,12 +7,26 @@ from pathlib import Path
 from typing import Any
 
 from model.core.errors import InputError, suggest
+from model.core.report import warn
 from model.core.versions import LATEST, Version
 from model.runs import RECORD, Run, foreign_files
 from model.settings import PRESETS, Settings
 
 # Settings that suit a run to its machine, and so may change when it is resumed.
 ADJUSTABLE = ("accumulate", "checkpoint_every", "checkpoint_minutes")
+# Settings that decide which weights there are or what they read, and so outlast a new preset.
+OF_THE_WEIGHTS = (
+    "stemmer",
+    "mentions",
+    "parser_size",
+    "parser_sides",
+    "score_scale",
+    "word_overlap",
+    "distance_prior",
+    "order_prior",
+    "local_size",
+    "readout",
+)
 
 
 @dataclass(frozen=True)
@@ -75,8 +89,12 @@ def _plan_fine_tuning(
     then = earlier.settings
     fixed: dict[str, Any] = {name: getattr(then, name) for name in ("model", "encoder", "reader")}
     # The earlier limit on updates would silently cut a longer run short.
-    base = replace(PRESETS[preset] if preset else then, **fixed, max_steps=0)
+    kept = fixed | {name: getattr(then, name) for name in OF_THE_WEIGHTS}
+    base = replace(PRESETS[preset] if preset else then, **kept, max_steps=0)
     settings = _settings_for(version, base, changes)
+    offered = settings.model == "nmn" and any(version.manifest["counts"]["pairs"].values())
+    if offered and settings.pairs == "none" and "pairs" not in changes:
+        warn(f"{earlier.path} trained without pairs, and so will this run; --pairs all uses them")
     for name, value in fixed.items():
         if (asked := getattr(settings, name)) != value:
             raise InputError(f"--init {earlier.path}: its {name} is {value}, not {asked}")

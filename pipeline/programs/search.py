@@ -15,7 +15,7 @@ from model.core.mentions import find_numbers
 from model.core.reader import excerpt
 from model.core.tables import DROP_ORIGIN, SEARCHED, TRAIN, Question
 from model.core.text import tidy, words
-from pipeline.programs.context import has
+from pipeline.programs.context import Rejected, has
 from pipeline.programs.kinds import KINDS
 from pipeline.programs.phrases import mention
 from pipeline.programs.support import Support
@@ -65,7 +65,11 @@ def _try_programs(question: Question, passage: str) -> dict[Node, bool]:
     """Whether each gives the answer, simplest first."""
     text = tidy(question.question).rstrip("?. ")
     holds: dict[Node, bool] = defaultdict(bool)
-    for program, where in (_quantities if _QUANTITY.search(text) else _names)(text, passage):
+    try:
+        programs = list((_quantities if _QUANTITY.search(text) else _names)(text, passage))
+    except Rejected:  # "How many were there?" leaves `find` no words
+        return {}
+    for program, where in programs:
         value = question.answer.value or 0
         # Any passage gives x - x, and any count; but people seldom count far.
         trivial = {"num-diff": not value, "count": value > LARGEST_GUESSED}.get(program.module)

@@ -146,6 +146,8 @@ def test_many_questions_get_the_answers_of_each_alone():
     for many in (answerer.ask(passage, questions), answerer.ask([passage] * 2, iter(questions))):
         assert [(e.question, e.answer) for e in many] == [(e.question, e.answer) for e in alone]
     assert answerer.ask(passage, []) == []
+    unspecified = answerer.ask(passage, questions, [float("nan"), " "])
+    assert [e.answer for e in unspecified] == [e.answer for e in alone]
     with pytest.raises(paired_nmn.InputError, match="1 for passage, 2 for question"):
         answerer.ask([passage], questions)
     with pytest.raises(paired_nmn.InputError, match="at index 1: question: is empty"):
@@ -160,7 +162,7 @@ def test_a_plain_data_loader_gives_every_pair_once():
             assert a < batch.size and batch.passages[a] == batch.passages[b]
             tied.append((batch.question_ids[a], batch.question_ids[b]))
     assert sorted(tied) == sorted(version.pairs[["question_id", "partner_id"]].itertuples(False))
-    capped = paired_nmn.PairedDataset(version, pairs="template", max_partners=1)
+    capped = paired_nmn.PairedDataset(version, pairs=["template"], max_partners=1)
     assert len(capped) == len(dataset) and max(len(one.partners) for one in capped) == 1
     assert {pair.source for one in capped for pair in one.pairs} == {"template"}
     held_out = paired_nmn.PairedDataset(version, "validation")

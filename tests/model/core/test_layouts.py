@@ -78,6 +78,9 @@ def test_every_layout_gives_the_clean_files_questions(name):
             ["2020-03-05 00:00:00", "3/5/2020", "05.03.2020", "05-Mar-20", "43895"],
             [("5 March 2020",)],
         ),
+        (["Mar-20"], [("March 2020",)]),
+        (["5-Mar", "05-Mar"], [("5 March",)]),
+        (["Mig-21"], [("Mig-21",)]),
         (["25/12/2019"], [("25 December 2019",)]),
         (["Acme; Zürich", '["Acme", "Zürich"]', ["Acme", "Zürich"]], [("Acme", "Zürich")]),
         (['"no"; its'], [('"no"; its',)]),
@@ -100,6 +103,7 @@ def test_answers_are_alternatives_and_parquet_may_hold_dates():
     ("answer", "cause"),
     [
         ("1/2/2019", "can be read as several dates"),
+        ("Jun-19", "a date that a spreadsheet cut"),
         ("1.234", "may have thousands or decimals"),
         ("['a' 'b']", "is no JSON list"),
     ],
@@ -116,7 +120,7 @@ def test_ids_that_are_not_given_survive_sorting():
 
 
 def test_none_is_no_program_and_a_blank_is_unspecified():
-    rows = [ROWS[0] | {"program": program} for program in ("None", " ", None, "count(find)")]
+    rows = [ROWS[0] | {"program": program} for program in ("None", " ", "NULL", "count(find)")]
     questions = read(json.dumps(rows), ".json").questions
     assert [(q.program, q.reject_reason) for q in questions] == [
         (None, "given_none"),

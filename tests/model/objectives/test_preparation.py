@@ -60,8 +60,9 @@ def test_the_counts_add_up_to_the_training_split(make_network):
         *(replace(q, **c) for q, c in zip(QUESTIONS, changes, strict=False)),
         *QUESTIONS[3:],
     ]
-    _, counts = build_examples(make_network(searched_programs=False), PASSAGES, questions, [])
+    _, counts = build_examples(make_network(searched_programs=False), PASSAGES, questions, PAIRS)
     assert counts["left_out"] == {"repeat": 1, "no_program": 1, "searched_program": 1}
+    assert (counts["pairs"], counts["pairs_left_out"]) == ({}, {"found": 1})
     assert counts["training_split"] == len(QUESTIONS) == counts["questions"] + 3
 
 

@@ -83,6 +83,20 @@ def test_a_run_of_the_first_release_learns_from_a_new_version(built_project, tmp
     assert "they need modules that this run lacks" in capsys.readouterr().err
 
 
+def test_a_preset_keeps_what_the_weights_need(built_project, tmp_path):
+    old, version = ROOT / "tests" / "released" / "format-2" / "run", built_project.version()
+    options = {"artifact": str(version.path), "preset": "quick", "changes": {"max_steps": 1}}
+    run = trained(tmp_path, init=old, **options)
+    assert run.finished and run.settings.damp_ties and run.settings.mentions == "basic"
+
+
+def test_it_warns_where_pairs_stay_off_unasked(earlier, tmp_path, capsys):
+    copy = Run.open(shutil.copytree(earlier.path, tmp_path / "copy"))
+    copy.save(settings=copy.record["settings"] | {"pairs": "none"})
+    make_request(tmp_path / "out", init=copy.path)
+    assert "--pairs all uses them" in capsys.readouterr().err
+
+
 @pytest.mark.parametrize(
     ("changes", "message"),
     [

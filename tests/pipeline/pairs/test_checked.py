@@ -1,3 +1,5 @@
+import json
+
 import pytest
 from helpers import built
 
@@ -67,5 +69,10 @@ def test_the_sources_supervise_training_partners_and_a_threshold_reads_nothing_a
         assert by_id[pair.question_id].split == "train"
         nodes = list(parse(by_id[pair.partner_id].program).post_order())
         assert nodes[pair.partner_node].module == "find"
+    first = next(pair for pair in pairs if pair.source == "checked")
+    veto = {"question_id": first.question_id, "partner_id": first.partner_id, "veto": True}
+    (project.path / "fix.jsonl").write_text(json.dumps(veto))
+    project.build("--CheckedPairs-threshold", "0", "--Corrections-path", "fix.jsonl")
+    assert project.version().manifest["corrections"]["vetoed"] == 2  # and its template
     assert built(project.build("--CheckedPairs-threshold", "1")) == {"CheckedPairs"}
     assert not any(pair.source == "checked" for pair in project.version().pairs())

@@ -53,8 +53,10 @@ def test_only_unread_training_questions_that_can_be_answered_get_one():
     changes = [
         {"split": "validation"},
         {"split": "test"},
+        {"question": "How many were there?"},
+        {"question": "Why was that?"},
         {"answer": Answer()},
         {"answer": Answer("99")},
         {"reject_reason": "given"},
     ]
-    assert shapes(*(replace(question, **change) for change in changes)) == [None] * 5
+    assert shapes(*(replace(question, **change) for change in changes)) == [None] * len(changes)
