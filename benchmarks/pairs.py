@@ -16,7 +16,7 @@ from model.core.commands import run_command
 from model.core.errors import InputError
 from model.core.files import digest, write_json
 from model.core.report import format_table
-from model.core.tables import DROP_ORIGIN, read_table, to_rows
+from model.core.tables import DROP_ORIGIN, SEARCHED, read_table, to_rows
 from model.core.versions import Version
 from pipeline.pairs.mining.matching import RULES, Candidate, best_matches
 from pipeline.pairs.templates.pairing import template_pairs
@@ -114,7 +114,9 @@ def accuracy(labelled: list[Labelled], rule: str) -> dict[str, Any]:
 
 def template_counts(version: Version) -> dict[str, int]:
     """The paper's templates go beside its rule, and ours beside ours."""
-    asked = [q for q in version.questions() if q.origin == DROP_ORIGIN]
+    asked = [
+        q for q in version.questions() if q.origin == DROP_ORIGIN and q.program_rule != SEARCHED
+    ]
     return {
         "paper": len(template_pairs(asked, paper_partners).pairs),
         "strict": len(template_pairs(asked, partial(tree_partners, siblings=True)).pairs),

@@ -174,6 +174,7 @@ def test_rebuild_forces_one_stage_and_outdates_others_only_if_it_changed(project
         "FoundCandidates",
         "FoundPairs",
         "PracticeQuestions",
+        "SearchedPrograms",
         "TemplatePairs",
     ]
     assert "did you mean 'Splits'" in project.tool("rebuild", "splt", ok=False).stderr

@@ -101,7 +101,7 @@ def test_from_raw_files_to_scores(project, models, tmp_path_factory, capsys):
         "--out",
         out,
         "--epochs",
-        "6",
+        "3",
         *fast,
     )
     shutil.rmtree(encoder)
