@@ -35,6 +35,9 @@ def test_the_run_scores_as_it_did_and_resumes(stored, capsys):
     log = map(json.loads, Path("run/metrics.jsonl").read_text().splitlines())
     best = max(line.get("validation_f1", 0) for line in log)
     assert main(["evaluate", "run", "--json"]) == 0
-    assert json.loads(capsys.readouterr().out)["paper_set"]["f1"] == best > 0
+    scores = json.loads(capsys.readouterr().out)
+    # Before format 3, validation was on the paper set however small it was.
+    chosen_on = scores if Run.open("run").record["format_version"] > 2 else scores["paper_set"]
+    assert chosen_on["f1"] == best > 0
     assert main(["train", "--out", "run", "--resume"]) == 0
     assert Run.open("run").finished
