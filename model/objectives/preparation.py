@@ -56,15 +56,15 @@ def without_twins(pairs: list[Pair], by_id: dict[str, Question]) -> list[Pair]:
     return [pair for pair in pairs if pair.source != "template" or tie(pair) not in checked]
 
 
-def _most_telling_first(pairs: list[Pair], marks: dict[str, list[Mark]]) -> list[Pair]:
-    """The user's own, then one sibling, then supervised partners, then those in other words."""
+def _most_telling_first(pairs: list[Pair]) -> list[Pair]:
+    """The user's own, then one sibling, then checked partners, then those in other words."""
     siblings = {pair.question_id: pair for pair in reversed(pairs) if pair.kind == "sibling"}
     return sorted(
         pairs,
         key=lambda pair: (
             pair.source != "file",
             pair is not siblings.get(pair.question_id),
-            not (pair.source == CHECKED_ORIGIN or marks.get(pair.partner_id)),
+            pair.source != CHECKED_ORIGIN,
             pair.argument.lower() == pair.partner_argument.lower(),
         ),
     )
@@ -130,7 +130,7 @@ def _prepare(
     keeps_all = settings.keep_unanswered and settings.model == "nmn" and answered
     ties: dict[str, list[Tie]] = {q.question_id: [] for q in (eligible if keeps_all else answered)}
     offered = without_twins([pair for pair in pairs if pair.question_id in ties], by_id)
-    offered = _most_telling_first(offered, marked) if settings.other_wordings_first else offered
+    offered = _most_telling_first(offered) if settings.other_wordings_first else offered
     chosen, dropped = cap_partners(offered, settings.max_partners)
     habits = Habits(q for q in eligible if q.program_rule != SEARCHED)
     for pair in _shown(chosen, "partners"):

@@ -125,13 +125,12 @@ class _Member:
     weight: float
 
     def __call__(self, batch: TrainingBatch, trace: Trace) -> Tensor | float:
-        own = [(at, node) for at, e in enumerate(batch.examples) for node, _ in e.question.members]
-        # A partner's marks count where it is tied, once for each tie.
-        tied = [key for _, key in batch.ties if key[1] in dict(batch.questions[key[0]].members)]
-        if not (keys := own + tied):
-            return 0.0
-        members = [dict(batch.questions[at].members)[node] for at, node in keys]
-        total = losses.member_loss(trace.gather(keys), members).sum()
+        sets = {
+            (at, node): pieces
+            for at, example in enumerate(batch.examples)
+            for node, pieces in example.question.members
+        }
+        total = losses.member_loss(trace.gather([*sets]), [*sets.values()]).sum() if sets else 0.0
         return total * (self.weight / batch.totals.questions)
 
 

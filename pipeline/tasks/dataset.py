@@ -27,7 +27,6 @@ from pipeline.tasks.generation import GeneratedPairs, GeneratedQuestions
 from pipeline.tasks.pairs import FilePairs, FoundPairs, PairSource, TemplatePairs
 from pipeline.tasks.parameters import choice, choices, paths
 from pipeline.tasks.practice import PracticeQuestions
-from pipeline.tasks.practised import PractisedPairs
 from pipeline.tasks.questions import Annotations, Programs, Questions
 from pipeline.tasks.search import SearchedPrograms
 from pipeline.tasks.stage import Command, Stage
@@ -37,7 +36,6 @@ from pipeline.tasks.subsets import POOLED_SOURCES
 SOURCES: dict[str, type[PairSource]] = {
     "file": FilePairs,
     "checked": CheckedPairs,
-    "practised": PractisedPairs,
     "template": TemplatePairs,
     "generated": GeneratedPairs,
     "found": FoundPairs,
@@ -50,7 +48,7 @@ class PairingDataset(Command):
     sources = choices(
         ("found", "template", "generated"),
         SOURCES,
-        "Any of found, template, generated, checked, practised and file. Only their stages run.",
+        "Any of found, template, generated, checked and file. Only their stages run.",
     )
     subset = choice(
         subsets.WHOLE,

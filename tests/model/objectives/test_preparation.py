@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 from lessons import PAIRS, PASSAGES, QUESTIONS
 
-from model.core.tables import SEARCHED, Mark, Pair
+from model.core.tables import SEARCHED, Pair
 from model.encoding.features import Featurizer
 from model.objectives import preparation
 from model.objectives.objective import Objective
@@ -14,13 +14,13 @@ def pair(partner, source="template", kind="hub", theirs="field goals"):
     return Pair("0", partner, source, kind, 0, 0, "field goals", theirs)
 
 
-def partners(network, pairs, questions=QUESTIONS, marks=()):
-    examples, _ = build_examples(network, PASSAGES, questions, pairs, marks)
+def partners(network, pairs, questions=QUESTIONS):
+    examples, _ = build_examples(network, PASSAGES, questions, pairs)
     return [tie.partner.item.question.text for tie in examples[0].ties]
 
 
-def terms(network, questions, pairs, marks=()):
-    examples, _ = build_examples(network, PASSAGES, questions, pairs, marks)
+def terms(network, questions, pairs):
+    examples, _ = build_examples(network, PASSAGES, questions, pairs)
     objective = Objective(network)
     return {k: v.item() for k, v in objective(examples, objective.totals(examples)).items()}
 
@@ -46,12 +46,6 @@ def test_a_checked_partner_replaces_its_template_and_brings_its_answer(make_netw
         terms(network, questions, p)["answer"] for p in (both, both[1:], [])
     )
     assert checked > template == pytest.approx(alone)
-
-
-def test_a_partner_brings_its_marks(make_network):
-    network, questions = make_network(), [QUESTIONS[0], replace(QUESTIONS[3], origin="written")]
-    assert terms(network, questions, PAIRS)["member"] == 0
-    assert terms(network, questions, PAIRS, [Mark("3", "find", 15, 17)])["member"] > 0
 
 
 def test_the_counts_add_up_to_the_training_split(make_network):

@@ -54,17 +54,15 @@ def test_a_comparison_is_checked_by_its_winner_and_gets_no_second_try():
     assert check(COMPARISON, Answer(spans=("Tolna",)), tolna, {"1410": 0.9}) == []
 
 
-def test_the_sources_supervise_training_partners_and_a_threshold_reads_nothing_again(project):
+def test_the_source_answers_training_partners_and_a_threshold_reads_nothing_again(project):
     extra = f"[CheckedAnswers]\nreader = {project.models / 'reader'}\nshards = 2\n"
-    project.configure("template,checked,practised", extra)
+    project.configure("template,checked", extra)
     project.build("--CheckedPairs-threshold", "0")
     version = project.version()
     by_id = {question.question_id: question for question in version.questions()}
-    marked = {mark.question_id for mark in version.marks()}
     pairs = [pair for pair in version.pairs() if pair.source != "template"]
-    assert {pair.source for pair in pairs} == {"checked", "practised"}
+    assert {pair.source for pair in pairs} == {"checked"}
     for pair in pairs:
-        assert (pair.partner_id in marked) == (pair.source == "practised")
         assert by_id[pair.partner_id].answer.strings
         assert by_id[pair.question_id].split == "train"
         nodes = list(parse(by_id[pair.partner_id].program).post_order())
