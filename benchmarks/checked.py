@@ -6,17 +6,15 @@ test passage is read.
 
 import argparse
 import sys
-from functools import partial
-from itertools import product
-from pathlib import Path
 
-from benchmarks.ties import record
+from benchmarks.ties import add_trial_flags, run_trials
 from model.core.commands import run_command
 from model.core.metric import score
 from model.core.tables import DROP_ORIGIN, TEST, VALIDATION, Question, to_table
 from model.core.versions import Version
 from model.evaluation.predict import Predictor
-from paired_nmn.demo.study import ROWS, train
+from model.nmn.network import Network
+from paired_nmn.demo.study import ROWS
 from pipeline.store.publish import publish
 
 SHORT = {
@@ -46,27 +44,16 @@ def benchmark(args: argparse.Namespace) -> None:
     real = [q for q in source.questions() if q.program_rule == "difference" and q.split != TEST]
     real = [question for question in real if question.origin == DROP_ORIGIN]
     version, scored = narrowed(source, real), [q for q in real if q.split == VALIDATION]
-    changes = dict(assignment.split("=") for assignment in args.set)
 
-    def trial(row: str, seed: int) -> dict[str, float]:
-        folder = args.folder / "-".join([row, str(seed), *args.set])
-        run = train(folder, version, SHORT | ROWS[row] | changes | {"seed": seed})
-        answers = Predictor(run.network("cpu"), version.passages()).answers(scored)
+    def measure(network: Network) -> dict[str, float]:
+        answers = Predictor(network, version.passages()).answers(scored)
         return {"questions": len(scored), "validation_f1": score(scored, answers).f1}
 
-    for seed, row in product(args.seeds, args.rows):
-        key = {"row": row, "settings": " ".join(args.set), "seed": seed}
-        record(args.out, key, partial(trial, row, seed))
+    run_trials(args, version, SHORT, measure)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--artifact", default="latest", help="real data, with checked pairs")
-    parser.add_argument("--artifacts", default="artifacts", help="where ids and tags are found")
-    parser.add_argument("--folder", type=Path, default=Path("runs", "checked"))
-    parser.add_argument("--out", type=Path, default=Path("results", "checked.csv"))
-    parser.add_argument("--rows", nargs="+", choices=ROWS, default=list(ROWS))
-    parser.add_argument("--seeds", nargs="+", type=int, default=[0, 1, 2])
-    parser.add_argument("--set", nargs="+", default=[], metavar="KEY=VALUE")
-    parser.set_defaults(action=benchmark)
+    add_trial_flags(parser, "checked")
+    parser.set_defaults(action=benchmark, rows=list(ROWS))
     sys.exit(run_command(parser.parse_args()))

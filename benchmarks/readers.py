@@ -14,10 +14,9 @@ from pathlib import Path
 from benchmarks.ties import record
 from model.core.commands import run_command
 from model.core.metric import score
-from model.core.reader import SpanReader
+from model.core.reader import DEFAULT_READER, SpanReader
 from model.core.tables import TRAIN, VALIDATION
 from model.core.versions import Version
-from model.encoding.hints import DEFAULT_READER
 from model.nmn.execution.queries import LOOKUP_CHARACTERS
 from pipeline.pairs import checked
 from pipeline.tasks.checked import CheckedAnswers, CheckedPairs

@@ -3,7 +3,7 @@
 import html
 import re
 
-from model.core.text import plain
+from model.core.text import ENTITY, plain
 
 MONTHS = (
     "January February March April May June July August September October November December"
@@ -15,7 +15,6 @@ UNITS = (
     "|hrs?|mins?|secs?|yrs?|pts|yards?|miles?|feet|acres|tons|tonnes|(?:kilo)?met(?:er|re)s"
 )
 
-_ENTITY = re.compile(r"&#?\w{1,8};")
 # Wikipedia's page references, as in "was taken.:221-223".
 _CITED_PAGES = re.compile(r"(?<=\.):[0-9]+(?:[-\u2013,][0-9]+)*")
 
@@ -28,7 +27,7 @@ def legible(text: str) -> str:
         pad = character.rjust if character == "\u2212" else character.ljust  # a sign leads
         return pad(len(entity[0]))
 
-    return _CITED_PAGES.sub(lambda pages: " " * len(pages[0]), plain(_ENTITY.sub(decode, text)))
+    return _CITED_PAGES.sub(lambda pages: " " * len(pages[0]), plain(ENTITY.sub(decode, text)))
 
 
 def pattern(source: str) -> re.Pattern[str]:

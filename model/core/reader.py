@@ -10,6 +10,7 @@ from model.core.files import digest, file_sha256
 from model.core.pretrained import loading
 from model.core.text import Span, content_stems, plain, sentences
 
+DEFAULT_READER = "deepset/tinyroberta-squad2"
 GUESSES = 8
 MAX_TOKENS = 512
 MAX_ANSWER_TOKENS = 20

@@ -21,7 +21,7 @@ STOP_WORDS = ARTICLES | frozenset(
 _PLAIN = str.maketrans("\u2018\u2019\u201c\u201d\u00a0\u202f\u2009", "''\"\"   ")
 # HTML entities stay whole, or "&#160;" would be read as the number 160.
 _TOKEN = re.compile(r"&#?\w{1,8};|[0-9]+(?:,[0-9]{3}(?![0-9]))*(?:\.[0-9]+)?\w*|\w+|\S")
-_ENTITY = re.compile(r"&#?\w{1,8};")
+ENTITY = re.compile(r"&#?\w{1,8};")
 _WORD = re.compile(r"\w(?:[\w\u0300-\u036f\u00ad]|'(?!s\b)\w)*", re.IGNORECASE)
 # A full stop after an initial or a title ends no sentence.
 _SENTENCE_END = re.compile(
@@ -64,7 +64,7 @@ def whole_words(text: str, spans: list[Span]) -> list[Span]:
 
     Tokens split a word at an accent written as a mark or an entity, and at "O'Neil"'s apostrophe.
     """
-    lettered = _ENTITY.sub(lambda m: "a" * len(m[0]) if unescape(m[0]).isalpha() else m[0], text)
+    lettered = ENTITY.sub(lambda m: "a" * len(m[0]) if unescape(m[0]).isalpha() else m[0], text)
     whole = [match.span() for match in _WORD.finditer(plain(lettered))]
     grown: list[Span] = []
     for start, end in spans:

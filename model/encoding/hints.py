@@ -13,11 +13,10 @@ from model.core.cache import Memo
 from model.core.errors import InputError
 from model.core.files import digest
 from model.core.pretrained import model_revision
-from model.core.reader import Guess, SpanReader
+from model.core.reader import DEFAULT_READER, Guess, SpanReader
 from model.encoding.features import PassagePieces
 from model.settings import EncoderSettings
 
-DEFAULT_READER = "deepset/tinyroberta-squad2"
 FOLDER = "reader"
 # Whether a wordpiece is in some guess, is in the best one, starts one, and ends one.
 HINTS = 4

@@ -53,17 +53,16 @@ class Network(BaseNetwork):
             batch, self.encoder(batch), bf16=uses_bf16(self.settings.precision, self.device)
         )
 
-    def consult(self, item: Item, program: Node | None) -> dict[int, Tensor]:
-        """The reader's hints for a program's steps, by post-order index."""
-        if not (program and (hinter := self.encoder.hinter)):
-            return {}
-        asked = queries(program, item.question.text, self.settings.reader_steps == "all")
-        return {
-            at: hint_features(
-                hinter.guesses(text, item.passage.text, size, self.device), item.passage
-            )
-            for at, (text, size) in asked.items()
-        }
+    def consult(self, scene: Scene, items: Sequence[Item], programs: Sequence[Node | None]) -> None:
+        """Put the reader's hints for these programs' steps in the scene."""
+        if not (hinter := self.encoder.hinter):
+            return
+        operands = self.settings.reader_steps == "all"
+        for at, ((passage, question), program) in enumerate(zip(items, programs, strict=True)):
+            asked = queries(program, question.text, operands) if program else {}
+            for node, (text, characters) in asked.items():
+                guesses = hinter.guesses(text, passage.text, characters, self.device)
+                scene.hints[at, node] = hint_features(guesses, passage)
 
     @torch.inference_mode()
     def predict(
@@ -115,8 +114,7 @@ class Network(BaseNetwork):
             _with_arguments(own, arguments[at], items[at].question) if own else None
             for at, own in enumerate(steps)
         ]
-        for at, (item, program) in enumerate(zip(items, worded, strict=True)):
-            scene.hints |= {(at, node): own for node, own in self.consult(item, program).items()}
+        self.consult(scene, items, worded)
         trace = execute(self.neural_modules, scene, steps, attention, roots)
         lacking = {
             at: why

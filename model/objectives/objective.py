@@ -41,11 +41,10 @@ class Objective(BaseObjective):
         counted = torch.tensor([uses[at] for at in index.values()], device=network.device)
         roots = [(at, len(questions[at].steps) - 1) for at in sorted(uses)]
 
-        scene = network.encode([question.item for question in questions])
+        items = [question.item for question in questions]
+        scene = network.encode(items)
         scene.windowed = network.training and network.settings.window_weight > 0
-        for at, question in enumerate(questions):
-            hints = network.consult(question.item, question.consults)
-            scene.hints |= {(at, node): own for node, own in hints.items()}
+        network.consult(scene, items, [question.consults for question in questions])
         actions, programs = [q.actions for q in questions], [q.steps for q in questions]
         log_p, attention = network.parser(scene.encoded, scene.batch.question_mask, actions)
         wanted = [*roots, *(key for tie in ties for key in tie)]

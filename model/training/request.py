@@ -88,8 +88,8 @@ def _plan_fine_tuning(
 ) -> Run:
     then = earlier.settings
     fixed: dict[str, Any] = {name: getattr(then, name) for name in ("model", "encoder", "reader")}
-    # The earlier limit on updates would silently cut a longer run short.
     kept = fixed | {name: getattr(then, name) for name in OF_THE_WEIGHTS}
+    # The earlier limit on updates would silently cut a longer run short.
     base = replace(PRESETS[preset] if preset else then, **kept, max_steps=0)
     settings = _settings_for(version, base, changes)
     offered = settings.model == "nmn" and any(version.manifest["counts"]["pairs"].values())

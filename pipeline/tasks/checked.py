@@ -4,7 +4,7 @@ from functools import cache, cached_property
 from pathlib import Path
 
 from model.core.devices import PRECISIONS
-from model.core.reader import SpanReader
+from model.core.reader import DEFAULT_READER, SpanReader
 from model.core.tables import Pair, Question
 from pipeline.pairs import checked
 from pipeline.pairs.partners import Pairing
@@ -24,7 +24,7 @@ class CheckedAnswers(ShardedStage):
     table, row_type = "readings", checked.Reading
     libraries = ("torch", "transformers")
 
-    reader = text("deepset/tinyroberta-squad2", "An extractive reader: a hub name or a folder.")
+    reader = text(DEFAULT_READER, "An extractive reader: a hub name or a folder.")
     characters = number(400, 1, 10**6, "How much of a passage it reads, in whole sentences.")
     precision = choice("auto", PRECISIONS, "auto (bf16 where the hardware has it), fp32 or bf16.")
     device = device()
