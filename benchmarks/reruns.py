@@ -8,6 +8,8 @@ import os
 import sys
 import tempfile
 import time
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from statistics import median
 from typing import NamedTuple
@@ -43,6 +45,12 @@ def build(data: Path, artifacts: Path, *flags: str) -> Cost:
         raise InputError(f"this failed: {' '.join(command)}")
     questions = sum(Version.open("latest", artifacts).manifest["counts"]["questions"].values())
     return Cost(seconds, gibibytes(usage.ru_maxrss), questions)
+
+
+def apart(work: Callable[..., None], *arguments: object) -> None:
+    """In another process, since a child's peak memory is never reported below its parent's."""
+    with ProcessPoolExecutor(1) as pool:
+        pool.submit(work, *arguments).result()
 
 
 def multiply(data: Path, folder: Path, times: int) -> None:
@@ -82,7 +90,7 @@ def benchmark(args: argparse.Namespace) -> None:
         costs = {"cold": cold, "threshold change": rerun}
         ratios = {"cold over threshold change": cold.seconds / rerun.seconds}
         if args.times > 1:
-            multiply(args.data, scratch / "data", args.times)
+            apart(multiply, args.data, scratch / "data", args.times)
             large = costs[f"cold, {args.times} times"] = build(scratch / "data", scratch / "many")
             ratios[f"time for {args.times} times the passages"] = large.seconds / cold.seconds
     if args.json:

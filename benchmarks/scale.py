@@ -19,7 +19,7 @@ from random import Random
 from typing import Any, NamedTuple
 
 from benchmarks.hardware import describe_hardware, gibibytes
-from benchmarks.reruns import multiply
+from benchmarks.reruns import apart, multiply
 from model.core.commands import run_command
 from model.core.errors import InputError
 from model.core.files import digest, read_json, temporary_sibling, write_json
@@ -36,6 +36,17 @@ class Step(NamedTuple):
     key: str  # equal keys are equal work
     command: list[str]
     outputs: str = ""  # a pattern for what an interrupted attempt leaves, under the artifacts
+
+
+def _write_copies(source: Path, folder: Path, share: float, times: int) -> None:
+    multiply(source, scratch := temporary_sibling(folder), times)
+    for path in (scratch / DROP.folder).iterdir():
+        copies = list(read_json(path).items())  # a passage's copies are neighbours
+        passages = range(len(copies) // times)
+        chosen = set(Random(0).sample(passages, math.ceil(share * len(passages))))
+        write_json(path, dict(c for at, c in enumerate(copies) if at // times in chosen))
+    (scratch / SQUAD.folder).symlink_to(source / SQUAD.folder)
+    scratch.rename(folder)
 
 
 class Bench:
@@ -58,14 +69,7 @@ class Bench:
         source = self.args.data.resolve()
         folder = self.work / f"data-{digest(str(source))[:8]}-{share:g}-x{times}"
         if not folder.exists():
-            multiply(source, scratch := temporary_sibling(folder), times)
-            for path in (scratch / DROP.folder).iterdir():
-                copies = list(read_json(path).items())  # a passage's copies are neighbours
-                passages = range(len(copies) // times)
-                chosen = set(Random(0).sample(passages, math.ceil(share * len(passages))))
-                write_json(path, dict(c for at, c in enumerate(copies) if at // times in chosen))
-            (scratch / SQUAD.folder).symlink_to(source / SQUAD.folder)
-            scratch.rename(folder)
+            apart(_write_copies, source, folder, share, times)
         return folder
 
     def steps(self, data: Path, sources: list[str], train: bool) -> Iterator[Step]:

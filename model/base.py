@@ -1,7 +1,7 @@
 """What training and prediction know of a network, whichever it is."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol, Self
@@ -54,6 +54,9 @@ class BaseExample(Protocol):
 
 class BaseObjective(nn.Module, ABC):
     """A module that holds its network, so that DistributedDataParallel can wrap both."""
+
+    def expect(self, examples: Iterable[Any]) -> None:
+        """Told before the first update of all that will be trained on, so as to work ahead."""
 
     @abstractmethod
     def totals(self, batch: Sequence[Any]) -> Any:

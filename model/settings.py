@@ -123,6 +123,7 @@ class ModuleSettings:
         "which steps consult the reader; all adds the operands of arithmetic and comparisons",
         choices=("lookups", "all"),
     )
+    distinct_operands: bool = _setting(True, "a sum or difference never uses one mention twice")
     zero_years: bool = _setting(False, "a difference in years may be answered with 0")
     count_pretraining_steps: int = _setting(0, "most synthetic updates of the count GRU")
     span_pretraining_epochs: int = _setting(0, "most synthetic epochs of the spans GRU")
@@ -160,9 +161,15 @@ class TrainingSettings:
 
     epochs: int = _setting(3, "passes over the training questions, at most", 1)
     max_steps: int = _setting(0, "limit on updates, and on each pre-training; 0 is none")
-    patience: int = _setting(4, "epochs without a better validation F1 before stopping", 1)
+    patience: int = _setting(4, "validations without a better F1 before stopping", 1)
+    validate_every: int = _setting(
+        1, "epochs between validations, which choose the weights; the last always has one", 1
+    )
     keep_later: bool = _setting(True, "of two epochs with equal validation F1, keep the later")
     batch_questions: int = _setting(24, "questions per update, over all processes", 1)
+    passage_questions: int = _setting(
+        0, "questions of one passage that go into a batch together, at most; 0 is half a batch"
+    )
     accumulate: int = _setting(1, "parts that an update is run in, where it does not fit", 1)
     learning_rate: float = _setting(2e-4, "the encoder's rate")
     head_learning_rate: float = _setting(2e-3, "the rate of the parser and modules")

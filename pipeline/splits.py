@@ -1,24 +1,58 @@
-"""Cutting a validation split out of the training passages."""
+"""Cutting validation and test splits out of the training passages, and withholding answers."""
 
+from collections.abc import Collection
 from dataclasses import replace
 
 from model.core.files import digest
-from model.core.tables import TRAIN, VALIDATION, Question
+from model.core.tables import TEST, TRAIN, VALIDATION, Answer, Question
 from model.core.text import tidy
+from pipeline.programs.kinds import kind_of
 
 
 def split_by_passage(
-    passages: dict[str, str], questions: list[Question], fraction: float, seed: int
+    passages: dict[str, str],
+    questions: list[Question],
+    fraction: float,
+    seed: int,
+    test_fraction: float = 0.0,
 ) -> list[Question]:
     """Passages are ranked by a hash of their text, so neither ids nor file order matter."""
     training = {question.passage_id for question in questions if question.split == TRAIN}
     keys = {passage_id: digest([seed, tidy(passages[passage_id])]) for passage_id in training}
     ranked = sorted(set(keys.values()))
-    wanted = max(round(fraction * len(ranked)), 1) if fraction else 0
-    held_out = set(ranked[: min(wanted, len(ranked) - 1)])
+    wanted = [
+        split
+        for split, share in ((VALIDATION, fraction), (TEST, test_fraction))
+        for _ in range(max(round(share * len(ranked)), 1) if share else 0)
+    ]
+    held_out = dict(zip(ranked[:-1], wanted, strict=False))  # one is always left to train on
     return [
-        replace(question, split=VALIDATION)
-        if keys.get(question.passage_id) in held_out
-        else question
+        replace(question, split=held_out.get(keys.get(question.passage_id, ""), question.split))
         for question in questions
+    ]
+
+
+def withhold_answers(
+    passages: dict[str, str],
+    questions: list[Question],
+    answered_fraction: float,
+    kinds: Collection[str],
+    seed: int,
+) -> list[Question]:
+    """Blank the training answers of these kinds, and all but a fraction of the others.
+
+    A question and its repeats go together, and a smaller fraction keeps a part of a larger one's.
+    """
+    keys = {
+        q.question_id: digest([seed, tidy(passages[q.passage_id]), tidy(q.question).lower()])
+        for q in questions
+        if q.split == TRAIN and q.golds and not (kinds and kind_of(q.question) in kinds)
+    }
+    ranked = sorted(set(keys.values()))
+    answered = set(ranked[: round(answered_fraction * len(ranked))])
+    return [
+        replace(q, answer=Answer(), validated_answers=())
+        if q.split == TRAIN and keys.get(q.question_id) not in answered
+        else q
+        for q in questions
     ]

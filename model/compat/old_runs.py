@@ -18,6 +18,8 @@ FORMAT_2_SETTINGS: dict[str, Any] = {
     "largest_count": 9,
     "parser_sides": False,
     "stemmer": "suffixes",
+    "distinct_operands": False,
+    "passage_questions": 0,
 }
 FORMAT_1_SETTINGS = FORMAT_2_SETTINGS | {
     "model": "nmn",

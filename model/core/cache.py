@@ -9,7 +9,7 @@ import sys
 from collections.abc import Callable
 from contextlib import closing, suppress
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, BinaryIO, TypeVar
 
 from model.core.errors import InputError
 from model.core.files import atomic_file
@@ -26,23 +26,49 @@ def cache_folder() -> Path:
 
 def kept(name: str, inputs: Any, compute: Callable[[], Value]) -> Value:
     """What `compute` gave before for equal inputs and the same code, or else what it gives now."""
-    sources = [path.read_bytes() for path in sorted(Path(__file__).parents[1].rglob("*.py"))]
-    key = hashlib.sha256(repr([inputs, sys.version]).encode() + b"".join(sources)).hexdigest()
-    path = cache_folder() / f"{name}-{key[:32]}.pickle"
-    with suppress(OSError, EOFError, pickle.UnpicklingError):
-        # A pickle can run code, so only one that nobody else could have written is opened.
-        if path.stat().st_uid == os.getuid() and not path.stat().st_mode & 0o022:
-            path.touch()
-            return pickle.loads(path.read_bytes())
+    path = _place(name, inputs, Path(__file__).parents[1]).with_suffix(".pickle")
+    with suppress(OSError, EOFError, pickle.UnpicklingError), _open_own(path) as file:
+        return pickle.load(file)
     value = compute()
     with suppress(OSError, InputError):
-        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with atomic_file(path) as temporary:
-            temporary.write_bytes(pickle.dumps(value))
-        path.chmod(0o600)
-        for old in sorted(path.parent.glob(f"{name}-*"), key=os.path.getmtime)[:-MOST_KEPT]:
-            old.unlink()
+        _write(name, path, lambda file: pickle.dump(value, file))
     return value
+
+
+def kept_file(
+    name: str, inputs: Any, code: Path, write: Callable[[BinaryIO], None]
+) -> BinaryIO | None:
+    """What `write` wrote for equal inputs and the same `code` folder, opened; None without room."""
+    path = _place(name, inputs, code)
+    with suppress(OSError):
+        return _open_own(path)
+    with suppress(OSError, InputError):
+        _write(name, path, write)
+        return _open_own(path)
+    return None
+
+
+def _place(name: str, inputs: Any, code: Path) -> Path:
+    sources = [path.read_bytes() for path in sorted(code.rglob("*.py"))]
+    key = hashlib.sha256(repr([inputs, sys.version]).encode() + b"".join(sources)).hexdigest()
+    return cache_folder() / f"{name}-{key[:32]}"
+
+
+def _open_own(path: Path) -> BinaryIO:
+    # A pickle can run code, so only a file that nobody else could have written is opened.
+    if path.stat().st_uid != os.getuid() or path.stat().st_mode & 0o022:
+        raise PermissionError(path)
+    path.touch()
+    return path.open("rb")
+
+
+def _write(name: str, path: Path, write: Callable[[BinaryIO], None]) -> None:
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with atomic_file(path) as temporary, temporary.open("wb") as file:
+        temporary.chmod(0o600)
+        write(file)
+    for old in sorted(path.parent.glob(f"{name}-*"), key=os.path.getmtime)[:-MOST_KEPT]:
+        old.unlink(missing_ok=True)
 
 
 class Memo:

@@ -1,5 +1,6 @@
 """Reading a whole batch as one sequence, by our own attention in place of the transformer's."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import torch
@@ -36,6 +37,20 @@ class PackedReading:
         sequence = {name: values[None] for name, values in inputs.items()}
         output = transformer(**sequence, packs=batch.packs, output_hidden_states=every_layer)
         return [state.squeeze(0) for state in output.hidden_states or [output.last_hidden_state]]
+
+    def embed(self, transformer: Any, batch: Batch, inputs: dict[str, Tensor]) -> Tensor:
+        """What the first layer is given: [L, H]."""
+        inputs = inputs | {"position_ids": batch.positions + self.first_position}
+        states = transformer.embeddings(**{name: values[None] for name, values in inputs.items()})
+        return getattr(transformer, "embeddings_project", nn.Identity())(states)[0]  # ELECTRA's
+
+
+def through(layers: Iterable[nn.Module], states: Tensor, batch: Batch) -> Tensor:
+    """Run some of a packed transformer's layers on states [L, H]."""
+    states = states[None]
+    for layer in layers:
+        states = layer(states, packs=batch.packs)
+    return states[0]
 
 
 def packed_attention(

@@ -10,7 +10,7 @@ from transformers import AutoConfig, AutoModel, AutoTokenizer
 from model.core.devices import quiet_transformers, uses_bf16
 from model.core.errors import InputError
 from model.core.pretrained import loading, model_revision
-from model.encoding._packed import FIRST_POSITION, PackedReading
+from model.encoding._packed import FIRST_POSITION, PackedReading, through
 from model.encoding._stock import StockReading
 from model.encoding.hints import Hinter
 from model.encoding.packing import Batch
@@ -55,7 +55,12 @@ class Encoder(nn.Module):
         embeddings = embeddings or self.transformer.get_input_embeddings()
         embeddings.requires_grad_(settings.train_embeddings)
         layers = next(part for part in parts if isinstance(part, nn.ModuleList))
-        layers[: int(settings.frozen_share * len(layers))].requires_grad_(False)
+        count = int(settings.frozen_share * len(layers))
+        layers[:count].requires_grad_(False)
+        self.frozen_layers, self.trained_layers = list(layers[:count]), list(layers[count:])
+        # Whether the frozen layers give the same for a text in every batch of a run.
+        varies = settings.train_embeddings or settings.encoder_dropout > 0
+        self.repeats_itself = count > 0 and settings.encoding == "shared" and not varies
         self.hinter = Hinter.of(settings, saved) if hinted else None
 
     def save(self, folder: Path) -> None:
@@ -69,8 +74,22 @@ class Encoder(nn.Module):
         """The transformer alone: [L, H]."""
         return self._states(batch, every_layer=False)[-1].float()
 
-    def forward(self, batch: Batch) -> Encoded:
-        return _unpacked(self.read(batch), batch)
+    def read_frozen(self, batch: Batch) -> Tensor:
+        """The frozen layers alone: [L, H]."""
+        assert isinstance(self.reading, PackedReading)
+        with self._autocast(batch):
+            embedded = self.reading.embed(self.transformer, batch, self._inputs(batch))
+            return through(self.frozen_layers, embedded, batch)
+
+    def forward(self, batch: Batch, frozen: Tensor | None = None) -> Encoded:
+        """Given what `read_frozen` gives, only the layers above it are run."""
+        if frozen is None:
+            return _unpacked(self.read(batch), batch)
+        with self._autocast(batch):
+            return _unpacked(through(self.trained_layers, frozen, batch).float(), batch)
+
+    def arithmetic(self, device: torch.device) -> torch.dtype:
+        return torch.bfloat16 if uses_bf16(self.precision, device) else torch.float32
 
     def top_layers(self, batch: Batch, count: int) -> list[Encoded]:
         """The last layers' outputs, lowest first. A shallower encoder repeats its embeddings."""
@@ -79,12 +98,18 @@ class Encoder(nn.Module):
         return [_unpacked(state.float(), batch) for state in top]
 
     def _states(self, batch: Batch, every_layer: bool) -> list[Tensor]:
+        with self._autocast(batch):
+            return self.reading(self.transformer, batch, self._inputs(batch), every_layer)
+
+    def _inputs(self, batch: Batch) -> dict[str, Tensor]:
         inputs = {"input_ids": batch.token_ids}
         if types := getattr(self.config, "type_vocab_size", 0):
             inputs["token_type_ids"] = batch.token_types.clamp(max=types - 1)
+        return inputs
+
+    def _autocast(self, batch: Batch) -> torch.autocast:
         device = batch.token_ids.device
-        with torch.autocast(device.type, torch.bfloat16, uses_bf16(self.precision, device)):
-            return self.reading(self.transformer, batch, inputs, every_layer)
+        return torch.autocast(device.type, torch.bfloat16, uses_bf16(self.precision, device))
 
 
 def _unpacked(vectors: Tensor, batch: Batch) -> Encoded:

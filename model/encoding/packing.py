@@ -81,7 +81,7 @@ class Packer:
         passage_index, rows, question_index = [], [0] * len(items), [[0]] * len(items)
         for row, (passage, group) in enumerate(zip(passages, groups, strict=True)):
             questions = [items[at].question.ids for at in group]
-            read, *asked = self.layout.add(tokens, self._windows(passage.ids), questions)
+            read, *asked = self.layout.add(tokens, self.windows(passage.ids), questions)
             passage_index.append(read)
             for at, places in zip(group, asked, strict=True):
                 rows[at], question_index[at] = row, places
@@ -126,7 +126,7 @@ class Packer:
             filling[passage] = group, used + len(question)
         return groups
 
-    def _windows(self, ids: list[int]) -> list[list[int]]:
+    def windows(self, ids: list[int]) -> list[list[int]]:
         """Windows of equal size, so that the last is not left without context."""
         count = -(-len(ids) // self.window)
         return [ids[at * len(ids) // count : (at + 1) * len(ids) // count] for at in range(count)]

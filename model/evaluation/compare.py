@@ -1,4 +1,4 @@
-"""Compare runs: mean and spread over seeds, and a paired bootstrap over passages."""
+"""Compare runs: mean and spread over seeds, and a bootstrap over passages and seeds."""
 
 import argparse
 import json
@@ -63,21 +63,33 @@ def paired_bootstrap(reference: Sequence[Sums], other: Sequence[Sums]) -> Differ
     """How far `other` is above `reference`, each being the mean of its runs.
 
     Whole passages are drawn, the same for both sides, since a passage's questions succeed and
-    fail together. The runs are held fixed, so the interval leaves out the spread over seeds.
+    fail together. Each side's runs are drawn too, so the interval holds the spread over seeds.
     """
     counts = {key: count for key, (_, count) in sorted(reference[0].items())}
     if any({key: n for key, (_, n) in run.items()} != counts for run in (*reference, *other)):
         raise InputError("the runs were scored on different questions")
     before, after = (
-        np.mean([[run[key][0] for key in counts] for run in runs], axis=0)  # [passages]
+        np.array([[run[key][0] for key in counts] for run in runs])  # [runs, passages]
         for runs in (reference, other)
     )
-    gains, sizes = after - before, np.array(list(counts.values()))
-    drawn = np.random.default_rng(0).integers(len(sizes), size=(RESAMPLES, len(sizes)))
-    means = gains[drawn].sum(-1) / sizes[drawn].sum(-1)  # [RESAMPLES]
+    rng, sizes = np.random.default_rng(0), np.array(list(counts.values()))
+    passages = _times_drawn(rng, len(sizes), len(sizes))
+
+    def totals(runs: np.ndarray) -> np.ndarray:
+        # Drawing all n of a few seeds would shrink their variance by (n - 1) / n.
+        draws = max(len(runs) - 1, 1)
+        return (_times_drawn(rng, len(runs), draws) * (passages @ runs.T)).sum(-1) / draws
+
+    means = ((totals(after) - totals(before)) / (passages @ sizes)).round(9)  # [RESAMPLES]
+    mean = (after.mean(0) - before.mean(0)).sum() / sizes.sum()
     low, high = np.percentile(means, [(100 - CONFIDENCE) / 2, (100 + CONFIDENCE) / 2])
     rarer_side = (min((means <= 0).sum(), (means >= 0).sum()) + 1) / (RESAMPLES + 1)
-    return Difference(*map(float, (gains.sum() / sizes.sum(), low, high, min(2 * rarer_side, 1))))
+    return Difference(*map(float, (mean, low, high, min(2 * rarer_side, 1))))
+
+
+def _times_drawn(rng: np.random.Generator, things: int, draws: int) -> np.ndarray:
+    """[RESAMPLES, things]"""
+    return rng.multinomial(draws, np.full(things, 1 / things), RESAMPLES)
 
 
 def seed_groups(runs: Sequence[Run]) -> dict[str, list[Run]]:
@@ -212,8 +224,10 @@ def format_comparison(result: dict[str, Any]) -> str:
         parts.append(format_table(header, rows))
     parts.append(
         "Spread is the standard deviation over seeds. Differences are from the first group;\n"
-        "their intervals resample passages, not seeds."
+        "their intervals resample passages and seeds."
     )
+    if any(len(group["runs"]) == 1 for group in result["groups"]):
+        parts.append("A group of one run has no spread to resample, so its interval is too narrow.")
     return "\n\n".join(parts)
 
 

@@ -12,6 +12,7 @@ from model.base import BaseNetwork, Prediction
 from model.core.devices import uses_bf16
 from model.core.language import MODULES, WITH_ARGUMENT, Node, Type
 from model.encoding.features import Pieces
+from model.encoding.frozen import FrozenStates
 from model.encoding.hints import hint_features
 from model.encoding.packing import Item
 from model.nmn.execution.answers import SPAN_SLACK, attended_words, best_spans, best_value
@@ -46,12 +47,17 @@ class Network(BaseNetwork):
         self.neural_modules = Modules(
             self.encoder.width, settings, self.grammar.modules, hinted=bool(self.encoder.hinter)
         )
+        self.frozen: FrozenStates | None = None
+
+    def expect(self, items: Iterable[Item]) -> None:
+        """Run the frozen layers on these now, and not again. A GPU is faster than their file."""
+        if self.encoder.repeats_itself and self.device.type == "cpu":
+            self.frozen = FrozenStates(self.encoder, self.pack, items)
 
     def encode(self, items: Sequence[Item]) -> Scene:
         batch = self.pack(items, self.device)
-        return Scene(
-            batch, self.encoder(batch), bf16=uses_bf16(self.settings.precision, self.device)
-        )
+        encoded = self.encoder(batch, self.frozen.of(items, batch) if self.frozen else None)
+        return Scene(batch, encoded, bf16=uses_bf16(self.settings.precision, self.device))
 
     def consult(self, scene: Scene, items: Sequence[Item], programs: Sequence[Node | None]) -> None:
         """Put the reader's hints for these programs' steps in the scene."""

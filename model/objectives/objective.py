@@ -1,7 +1,7 @@
 """Running a batch's gold programs, and handing the result to each term."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import torch
 from torch import Tensor
@@ -18,6 +18,9 @@ class Objective(BaseObjective):
     def __init__(self, network: Network) -> None:
         super().__init__()
         self.network, self.terms = network, build_terms(network.settings)
+
+    def expect(self, examples: Iterable[Example]) -> None:
+        self.network.expect(question.item for question in participants(list(examples)))
 
     def totals(self, batch: Sequence[Example]) -> Totals:
         return Totals.of(batch)

@@ -9,6 +9,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import asdict, dataclass
+from itertools import chain
 from threading import Event
 from typing import Any
 
@@ -61,10 +62,18 @@ class Trainer:
         self.steps_per_epoch = len(epoch_batches(examples, settings, 0))
         planned = settings.epochs * self.steps_per_epoch
         self.total_steps = min(planned, settings.max_steps or planned)
+        objective.expect(self._planned_examples())
         self.progress = Progress()
         self.saved_at = time.monotonic()
         self.signalled = Event()  # SIGTERM has reached this process
         self.stopping = False  # it had reached any of them by the last update
+
+    def _planned_examples(self) -> Iterator[BaseExample]:
+        """In an order that no seed decides, unless the run is shorter than an epoch."""
+        if self.total_steps < self.steps_per_epoch:
+            return chain(*epoch_batches(self.examples, self.settings, 0)[: self.total_steps])
+        epochs = range(math.ceil(self.total_steps / self.steps_per_epoch))
+        return (example.in_epoch(epoch) for epoch in epochs for example in self.examples)
 
     def restore(self, run: Run) -> dict[str, Any] | None:
         """Returns the saved update's log line, which a kill may have kept from the log."""
@@ -97,7 +106,8 @@ class Trainer:
                 terms = self.update(batch)
                 line: dict[str, Any] = {"step": progress.step, "epoch": epoch + 1, **terms}
                 line["questions_per_second"] = len(batch) / (time.perf_counter() - started)
-                if last:
+                due = (epoch + 1) % self.settings.validate_every == 0
+                if (last and due) or progress.step == self.total_steps:
                     line |= self._validate(run, validate)
                 progress.seconds += time.perf_counter() - started
                 if last or self.stopping or self._checkpoint_is_due():

@@ -1,6 +1,7 @@
 """Drawing each training passage's practice questions."""
 
 import random
+from collections.abc import Collection
 from functools import partial
 
 from model.core.files import digest
@@ -17,7 +18,11 @@ DRAWS_PER_QUESTION = 3
 
 
 def write_practice(
-    passages: dict[str, str], questions: list[Question], most: int, seed: int
+    passages: dict[str, str],
+    questions: list[Question],
+    most: int,
+    seed: int,
+    withheld: Collection[str] = (),
 ) -> tuple[list[Question], list[Mark]]:
     written, marks = [], []
     for passage_id in sorted({q.passage_id for q in questions if q.split == TRAIN}):
@@ -27,6 +32,8 @@ def write_practice(
                 # The same rules as for real questions, so that the parser learns one language.
                 rule, program = by_kind(text)
             except Rejected:
+                continue
+            if rule in withheld:
                 continue
             written.append(
                 Question(

@@ -4,10 +4,11 @@ They read the question alone, and never its answer or passage.
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from model.core.language import Node, call
+from model.core.text import tidy
 from pipeline.programs._casing import in_case_of
 from pipeline.programs._ellipsis import YEAR, completed_without_case
 from pipeline.programs.context import Rejected, has
@@ -355,12 +356,24 @@ KINDS = (
 )
 
 
+NO_KIND = "no_known_kind"
+KIND_NAMES = (*dict.fromkeys(kind.name for kind in KINDS), NO_KIND)
+
+
 def by_kind(question: str) -> tuple[str, Node]:
     """The kind of a tidied question and its program, or `Rejected`."""
+    for kind, match in _matching(question):
+        if not kind.build:
+            raise Rejected(kind.name)
+        return kind.name, in_case_of(question, kind.build(match))
+    raise Rejected(NO_KIND)
+
+
+def kind_of(question: str) -> str:
+    """Whether or not it gets a program."""
+    return next((kind.name for kind, _ in _matching(tidy(question))), NO_KIND)
+
+
+def _matching(question: str) -> Iterator[tuple[Kind, Match]]:
     text = question.rstrip("?./ ").lower()  # so that no rule can depend on capitals
-    for name, wording, build in KINDS:
-        if match := re.search(wording, text):
-            if not build:
-                raise Rejected(name)
-            return name, in_case_of(question, build(match))
-    raise Rejected("no_known_kind")
+    return ((kind, match) for kind in KINDS if (match := re.search(kind.wording, text)))

@@ -16,14 +16,14 @@ from model.core.reader import excerpt
 from model.core.tables import DROP_ORIGIN, SEARCHED, TRAIN, Question
 from model.core.text import tidy, words
 from pipeline.programs.context import Rejected, has
-from pipeline.programs.kinds import KINDS
+from pipeline.programs.kinds import KINDS, NO_KIND
 from pipeline.programs.phrases import mention
 from pipeline.programs.support import Support
 
 LARGEST_GUESSED = 9
 NEARBY = 400  # characters
 # Not a user's "none", nor any other reason why a question should stay without a program.
-_UNREAD = {kind.name for kind in KINDS if not kind.build} | {"no_known_kind"}
+_UNREAD = {kind.name for kind in KINDS if not kind.build} | {NO_KIND}
 _QUANTITY = re.compile(r"\bhow (?:many|much) (.+)", re.IGNORECASE)
 _OPENING = re.compile(r"\b(wh(?:ich|at|o|om|ose|ere|en|y)|how)\b(.*)", re.IGNORECASE)
 _MEASURES = r"points?|percent\w*|yards?|years?|months?|days?|dollars?|more|fewer|less"

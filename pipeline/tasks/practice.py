@@ -6,7 +6,7 @@ from pathlib import Path
 from model.core.tables import Mark, Question
 from pipeline.practice.write import write_practice
 from pipeline.tasks.parameters import number
-from pipeline.tasks.questions import Programs, Questions
+from pipeline.tasks.questions import Programs, Questions, Splits
 from pipeline.tasks.stage import Counts, Stage, write
 
 
@@ -22,7 +22,9 @@ class PracticeQuestions(Stage):
 
     def build(self, folder: Path) -> Counts:
         passages, asked = self.parent(Questions).passages(), self.parent(Programs).questions()
-        questions, marks = write_practice(passages, asked, self.per_passage, self.seed)
+        questions, marks = write_practice(
+            passages, asked, self.per_passage, self.seed, Splits().withheld
+        )
         write(folder, "questions", Question, questions)
         write(folder, "marks", Mark, marks)
         return {

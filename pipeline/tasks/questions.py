@@ -7,11 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from model.core.drop import Corpus, SetAside
+from model.core.errors import InputError
 from model.core.files import digest
 from model.core.report import warn
 from model.core.tables import Annotation, Passage, Question
 from pipeline.corrections import correct_programs, declined_programs
 from pipeline.programs.assign import RULE_SETS, assign_programs
+from pipeline.programs.kinds import KIND_NAMES
 from pipeline.programs.support import answerable_shares
 from pipeline.reports.unanswerable import Unanswerable, checkable, unanswerable
 from pipeline.sources import catalog
@@ -20,9 +22,9 @@ from pipeline.sources.catalog import BREAK, DROP
 from pipeline.sources.datafile import DataFile
 from pipeline.sources.qdmr import UNMATCHED, read_decompositions
 from pipeline.sources.questions import RENAMED, read_corpus, read_questions
-from pipeline.splits import split_by_passage
+from pipeline.splits import split_by_passage, withhold_answers
 from pipeline.tasks.corrections import Corrections
-from pipeline.tasks.parameters import choice, number, paths
+from pipeline.tasks.parameters import choice, choices, number, paths
 from pipeline.tasks.stage import Counts, Stage, write, write_set_aside
 
 
@@ -80,21 +82,40 @@ class Questions(QuestionStage):
 
 
 class Splits(QuestionStage):
-    """Hold out some training passages for validation."""
+    """Hold out some training passages, and withhold some training answers."""
 
     validation_fraction = number(0.15, 0, 0.9, "The share of training passages held out.")
-    seed = number(0, 0, 2**31, "Decides which passages those are.")
+    test_fraction = number(0.0, 0, 0.9, "A further share of them that joins the test split.")
+    answered_fraction = number(1.0, 0, 1, "The share of training questions that keep their answer.")
+    withheld = choices(
+        (), KIND_NAMES, "Kinds of question, such as count_plays, with no answer or practice."
+    )
+    seed = number(0, 0, 2**31, "Decides which passages and questions those are.")
 
     def upstream(self) -> list[Stage]:
         return [Questions()]
 
+    def settings(self) -> dict[str, Any]:
+        # Left out while unused, so that stages built before they existed stay fresh.
+        unused = {"test_fraction": 0, "answered_fraction": 1, "withheld": ()}
+        return {k: v for k, v in super().settings().items() if v != unused.get(k)}
+
+    def check(self) -> None:
+        if self.validation_fraction + self.test_fraction >= 1:
+            raise InputError(
+                "[Splits] validation_fraction and test_fraction: leave no passage to train on"
+            )
+
     def build(self, folder: Path) -> Counts:
         source = self.parent(Questions)
-        questions = split_by_passage(
-            source.passages(), source.questions(), self.validation_fraction, self.seed
+        passages = source.passages()
+        split = split_by_passage(
+            passages, source.questions(), self.validation_fraction, self.seed, self.test_fraction
         )
-        write(folder, "questions", Question, questions)
-        return dict(Counter(question.split for question in questions))
+        kept = withhold_answers(passages, split, self.answered_fraction, self.withheld, self.seed)
+        write(folder, "questions", Question, kept)
+        lost = sum(before.golds != after.golds for before, after in zip(split, kept, strict=True))
+        return dict(Counter(q.split for q in kept)) | ({"withheld_answers": lost} if lost else {})
 
 
 class Programs(QuestionStage):

@@ -62,7 +62,9 @@ def execute(
                 trace.read([(question, step.inputs[at]) for question, step in steps])
                 for at in range(len(signature.inputs))
             ]
-            calls = Calls(scene, questions, arguments.index_select(0, places), keys=ready)
+            sources = [tuple(programs[q][at].module for at in step.inputs) for q, step in steps]
+            argument = arguments.index_select(0, places)
+            calls = Calls(scene, questions, argument, keys=ready, sources=sources)
             trace.add(ready, modules.run(module, calls, *inputs))
             for name, values in calls.notes.items():
                 trace.notes[name].add(ready, values)

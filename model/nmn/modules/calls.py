@@ -44,6 +44,7 @@ class Calls:
     argument: Tensor  # [n, Q] the parser's attention at the step that emitted the call
     notes: dict[tuple[str, int], Tensor] = field(default_factory=dict)
     keys: Sequence[Key] = ()  # [n] where the executor made the calls
+    sources: Sequence[tuple[str, ...]] = ()  # [n] the modules that gave each call's inputs
 
     @cached_property
     def askers(self) -> list[int]:

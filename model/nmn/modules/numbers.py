@@ -1,5 +1,7 @@
 """Modules that give a number."""
 
+from torch.nn.functional import pad
+
 from model.encoding.codes import number_code
 from model.nmn.exact import sets, symbolic
 from model.nmn.exact.attention import Attention
@@ -8,7 +10,7 @@ from model.nmn.modules.calls import Calls
 from model.nmn.modules.readouts import read_out
 from model.nmn.modules.registry import register
 from model.nmn.modules.weights import Modules
-from model.tensors import normalised
+from model.tensors import masked, normalised
 
 IMPLICIT_NUMBERS = (0, 100)
 
@@ -50,12 +52,21 @@ def count_as_number(modules: Modules, calls: Calls, count: Outcomes) -> Outcomes
 @register("num-add", sign=1)
 @register("num-diff", sign=-1)
 def arithmetic(modules: Modules, calls: Calls, x: Outcomes, y: Outcomes, sign: int) -> Outcomes:
-    return symbolic.combine(x, y, sign)
+    both = symbolic.combine(x, y, sign)
+    read = [sources == ("find-num", "find-num") for sources in calls.sources]
+    if not (modules.variants.distinct_operands and any(read)):
+        return both
+    # Two unsure `find`s put most weight on one number, and would add it to itself.
+    places = calls.scene.batch.numbers.positions[calls.rows]  # [n, K]
+    same = (places[:, :, None] == places[:, None]) & places.new_tensor(read).bool()[:, None, None]
+    spare_x, spare_y = (operand.codes.shape[1] - places.shape[1] for operand in (x, y))
+    same = pad(same, (0, spare_y, 0, spare_x))  # [n, Kx, Ky]
+    return Outcomes(masked(both.log_p, ~same.flatten(1)), both.codes)
 
 
 @register("num-sum")
 def nested_sum(modules: Modules, calls: Calls, x: Outcomes, y: Outcomes) -> Outcomes:
-    return symbolic.likeliest(symbolic.combine(x, y, sign=1))
+    return symbolic.likeliest(arithmetic(modules, calls, x, y, sign=1))
 
 
 @register("sum-num", aligns=True)

@@ -39,6 +39,7 @@ class _Variants:
     extreme: Callable[[Calls, Attention, Tensor, bool], Attention]
     count_chances: Callable[[Tensor], Outcomes]
     largest_count: int
+    distinct_operands: bool
 
 
 class Modules(TensorMethods):
@@ -74,6 +75,7 @@ class Modules(TensorMethods):
             extreme_draw,
             partial(chances, spread=settings.count_spread, largest=settings.largest_count),
             settings.largest_count,
+            settings.distinct_operands,
         )
         if settings.distance_prior:
             self.priors.update({kind: DistancePrior(f) for kind, f in _FALLOFFS.items()})

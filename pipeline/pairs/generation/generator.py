@@ -77,6 +77,7 @@ def fine_tune(
         schedule.step()
         losses.append(loss.item())
         bar.set_postfix(loss=f"{losses[-1]:.2f}", refresh=False)
+    optimizer.state.clear()  # twice the weights' size, and saving makes a copy of them
     try:
         model.save_pretrained(folder)
     except SafetensorError as error:

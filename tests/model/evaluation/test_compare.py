@@ -25,7 +25,9 @@ def test_the_interval_is_as_wide_as_theory_says():
     found = paired_bootstrap([sums(before)], [sums(before + gains)])
     margin = 1.96 * gains.std() / 20
     assert found.mean == pytest.approx(gains.mean(), abs=1e-3)
-    assert (found.low, found.high) == pytest.approx(gains.mean() + np.array([-1, 1]) * margin, 0.05)
+    assert (found.low, found.high) == pytest.approx(
+        gains.mean() + np.array([-1, 1]) * margin, abs=0.05
+    )
     assert found.p_value < 0.05
 
 
@@ -36,9 +38,19 @@ def test_questions_that_fail_together_do_not_narrow_the_interval():
     assert once.low < 0 < once.high and once.p_value > 0.05
 
 
-def test_seeds_are_averaged_and_other_questions_refused():
-    same = paired_bootstrap([sums([0, 100]), sums([100, 0])], [sums([50, 50])])
-    assert (same.mean, same.low, same.high, same.p_value) == (0, 0, 0, 1)
+def test_the_interval_holds_the_spread_over_seeds():
+    levels = np.array([44, 47, 50, 53, 56])
+    found = paired_bootstrap([sums([48] * 30)] * 5, [sums([level] * 30) for level in levels])
+    margin = 1.96 * levels.std(ddof=1) / 5**0.5
+    assert (found.low, found.mean, found.high) == pytest.approx(
+        (2 - margin, 2, 2 + margin), abs=0.5
+    )
+    assert found.p_value > 0.05
+
+
+def test_equal_runs_differ_by_nothing_and_other_questions_are_refused():
+    same = paired_bootstrap([sums([0.1, 99.7])] * 4, [sums([0.1, 99.7])])
+    assert (same.mean, same.low, same.high, same.p_value) == pytest.approx((0, 0, 0, 1))
     with pytest.raises(InputError, match="different questions"):
         paired_bootstrap([sums([0, 100])], [sums([0, 100], 2)])
 

@@ -13,6 +13,10 @@ from model.nmn.modules.calls import Calls
 from model.nmn.modules.find import OVERLAP_REACH
 
 
+class Read(dict):
+    """Values that were read off the passage, with each mention's share as `by_mention`."""
+
+
 class PlainExecutor:
     """Attentions are weights [T]. Numbers, dates and counts are {code: probability}."""
 
@@ -35,6 +39,9 @@ class PlainExecutor:
             self.calls = Calls(scene, torch.tensor([0]), self.alpha[None])
             inputs = [stack.pop() for _ in node.children][::-1]
             stack.append(self.apply(node.module, *inputs))
+            read = [child.module for child in node.children] == ["find-num"] * 2
+            if read and self.settings.distinct_operands:
+                stack[-1] = self.of_two_mentions(-1 if node.module == "num-diff" else 1, *inputs)
             outputs.append(stack[-1])
         return outputs
 
@@ -177,7 +184,13 @@ class PlainExecutor:
     def values(self, attention, kind):
         mentions = self.item.passage.numbers if kind == "numbers" else self.item.passage.dates
         mass = attention / attention.sum() @ self.alignment(kind, [m.position for m in mentions])
-        return summed(zip([mention.code for mention in mentions], mass, strict=True))
+        values = Read(summed(zip([mention.code for mention in mentions], mass, strict=True)))
+        values.by_mention = dict(zip(mentions, mass, strict=True))
+        return values
+
+    def of_two_mentions(self, sign, x, y):
+        pairs = both(x.by_mention, y.by_mention)
+        return summed((a.code + sign * b.code, p) for a, b, p in pairs if a.position != b.position)
 
     def extreme(self, attention, which):
         alignment = self.alignment("numbers", self.numbers[:: 1 if which == "max" else -1]).double()

@@ -151,6 +151,13 @@ def test_a_stated_number_is_answered_as_the_run_reads_it(make_network, passage, 
     assert (prediction.answer, prediction.reason) == ((number,), "")
 
 
+@pytest.mark.parametrize(("module", "number"), [("num-add", "47"), ("num-diff", "33")])
+def test_arithmetic_never_uses_one_mention_twice(make_network, module, number):
+    passage, program = "They had 40 men and 7 ships.", f"{module}(find-num(find), find-num(find))"
+    assert answer(make_network(), passage, "How many men?", program).answer == (number,)
+    assert answer(make_network(), "They had 40 men.", "How many men?", program).answer == ("",)
+
+
 def test_a_count_above_nine_is_learned(make_network):
     passages = {
         "many": "Prellow made a field goal. " * 13,
