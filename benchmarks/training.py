@@ -2,7 +2,7 @@
 
 (a) the paper's way: joint encoding, fp32, batch 2, one program at a time
 (b) the `quick` preset
-(c) the limit: the encoder's forward and backward pass over (b)'s packs, and nothing else
+(c) the bare encoder: forward over (b)'s packs, and backward through the layers that are trained
 
 All three use the same encoder, weights to train, modules and questions, with all pairs. They take
 turns, round after round, so that a busy spell slows them alike.
@@ -10,6 +10,7 @@ turns, round after round, so that a busy spell slows them alike.
 
 import argparse
 import json
+import os
 import resource
 import sys
 import time
@@ -18,6 +19,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from itertools import groupby
 from statistics import median
+from tempfile import TemporaryDirectory
 from typing import Any, cast
 from unittest.mock import patch
 
@@ -128,8 +130,9 @@ def bare_encoder(trainer: Trainer) -> Job:
 
     def run() -> None:
         for batch in batches:
-            network.encoder.read(batch).square().mean().backward()
-            network.encoder.zero_grad()
+            if (loss := network.encoder.read(batch).square().mean()).requires_grad:
+                loss.backward()
+                network.encoder.zero_grad()
 
     return run
 
@@ -175,14 +178,20 @@ def measure(data: Data, settings: Settings, rounds: int, world: World) -> dict[s
         reader.load_state_dict(ours.network.state_dict())
 
     def from_tables(copies: int) -> Job:
-        more = data.repeated(copies)
-        return lambda: epoch(make_trainer(ours.network, more, world))
+        """Tokenising, the frozen layers and an epoch. Only the reader's answers are kept."""
+        more, network = data.repeated(copies), Network(settings).to(world.device)
+
+        def run() -> None:
+            with TemporaryDirectory() as empty, patch.dict(os.environ, PAIRED_NMN_CACHE=empty):
+                epoch(make_trainer(network, more, world))
+
+        return run
 
     short: list[tuple[str, Job]] = [
         ("train (b)", lambda: epoch(ours)),
         ("train (c)", bare_encoder(ours)),
         ("predict (b)", prediction(readers[0], data, len(data.asked))),
-        ("small", from_tables(1)),
+        ("train (b), first epoch", from_tables(1)),
     ]
     long = [
         ("train (a)", the_papers_way(lambda: epoch(theirs))),
@@ -191,7 +200,7 @@ def measure(data: Data, settings: Settings, rounds: int, world: World) -> dict[s
     ]
     # The short jobs are the noisier, so they run before each long one.
     times = take_turns([turn for job in long for turn in (*short, job)], rounds, world.device)
-    small, large = times.pop("small"), times.pop("large")
+    small, large = times["train (b), first epoch"], times.pop("large")
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     return {
         "hardware": describe_hardware(),

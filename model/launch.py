@@ -24,6 +24,7 @@ from model.nmn.network import Network
 from model.objectives.preparation import build_examples
 from model.objectives.pretraining import pretrain
 from model.runs import CHECKPOINT, ENCODER, Run, clear_outputs
+from model.settings import Settings
 from model.training.batches import epoch_batches
 from model.training.distributed import World, join_world
 from model.training.loop import Trainer
@@ -79,6 +80,8 @@ def _train(run: Run, version: Version, resumed: bool, world: World) -> None:
         print(f"Training on version {version.id}, on {device}: {json.dumps(counts)}", flush=True)
         if beyond:
             warn(f"{len(beyond):,} questions are left out: they need modules that this run lacks")
+        if settings.learning_rate != Settings.learning_rate and not _trains_encoder(network):
+            warn("learning_rate does nothing, as the encoder is frozen; lower frozen_share")
         if world.size > settings.batch_questions:
             warn(
                 f"batch_questions is {settings.batch_questions}, which leaves "
@@ -112,6 +115,10 @@ def _train(run: Run, version: Version, resumed: bool, world: World) -> None:
     if world.leads:
         run.save(result=asdict(trainer.progress))
         (run.path / CHECKPOINT).unlink()
+
+
+def _trains_encoder(network: Network) -> bool:
+    return any(weight.requires_grad for weight in network.encoder.parameters())
 
 
 def _first_network(run: Run, earlier: Run | None) -> Network:

@@ -70,7 +70,7 @@ class EncoderSettings:
     pack_tokens: int = _setting(512, "question wordpieces per copy of a passage", 1)
     train_embeddings: bool = _setting(False, "train the encoder's embeddings")
     frozen_share: float = _setting(
-        0.0, "share of the encoder's layers, lowest first, not trained", 0, 1
+        1.0, "share of the encoder's layers, lowest first, not trained", 0, 1
     )
     encoder_dropout: float = _setting(0.0, "dropout throughout the encoder", 0, 0.9)
     precision: str = _setting(
@@ -123,6 +123,9 @@ class ModuleSettings:
         "which steps consult the reader; all adds the operands of arithmetic and comparisons",
         choices=("lookups", "all"),
     )
+    whole_spans: bool = _setting(
+        True, "spans learns whether one or several are asked for, and grows each from its peak"
+    )
     distinct_operands: bool = _setting(True, "a sum or difference never uses one mention twice")
     zero_years: bool = _setting(False, "a difference in years may be answered with 0")
     count_pretraining_steps: int = _setting(0, "most synthetic updates of the count GRU")
@@ -159,7 +162,7 @@ class ObjectiveSettings:
 class TrainingSettings:
     """The training loop"""
 
-    epochs: int = _setting(3, "passes over the training questions, at most", 1)
+    epochs: int = _setting(4, "passes over the training questions, at most", 1)
     max_steps: int = _setting(0, "limit on updates, and on each pre-training; 0 is none")
     patience: int = _setting(4, "validations without a better F1 before stopping", 1)
     validate_every: int = _setting(
@@ -167,12 +170,9 @@ class TrainingSettings:
     )
     keep_later: bool = _setting(True, "of two epochs with equal validation F1, keep the later")
     batch_questions: int = _setting(24, "questions per update, over all processes", 1)
-    passage_questions: int = _setting(
-        0, "questions of one passage that go into a batch together, at most; 0 is half a batch"
-    )
     accumulate: int = _setting(1, "parts that an update is run in, where it does not fit", 1)
-    learning_rate: float = _setting(2e-4, "the encoder's rate")
-    head_learning_rate: float = _setting(2e-3, "the rate of the parser and modules")
+    learning_rate: float = _setting(2e-4, "the rate of the encoder's layers that are not frozen")
+    head_learning_rate: float = _setting(3e-3, "the rate of the parser and modules")
     schedule: str = _setting(
         "linear", "warm up and decay, or hold the rate", choices=("linear", "constant")
     )
@@ -225,7 +225,7 @@ class Settings(
 
 PRESETS = {
     "quick": Settings(),
-    "best": Settings(epochs=6, practice=8),
+    "best": Settings(epochs=5, frozen_share=0.67, learning_rate=3e-4, reader_steps="all"),
     "paper": Settings(
         paper_set_only=True,
         practice=0,
@@ -234,6 +234,7 @@ PRESETS = {
         question_tokens=50,
         long_passages="truncate",
         train_embeddings=True,
+        frozen_share=0.0,
         encoder_dropout=0.1,
         precision="fp32",
         parser_size=0,

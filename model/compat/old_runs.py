@@ -19,7 +19,7 @@ FORMAT_2_SETTINGS: dict[str, Any] = {
     "parser_sides": False,
     "stemmer": "suffixes",
     "distinct_operands": False,
-    "passage_questions": 0,
+    "whole_spans": False,
 }
 FORMAT_1_SETTINGS = FORMAT_2_SETTINGS | {
     "model": "nmn",

@@ -6,7 +6,7 @@ import os
 import pickle
 import sqlite3
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any, BinaryIO, TypeVar
@@ -24,7 +24,7 @@ def cache_folder() -> Path:
     return Path(os.environ.get("PAIRED_NMN_CACHE") or usual)
 
 
-def kept(name: str, inputs: Any, compute: Callable[[], Value]) -> Value:
+def kept(name: str, inputs: Iterable[Any], compute: Callable[[], Value]) -> Value:
     """What `compute` gave before for equal inputs and the same code, or else what it gives now."""
     path = _place(name, inputs, Path(__file__).parents[1]).with_suffix(".pickle")
     with suppress(OSError, EOFError, pickle.UnpicklingError), _open_own(path) as file:
@@ -36,7 +36,7 @@ def kept(name: str, inputs: Any, compute: Callable[[], Value]) -> Value:
 
 
 def kept_file(
-    name: str, inputs: Any, code: Path, write: Callable[[BinaryIO], None]
+    name: str, inputs: Iterable[Any], code: Path, write: Callable[[BinaryIO], None]
 ) -> BinaryIO | None:
     """What `write` wrote for equal inputs and the same `code` folder, opened; None without room."""
     path = _place(name, inputs, code)
@@ -48,10 +48,12 @@ def kept_file(
     return None
 
 
-def _place(name: str, inputs: Any, code: Path) -> Path:
+def _place(name: str, inputs: Iterable[Any], code: Path) -> Path:
     sources = [path.read_bytes() for path in sorted(code.rglob("*.py"))]
-    key = hashlib.sha256(repr([inputs, sys.version]).encode() + b"".join(sources)).hexdigest()
-    return cache_folder() / f"{name}-{key[:32]}"
+    key = hashlib.sha256(b"".join(sources))
+    for part in (*inputs, sys.version):  # one by one, as a whole table's text is large
+        key.update(repr([part]).encode())
+    return cache_folder() / f"{name}-{key.hexdigest()[:32]}"
 
 
 def _open_own(path: Path) -> BinaryIO:

@@ -3,6 +3,7 @@
 import zlib
 from bisect import bisect_left, bisect_right
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from model.compat import old_mentions
@@ -134,9 +135,9 @@ class Featurizer:
         owners = [tokens[max(bisect_right(starts, end - 1) - 1, 0)] for _, end in offsets]
         return Pieces(
             text,
-            every_id[:limit],
-            offsets,
-            [(token.start, token.end) for token in owners],
+            [_one_copy(piece) for piece in every_id[:limit]],
+            [_one_copy(offset) for offset in offsets],
+            [_one_copy((token.start, token.end)) for token in owners],
             [_stem_code(token.text, self.stem) for token in owners],
             len(every_id) - len(offsets),
         )
@@ -177,6 +178,13 @@ def _shape(word: str, continues: bool) -> int:
     return 2 * (*kinds, True).index(True) + continues
 
 
+@lru_cache(maxsize=2**17)
+def _one_copy(value: Any) -> Any:
+    """Texts have most of their ids and offsets in common, and DROP's would fill gigabytes."""
+    return value
+
+
+@lru_cache(maxsize=2**17)
 def _stem_code(word: str, stem: Stemmer) -> int:
     if not word[0].isalnum() or word.lower() in STOP_WORDS:
         return NO_STEM

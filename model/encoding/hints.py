@@ -6,6 +6,7 @@ so each of its answers is worked out once and kept.
 
 from pathlib import Path
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -68,10 +69,10 @@ class Hinter:
 
 def hint_features(guesses: list[Guess], passage: PassagePieces) -> Tensor:
     """[the passage's length, HINTS]"""
-    hints = torch.zeros(len(passage), HINTS)
+    hints = np.zeros((len(passage), HINTS), np.float32)  # torch is slower at such small writes
     for rank, (start, end, chance) in enumerate(guesses):
         if pieces := passage.covering((start, end)):
             hints[pieces.start : pieces.stop, 0] += chance
             hints[pieces.start : pieces.stop, 1] += chance * (rank == 0)
             hints[[pieces[0], pieces[-1]], [2, 3]] += chance
-    return torch.cat([(hints[:, :1] / FAINT).log1p(), hints[:, 1:] ** 0.25], dim=1)
+    return torch.from_numpy(np.hstack([np.log1p(hints[:, :1] / FAINT), hints[:, 1:] ** 0.25]))

@@ -15,13 +15,19 @@ from model.encoding.features import Pieces
 from model.encoding.frozen import FrozenStates
 from model.encoding.hints import hint_features
 from model.encoding.packing import Item
-from model.nmn.execution.answers import SPAN_SLACK, attended_words, best_spans, best_value
+from model.nmn.execution.answers import (
+    SPAN_SLACK,
+    attended_words,
+    best_spans,
+    best_value,
+    peak_spans,
+)
 from model.nmn.execution.executor import Step, compile_program, execute
 from model.nmn.execution.inspection import Execution, attend_as_typed, step_outputs
 from model.nmn.execution.options import winning_option
 from model.nmn.execution.queries import queries
 from model.nmn.execution.trace import Trace
-from model.nmn.modules.calls import Scene
+from model.nmn.modules.calls import SEVERAL, Scene
 from model.nmn.modules.weights import Modules
 from model.nmn.parsing.grammar import Grammar
 from model.nmn.parsing.parser import Parser
@@ -142,7 +148,12 @@ class Network(BaseNetwork):
         option = winning_option(trace, at, steps) if self.settings.option_answers else None
         if option is not None:
             return Prediction((list(program.post_order())[option].argument,), program)
-        answer = self._answer(trace.gather([(at, len(steps) - 1)]), program, item.passage)
+        root, several = (at, len(steps) - 1), trace.notes[SEVERAL, 0]
+        output = trace.gather([root])
+        if root in several:
+            answer = peak_spans(output[0], item.passage, bool(several.read([root]) > 0))
+        else:
+            answer = self._answer(output, program, item.passage)
         reason = "" if any(answer) else "the passage's numbers and dates allow no result"
         return Prediction(answer, program, reason)
 

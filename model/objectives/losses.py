@@ -45,6 +45,11 @@ def tagging_loss(logits: Tensor, golds: Sequence[Taggings]) -> Tensor:
     return softplus(logits).sum(-1).index_add(0, rows, (gain + later).logsumexp(-1), alpha=-1)
 
 
+def several_loss(logits: Tensor, golds: Sequence[Taggings]) -> Tensor:
+    """-log of the chance that logits [n, 1] give to there being one string, or several: [n]."""
+    return softplus(logits[:, 0] * logits.new_tensor([-1 if len(g) > 1 else 1 for g in golds]))
+
+
 def member_loss(attention: Tensor, members: Sequence[Sequence[int]]) -> Tensor:
     """-log of the chance that log memberships [n, T] give exactly these wordpieces: [n]."""
     index = padded([[*pieces, -1] for pieces in members], attention.device, fill=-1)  # [n, M]

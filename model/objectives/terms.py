@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from model.core.errors import InputError
 from model.core.language import Type
 from model.nmn.execution.trace import Trace
-from model.nmn.modules.calls import WINNER
+from model.nmn.modules.calls import SEVERAL, WINNER
 from model.nmn.modules.registry import with_origin
 from model.objectives import losses
 from model.objectives._agreement import load_agreement
@@ -80,7 +80,10 @@ class _Answer:
         for kind, keys in by_type.items():
             rows, output = [at for at, _ in keys], trace.read(keys)
             if kind is Type.SPANS:
-                each = losses.tagging_loss(output, [questions[at].taggings for at in rows])
+                golds = [questions[at].taggings for at in rows]
+                each = losses.tagging_loss(output, golds)
+                if keys[0] in trace.notes[SEVERAL, 0]:
+                    each = each + losses.several_loss(trace.notes[SEVERAL, 0].read(keys), golds)
             else:
                 codes = uses.new_tensor([questions[at].answer_code for at in rows])
                 each = losses.value_loss(output, codes)

@@ -20,8 +20,7 @@ def epoch_batches(
 ) -> list[list[Example]]:
     """With shared encoding, a passage's questions stay together so that it is read once."""
     rng, size = random.Random(f"{settings.seed} {epoch}"), settings.batch_questions
-    together = settings.passage_questions or max(int(size * MAX_SHARE_OF_BATCH), 1)
-    part = together if settings.encoding == "shared" else 1
+    part = max(int(size * MAX_SHARE_OF_BATCH), 1) if settings.encoding == "shared" else 1
     by_passage = defaultdict(list)
     for example in rng.sample(examples, len(examples)):
         by_passage[example.item.passage].append(example.in_epoch(epoch))

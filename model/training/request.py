@@ -26,6 +26,7 @@ OF_THE_WEIGHTS = (
     "order_prior",
     "local_size",
     "readout",
+    "whole_spans",
 )
 
 

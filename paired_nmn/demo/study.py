@@ -28,12 +28,14 @@ ROWS: dict[str, dict[str, Any]] = {
 # For an encoder that starts from random weights.
 FROM_SCRATCH = {
     "train_embeddings": True,
+    "frozen_share": 0,
     "precision": "fp32",
     "parser_size": 64,
     "epochs": 3,
     "patience": 100,
     "batch_questions": 16,
     "learning_rate": 2e-3,
+    "head_learning_rate": 2e-3,
 }
 ARCHITECTURES: dict[str, dict[str, Any]] = {
     # As in the paper, `find` has no built-in way to match words, and must learn all it does.

@@ -7,12 +7,14 @@ from torch import Tensor
 
 from model.core.language import Type
 from model.core.mentions import format_number
-from model.core.text import whole_words
+from model.core.text import Span, whole_words
 from model.encoding.codes import SCALE, code_date
 from model.encoding.features import Pieces
 from model.paired import NEVER
 
 SPAN_SLACK = 1.0  # in logits
+PEAK_SLACK = 3.0
+_LIST_MARKS = (",", ";", "and")
 ARGUMENT_CUT = 0.3  # words with this share of the peak attention are shown as the argument
 
 
@@ -45,6 +47,43 @@ def best_spans(logits: Tensor, passage: Pieces, slack: float = 0.0) -> tuple[str
     stretch = (~near_peak).cumsum(0)
     peak = near_peak & (stretch == stretch[logits.argmax()]) | (logits == logits.max())
     return tuple(dict.fromkeys(_runs((logits > 0) | peak, passage)))
+
+
+def peak_spans(logits: Tensor, passage: Pieces, several: bool) -> tuple[str, ...]:
+    """The words around the highest of tag logits [T]; with `several`, around the next ones too.
+
+    Several are at least two, and then any other that is more likely in than out.
+    """
+    by_word: dict[Span, float] = {}
+    for word, logit in zip(passage.words, logits.tolist(), strict=False):
+        by_word[word] = max(logit, by_word.get(word, logit))
+    words, heights = list(by_word), list(by_word.values())
+    texts = [passage.text[start:end] for start, end in words]
+    free = {at for at, text in enumerate(texts) if not (several and text in _LIST_MARKS)}
+    peaks = [at for at, text in enumerate(texts) if text[:1].isalnum()]
+    found: list[str] = []
+    for peak in sorted(peaks, key=lambda at: -heights[at]):
+        if len(found) > several and (not several or heights[peak] < 0):
+            break
+        if peak not in free:
+            continue
+        first = last = peak
+        while first - 1 in free and heights[first - 1] >= heights[peak] - PEAK_SLACK:
+            first -= 1
+        while last + 1 in free and heights[last + 1] >= heights[peak] - PEAK_SLACK:
+            last += 1
+        free.difference_update(range(first, last + 1))
+        [(start, end)] = whole_words(passage.text, [(words[first][0], words[last][1])])
+        text = passage.text[start:end].strip(",; ")
+        if not any(_repeats(text, other) for other in found):
+            found.append(text)
+    return tuple(found) or ("",)
+
+
+def _repeats(text: str, other: str) -> bool:
+    """As "Garrard" does "David Garrard"."""
+    shorter, longer = sorted((set(text.split()), set(other.split())), key=len)
+    return shorter <= longer
 
 
 def attended_words(attention: Tensor, question: Pieces) -> str:

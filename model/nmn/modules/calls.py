@@ -15,6 +15,7 @@ Key = tuple[int, int]  # a question of the batch, and a node of its program in p
 
 # What a module may note beside its output.
 WINNER = "winner"  # [n, 2] the log chance that each input of a comparison wins
+SEVERAL = "several"  # [n, 1] the logit of the answer being more than one span
 GROUNDED = "grounded"  # [n, T] for each reading, the log mass on number or date wordpieces
 
 

@@ -82,6 +82,21 @@ class OddsTagger(nn.Module):
         return masked(attention - log_absent(attention), mask)
 
 
+class Several(nn.Module):
+    """Whether a question asks for more than one thing, as "Which players" does: a logit [n, 1].
+
+    Each wordpiece is tagged on its own, so two rivals for one answer could both be tagged.
+    """
+
+    def __init__(self, width: int, size: int = 32) -> None:
+        super().__init__()
+        self.cues, self.logit = nn.Linear(width, size), nn.Linear(size, 1)
+
+    def forward(self, calls: Calls) -> Tensor:
+        mask = calls.scene.batch.question_mask[calls.questions, :, None]
+        return self.logit((self.cues(calls.words).relu() * mask).amax(1))
+
+
 class SumCounter(nn.Module):
     """The expected size of the set, when the attention holds unnormalised memberships."""
 

@@ -22,7 +22,14 @@ from model.nmn.modules.find import OVERLAP_REACH, HintScorer, by_shared_words, b
 from model.nmn.modules.local import LocalFilter, LocalFind, LocalProject
 from model.nmn.modules.project import AlignedProjection, LocalProjection
 from model.nmn.modules.ranks import extreme_draw, extreme_member
-from model.nmn.modules.readouts import GruCounter, GruTagger, OddsTagger, PeakTagger, SumCounter
+from model.nmn.modules.readouts import (
+    GruCounter,
+    GruTagger,
+    OddsTagger,
+    PeakTagger,
+    Several,
+    SumCounter,
+)
 from model.nmn.modules.registry import IMPLEMENTATIONS
 from model.settings import ModuleSettings
 
@@ -95,6 +102,7 @@ class Modules(TensorMethods):
         if hinted:
             self.hinted_find = HintScorer(width)
             self.variants.find_scorers.append(self.hinted_find)
+        self.several = Several(width) if settings.whole_spans else None
         self.added = nn.ModuleDict()  # users' modules that have weights
         for name in names:
             if name not in IMPLEMENTATIONS:
