@@ -8,6 +8,7 @@ from typing import Any
 
 import torch
 from safetensors import SafetensorError
+from torch import Tensor
 from torch.nn.functional import cross_entropy
 from tqdm import tqdm
 from transformers import AutoModelForSeq2SeqLM, AutoTokenizer, GenerationConfig
@@ -22,6 +23,7 @@ from pipeline.pairs.generation.prompts import MARKER
 MAX_PROMPT_TOKENS = 512
 MAX_QUESTION_TOKENS = 50
 IGNORED = -100
+CPU_TOKENS_AT_ONCE = 512  # the few long batches would set the peak of memory, so they run in parts
 
 Example = tuple[str, str]  # a prompt and its question
 
@@ -59,18 +61,9 @@ def fine_tune(
     )
     losses = []
     for batch in (bar := tqdm(batches, desc="Fine-tuning the generator", mininterval=1)):
-        inputs = _encode(tokenizer, [prompt for prompt, _ in batch], MAX_PROMPT_TOKENS).to(device)
-        target = _encode(tokenizer, [text for _, text in batch], MAX_QUESTION_TOKENS).to(device)
-        labels = target.input_ids.masked_fill(target.attention_mask == 0, IGNORED)  # [B, L]
-        shifted = model.prepare_decoder_input_ids_from_labels(labels=labels)
-        with torch.autocast(device.type, torch.bfloat16, uses_bf16(recipe.precision, device)):
-            logits = model(**inputs, decoder_input_ids=shifted, use_cache=False).logits  # [B, L, V]
-        loss = cross_entropy(
-            logits.flatten(0, 1).float(), labels.flatten(), label_smoothing=recipe.label_smoothing
-        )
+        loss = _add_gradients(tokenizer, model, batch, recipe)
         if not loss.isfinite():
             raise InputError("[QuestionGenerator]: the loss is not finite; lower learning_rate")
-        loss.backward()
         torch.nn.utils.clip_grad_norm_(weights, 1.0)
         optimizer.step()
         optimizer.zero_grad()
@@ -87,6 +80,30 @@ def fine_tune(
     tokenizer.save_pretrained(folder)
     late = losses[-20:]
     return {"updates": len(losses), "loss": round(sum(late) / len(late), 2)}
+
+
+def _add_gradients(tokenizer: Any, model: Any, batch: list[Example], recipe: Recipe) -> Tensor:
+    """Returns the batch's mean loss over its questions' tokens."""
+    device = model.device
+    inputs = _encode(tokenizer, [prompt for prompt, _ in batch], MAX_PROMPT_TOKENS).to(device)
+    target = _encode(tokenizer, [text for _, text in batch], MAX_QUESTION_TOKENS).to(device)
+    labels = target.input_ids.masked_fill(target.attention_mask == 0, IGNORED)  # [B, L]
+    shifted = model.prepare_decoder_input_ids_from_labels(labels=labels)
+    fitting = max(CPU_TOKENS_AT_ONCE // inputs.input_ids.shape[1], 1)
+    losses = []
+    for rows in torch.arange(len(batch)).split(fitting if device.type == "cpu" else len(batch)):
+        part = {name: tensor[rows] for name, tensor in inputs.items()}
+        with torch.autocast(device.type, torch.bfloat16, uses_bf16(recipe.precision, device)):
+            logits = model(**part, decoder_input_ids=shifted[rows], use_cache=False).logits
+        total = cross_entropy(
+            logits.flatten(0, 1).float(),  # [B * L, V]
+            labels[rows].flatten(),
+            reduction="sum",
+            label_smoothing=recipe.label_smoothing,
+        )
+        losses.append(total / target.attention_mask.sum())
+        losses[-1].backward()
+    return torch.stack(losses).detach().sum()
 
 
 class Generator:
