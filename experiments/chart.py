@@ -1,35 +1,29 @@
-"""One chart: what each row gains over the network without pairs, here and in the paper."""
+"""One chart: what pairs are worth in answers."""
 
-from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
+from statistics import fmean
 
 from matplotlib import rc_context
 from matplotlib.figure import Figure
 
 from model.core.files import atomic_file
-from model.evaluation.compare import CONFIDENCE, Difference
+
+Curves = dict[str, dict[float, list[float]]]  # by row and share of the answers, each seed's F1
 
 
-class Gain(NamedTuple):
-    label: str
-    ours: Difference
-    published: float | None
-
-
-def draw_chart(gains: Sequence[Gain], path: Path) -> None:
-    figure = Figure(figsize=(7.5, 1.3 + 0.3 * len(gains)), layout="constrained")
-    axes, places = figure.subplots(), range(len(gains))
-    axes.axvline(0, color="0.7", linewidth=1)
-    axes.hlines(places, [gain.ours.low for gain in gains], [gain.ours.high for gain in gains])
-    means = [gain.ours.mean for gain in gains]
-    axes.plot(means, places, "o", label=f"Here, with its {CONFIDENCE}% interval")
-    published = [float("nan") if gain.published is None else gain.published for gain in gains]
-    axes.plot(published, places, "D", markerfacecolor="none", label="The paper")
-    axes.set_yticks(places, [gain.label for gain in gains])
-    axes.set(xlabel="Test F1 above the network without pairs", ylim=(len(gains) - 0.5, -0.5))
+def draw_curves(curves: Curves, path: Path) -> None:
+    figure = Figure(figsize=(6.5, 3.6), layout="constrained")
+    axes = figure.subplots()
+    for (row, curve), marker in zip(curves.items(), "os^", strict=False):
+        [line] = axes.plot(list(curve), list(map(fmean, curve.values())), marker=marker, label=row)
+        for share, scores in curve.items():
+            axes.plot([share] * len(scores), scores, "_", color=line.get_color(), alpha=0.6)
+    shares = sorted({share for curve in curves.values() for share in curve})
+    axes.set(xscale="log", xlabel="Training questions with an answer", ylabel="Test F1")
+    axes.set_xticks(shares, [f"{share:.0%}" for share in shares])
+    axes.minorticks_off()
     axes.spines[["top", "right"]].set_visible(False)
-    figure.legend(loc="outside upper right", ncols=2, frameon=False)
+    axes.legend(frameon=False, title="Mean, with a dash for each seed")
     # Without a date or random ids, the same results give the same file.
     with rc_context({"svg.hashsalt": "", "svg.fonttype": "none"}), atomic_file(path) as temporary:
         figure.savefig(temporary, format="svg", metadata={"Date": None, "Creator": None})

@@ -44,7 +44,12 @@ def run(args: argparse.Namespace) -> None:
         if not equals:
             raise InputError(f"--set {assignment}: expected KEY=VALUE")
         overrides[key] = value
-    jobs = [prepare(planned, args.artifacts, args.runs, overrides) for planned in _pending(args)]
+    if args.trial:
+        args.results = args.trial
+    jobs = [
+        prepare(planned, args.artifacts, args.runs, overrides, validation_only=bool(args.trial))
+        for planned in _pending(args)
+    ]
     print(f"Runs to do: {len(jobs)}", flush=True)
     run_jobs(jobs, [*filter(None, [args.copy_to]), args.results], args.jobs, args.device)
 
@@ -134,6 +139,12 @@ def build_parser() -> argparse.ArgumentParser:
     )
     sub.add_argument("--runs", type=Path, default="runs", help="where the runs' folders go")
     sub.add_argument("--copy-to", type=_results, metavar="DIR", help="record results there too")
+    sub.add_argument(
+        "--trial",
+        type=_results,
+        metavar="DIR",
+        help="score validation alone, and record there instead; a real run reuses the weights",
+    )
     subs[merge].add_argument("folders", type=_results, nargs="+", help="as written by --copy-to")
     subs[draw].add_argument("--page", type=Path, default="docs/experiments.md")
     subs[counts].add_argument("version", nargs="?", default=LATEST, help="an id, tag or path")

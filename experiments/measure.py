@@ -1,10 +1,11 @@
 """Scoring a finished run for every cell of the tables, with the network loaded once."""
 
 import json
-from collections import defaultdict
+from collections import Counter, defaultdict
 from statistics import fmean
 from typing import Any
 
+from experiments.plan import Scored
 from experiments.results import MODULE_COLUMNS, Line
 from model.core.language import parse
 from model.core.metric import score
@@ -20,16 +21,20 @@ from model.runs import METRICS, Run
 _EXTREMES = ("find-max-num", "find-min-num")
 
 
-def measure(run: Run, version: Version, device: str, tuning: bool) -> tuple[Line, dict[str, Any]]:
-    """The run's measured columns, and the details that its intervals and sizes are drawn from.
-
-    A tuning run is never shown the test split.
-    """
+def measure(
+    run: Run, version: Version, device: str, choice: Scored, validation_only: bool
+) -> tuple[Line, dict[str, Any]]:
+    """The run's measured columns, and the details that its intervals and sizes are drawn from."""
     predictor, questions = Predictor(run.network(device), version.passages()), version.questions()
-    validation = headline_questions(asked_questions(questions, VALIDATION))
-    every_test = [] if tuning else asked_questions(questions, TEST)
-    test = headline_questions(every_test)
-    answers = predictor.answers([*validation, *every_test])
+    validation = _chosen(asked_questions(questions, VALIDATION), choice)
+    every_test = [] if validation_only else asked_questions(questions, TEST)
+    test = _chosen(every_test, choice)
+    annotated = "annotations.parquet" in version.manifest["files"] and predictor.has_steps
+    annotations = to_rows(Annotation, version.table("annotations")) if annotated else []
+    marked = {annotation.question_id for annotation in annotations}
+    judged = [q for q in (test if choice == "counts" else every_test) if q.question_id in marked]
+    predictor.expect([*validation, *test, *judged])
+    answers = predictor.answers([*validation, *test])
     scored: dict[str, tuple[list[Question], dict[str, Any]]] = {
         "f1": (test, answers),
         "validation_f1": (validation, answers),
@@ -42,7 +47,7 @@ def measure(run: Run, version: Version, device: str, tuning: bool) -> tuple[Line
     line: Line = {name: score(*scored[name]).f1 for name in sums} | {
         "em": score(test, answers).em if test else None,
         "questions": len(test) or None,
-        "f1_all": score(every_test, answers).f1 if test else None,
+        "f1_all": score(test, answers).f1 if test and choice == "all" else None,
         "validation_em": score(validation, answers).em if validation else None,
         "device": run.record["device"],
         "minutes": round(run.record["result"]["seconds"] / 60, 1),
@@ -51,12 +56,12 @@ def measure(run: Run, version: Version, device: str, tuning: bool) -> tuple[Line
     if predictor.has_steps:
         line["shortcut"] = _shortcut(predictor, validation)
         line["disagreement"] = step_scores(predictor, version, validation).get("disagreement")
-    if predictor.has_steps and "annotations.parquet" in version.manifest["files"]:
-        annotations = to_rows(Annotation, version.table("annotations"))
-        if found := faithfulness(predictor, every_test, annotations):
-            line |= {"faithfulness": found["overall"], "inside": found["inside"]}
-            line |= {MODULE_COLUMNS[module]: cost for module, cost in found["by_module"].items()}
-            sums |= _faithfulness_sums(predictor, every_test, annotations)
+    if found := faithfulness(predictor, judged, annotations):
+        line |= {"faithfulness": found["overall"], "inside": found["inside"]}
+        line |= {MODULE_COLUMNS[module]: cost for module, cost in found["by_module"].items()}
+        sums |= _faithfulness_sums(predictor, judged, annotations)
+    if choice == "counts" and test:
+        sums["commonest"] = answer_sums(test, _commonest_answer(test))["f1"]
     return line, {
         "encoder": run.settings.encoder,
         "updates": run.record["result"]["step"],
@@ -65,6 +70,18 @@ def measure(run: Run, version: Version, device: str, tuning: bool) -> tuple[Line
         "epochs": _epochs(run),
         **{f"sums.{column}": by_passage for column, by_passage in sums.items()},
     }
+
+
+def _chosen(questions: list[Question], choice: Scored) -> list[Question]:
+    if choice == "counts":
+        return [question for question in questions if _question_type(question) == "count"]
+    return questions if choice == "all" else headline_questions(questions)
+
+
+def _commonest_answer(questions: list[Question]) -> dict[str, tuple[str, ...]]:
+    """The best that one answer to all can do. It is read off these questions' own answers."""
+    [(answer, _)] = Counter(question.answer.strings for question in questions).most_common(1)
+    return {question.question_id: answer for question in questions}
 
 
 def _question_type(question: Question) -> str | None:
@@ -112,13 +129,13 @@ def _faithfulness_sums(
 
 
 def _epochs(run: Run) -> list[dict[str, float]]:
-    """Each epoch's mean losses, and the validation F1 at its end."""
+    """Each epoch's mean losses, and the validation F1 at its end if it has one."""
     by_epoch = defaultdict(list)
     for text in (run.path / METRICS).read_text(encoding="utf-8").splitlines():
         line = json.loads(text)
         by_epoch[line["epoch"]].append(line)
     return [
-        {"step": lines[-1]["step"], "validation_f1": lines[-1]["validation_f1"]}
+        {"step": lines[-1]["step"], "validation_f1": lines[-1].get("validation_f1")}
         | {
             name: round(fmean(line[name] for line in lines), 3)
             for name in ("loss", "program_loss", "answer_loss", "paired_loss")

@@ -2,25 +2,24 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from itertools import product
 from pathlib import Path
 from statistics import fmean, stdev
 from typing import Any
 
-from experiments.chart import Gain, draw_chart
-from experiments.plan import TUNING
-from experiments.published import REFERENCE, TABLES, Table
+from experiments.chart import Curves, draw_curves
+from experiments.plan import ROWS, SHARES
+from experiments.published import COMMONEST, TABLES, Table
 from experiments.results import MODULE_COLUMNS, Results
 from model.core.errors import InputError
 from model.core.files import read_bytes, write_text
-from model.evaluation.compare import Difference, Sums, paired_bootstrap
+from model.evaluation.compare import Difference, Sums, mean_score, paired_bootstrap
 
 NOT_RUN = "not run"
 TITLES = {
     "validation_f1": "Validation F1",
-    "validation_em": "Validation EM",
     "f1": "Test F1",
     "em": "Test EM",
-    "f1_all": "F1, all questions",
     "f1_gold_programs": "Test F1, gold programs",
     "f1_min_max": "Min-max F1",
     "f1_count": "Count F1",
@@ -28,7 +27,6 @@ TITLES = {
     "inside": "Inside",
     "shortcut": "Shortcut",
     "disagreement": "Disagreement",
-    "minutes": "Minutes",
     **{column: module for module, column in MODULE_COLUMNS.items()},
 }
 
@@ -38,11 +36,12 @@ Recorded = dict[str, Any]  # a run's line and its details
 class Page:
     def __init__(self, results: Results) -> None:
         self.runs = [results.details(name) | line for name, line in results.lines().items()]
+        self.runs += [_commonest(run) for run in self.runs if "sums.commonest" in run][:1]
 
     def write(self, path: Path) -> None:
         text = read_bytes(path).decode("utf-8")
         parts = {name: self._table(table) for name, table in TABLES.items()}
-        parts |= {"paper-preset": self._curve(TUNING, "paper-preset"), "chart": ""}
+        parts["chart"] = ""
         marked = {
             name: re.compile(rf"(?<=<!-- {name} -->\n).*?(?=<!-- /{name} -->)", re.DOTALL)
             for name in parts
@@ -59,15 +58,15 @@ class Page:
     def _row(self, experiment: str, row: str) -> list[Recorded]:
         return [run for run in self.runs if (run["experiment"], run["row"]) == (experiment, row)]
 
-    def _gain(self, table: Table, row: str, column: str) -> Difference | None:
-        sides = [_sums(self._row(table.experiment, name), column) for name in (REFERENCE, row)]
-        if row == REFERENCE or not all(side and all(side) for side in sides):
+    def _gain(self, table: Table, row: str, against: str, column: str) -> Difference | None:
+        sides = [_sums(self._row(table.experiment, name), column) for name in (against, row)]
+        if not all(side and all(side) for side in sides):
             return None
         try:
             return paired_bootstrap(*sides)
         except InputError as error:
             raise InputError(
-                f"{table.experiment}/{row} and {table.experiment}/{REFERENCE}: {error}; "
+                f"{table.experiment}/{row} and {table.experiment}/{against}: {error}; "
                 "delete the older lines of runs.csv and run them again"
             ) from error
 
@@ -79,44 +78,38 @@ class Page:
                 _beside(_mean(runs, column), table.published(row, column), ".1f")
                 for column in table.columns
             ]
-            scores.append([row, len(runs) or NOT_RUN, *cells])
-            found = {column: self._gain(table, row, column) for column in table.intervals}
+            scores.append([row, ("-" if row == COMMONEST else len(runs)) or NOT_RUN, *cells])
+        for row, against in table.gains:
+            found = {column: self._gain(table, row, against, column) for column in table.intervals}
             if any(found.values()):
                 cells = [
-                    _beside(gain, _published_gain(table, row, column), "+.1f")
+                    _beside(gain, _published_gain(table, row, against, column), "+.1f")
                     for column, gain in found.items()
                 ]
-                gains.append([row, *cells])
+                gains.append([f"{row} minus {against}", *cells])
         parts = [_markdown(["Row", "Seeds", *map(TITLES.__getitem__, table.columns)], scores)]
         if gains:
-            header = [f"Against {REFERENCE}", *map(TITLES.__getitem__, table.intervals)]
-            parts.append(_markdown(header, gains))
+            parts.append(_markdown(["Gain", *map(TITLES.__getitem__, table.intervals)], gains))
         if runs := [run for row in table.rows for run in self._row(table.experiment, row)]:
             parts.append(_sizes(runs, table.columns))
         return "\n\n".join(parts)
 
-    def _curve(self, experiment: str, row: str) -> str:
-        if not (runs := self._row(experiment, row)):
-            return f"{NOT_RUN.capitalize()}."
-        losses = ("loss", "program_loss", "answer_loss", "paired_loss")
-        header = ["Updates", "Loss", "Program", "Answer", "Paired", TITLES["validation_f1"]]
-        rows = [
-            [f"{e['step']:,}", *(f"{e[name]:.2f}" for name in losses), f"{e['validation_f1']:.1f}"]
-            for e in runs[0]["epochs"]
-        ]
-        return f"{_markdown(header, rows)}\n\n{_sizes(runs[:1], ['validation_f1'])}"
-
     def _chart(self, path: Path) -> str:
-        gains = [
-            Gain(f"{table.experiment}: {row}", gain, _published_gain(table, row, "f1"))
-            for table in TABLES.values()
-            for row in table.rows
-            if "f1" in table.intervals and (gain := self._gain(table, row, "f1"))
-        ]
-        if not gains:
-            return f"{NOT_RUN.capitalize()}."
-        draw_chart(gains, path)
-        return f"![Each row's gain in test F1 over the network without pairs]({path.name})"
+        places = {f"few-answers/{name}-": share for name, share in SHARES.items()} | {"iid/": 1.0}
+        curves: Curves = {row: {} for row in ROWS}
+        for (place, share), row in product(places.items(), ROWS):
+            if runs := self._row(*f"{place}{row}".split("/")):
+                curves[row][share] = [run["f1"] for run in runs]
+        if not any(len(curve) > 1 for curve in curves.values()):
+            return ""
+        draw_curves(curves, path)
+        return f"![Test F1 against the share of training answers, for each row]({path.name})"
+
+
+def _commonest(run: Recorded) -> Recorded:
+    sums = run["sums.commonest"]
+    blank = dict.fromkeys(TITLES) | {"sums.f1_gold_programs": {}}
+    return run | blank | {"row": COMMONEST, "f1": mean_score(sums), "sums.f1": sums}
 
 
 def _sums(runs: Sequence[Recorded], column: str) -> list[Sums]:
@@ -131,8 +124,8 @@ def _mean(runs: Sequence[Recorded], column: str) -> str | None:
     return f"{fmean(values):{form}}" + (f" ± {stdev(values):{form}}" if len(values) > 1 else "")
 
 
-def _published_gain(table: Table, row: str, column: str) -> float | None:
-    before, after = table.published(REFERENCE, column), table.published(row, column)
+def _published_gain(table: Table, row: str, against: str, column: str) -> float | None:
+    before, after = table.published(against, column), table.published(row, column)
     return None if before is None or after is None else after - before
 
 

@@ -1,31 +1,39 @@
 """Every run of the experiments, and the versions that they train on."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
-from typing import Any
+from typing import Any, Literal
 
-from model.compat.old_runs import FORMAT_2_SETTINGS
 from model.core.errors import InputError, suggest
-from model.settings import PRESETS
 
-_TABLE_4 = "--subset min-max-count --sources template --TemplatePairs-templates paper"
+Changes = Mapping[str, Any]
+Scored = Literal["paper set", "all", "counts"]
+
+SHARES = {"tenth": 0.1, "fifth": 0.2, "third": 0.33, "two-thirds": 0.67}
+PAIRED_SHARES = ("tenth", "third")
+_COUNTS = (
+    "count_plays,count_scorers,count_named,count_over_bound,count_or_figure,"
+    "count_difference,compare_counts,season_record"
+)
+_TABLE_4 = "--subset min-max-count --sources template"
+_PLAIN = "--PracticeQuestions-per-passage 0 --SearchedPrograms-enabled false"
 
 # Tags, and the flags of PairingDataset that build them. The last one built stays `latest`.
 VERSIONS = {
-    "no-generated": "--sources found,template",  # iid's questions, without the wait for BART
-    "paper-rule": "--FoundPairs-rule paper --GeneratedPairs-rule paper",
-    "complex-arithmetic": "--subset complex-arithmetic",
-    "filter-argmax": "--subset filter-argmax",
+    **{
+        name: f"--Splits-answered-fraction {share} {_PLAIN} "
+        f"--sources {'found,template' if name in PAIRED_SHARES else 'none'}"
+        for name, share in SHARES.items()
+    },
+    "held-out": f"{_TABLE_4} --Splits-withheld {_COUNTS} --Splits-test-fraction 0.15",
     "max-min": f"{_TABLE_4} --TemplatePairs-types max,min",
     "max-count": f"{_TABLE_4} --TemplatePairs-types max,count",
     "max-min-count": f"{_TABLE_4} --TemplatePairs-types max,min,count",
-    "tuning": "--subset min-max-count --sources template --Splits-validation-fraction 0.3",
+    "complex-arithmetic": "--subset complex-arithmetic",
+    "filter-argmax": "--subset filter-argmax",
     "iid": "",
 }
-# The tables were measured without siblings, and with these values in place of today's defaults.
-VERSIONS = {tag: f"{flags} --TemplatePairs-siblings false" for tag, flags in VERSIONS.items()}
-MEASURED_WITH = FORMAT_2_SETTINGS | {"pair_weight": 50}
 
 
 @dataclass(frozen=True)
@@ -36,87 +44,62 @@ class Planned:
     settings: dict[str, Any] = field(default_factory=dict)
     seed: int = 0
     preset: str = "quick"
+    scored: Scored = "paper set"
 
     @property
     def name(self) -> str:
         return f"{self.experiment}/{self.row}/{self.seed}"
 
 
-# As in the paper: its questions, and no practice ones. Without early stopping, an experiment's rows
-# make the same number of updates, since neither pairs nor model change the training questions.
-# Freezing half the encoder saves a third of the time.
-EQUAL = MEASURED_WITH | {
+NONE, UNTIED, ALL = "none", "untied", "all"
+ROWS: dict[str, Changes] = {NONE: {"pairs": "none"}, UNTIED: {"pair_weight": 0}, ALL: {}}
+SOURCES = {source: {"pairs": source} for source in ("found", "template", "generated")}
+# Its heads are too shallow to learn from a frozen encoder.
+MTMSN = {"mtmsn": {"model": "mtmsn", "frozen_share": 0.67, "head_learning_rate": 1e-3}}
+
+# As in the paper: its questions, with no practice ones and no reader. Only `max_steps` ends a run,
+# and its last weights are kept, so validation answers choose nothing.
+EQUAL = {
     "paper_set_only": True,
     "practice": 0,
-    "patience": 1000,
-    "frozen_share": 0.5,
-    "learning_rate": 3e-4,
+    "reader": "none",
+    "epochs": 100,
+    "validate_every": 100,
+    "batch_questions": 16,
+    "max_steps": 400,
 }
-NONE = EQUAL | {"pairs": "none"}
-_PAIRED = EQUAL | {"pairs": "all"}
-MTMSN = NONE | {"model": "mtmsn"}
-# About 300 updates each, which one slow core makes in under 20 minutes.
-IID = {"batch_questions": 16}
-POOLED = {"epochs": 1, "batch_questions": 8}
-FEW_QUESTIONS = {"epochs": 4, "batch_questions": 8}
-LONGER = {"epochs": 8}
-LIGHTER = {"pair_weight": 5}
-ALL = _PAIRED | LIGHTER
-SHORT = {
-    "encoder": PRESETS["quick"].encoder,
-    "epochs": 3,
-    "max_partners": 1,
-    "count_pretraining_steps": 400,
-    "span_pretraining_epochs": 20,
-}
+FEW_QUESTIONS = EQUAL | {"paper_set_only": False, "batch_questions": 8}
 
-TUNING = "tuning"  # the experiment whose runs are scored on validation alone
-_PLAIN = {"word_overlap": False, "local_size": 0}
-_JOINT = {"encoding": "joint"}
-_ONE_PARTNER = {"max_partners": 1}
-TRIED = {
-    "none": NONE,
-    "none-faster": NONE | {"head_learning_rate": 6e-3},
-    "none-plain": NONE | _PLAIN,
-    "none-joint": NONE | _JOINT,
-    "none-longer": NONE | LONGER,
-    "all": _PAIRED,
-    "all-heavier": _PAIRED | {"pair_weight": 500},
-    "all-one-partner": _PAIRED | _ONE_PARTNER,
-    "all-plain": _PAIRED | _PLAIN,
-    "all-joint": _PAIRED | _JOINT | _ONE_PARTNER,
-    "all-longer": _PAIRED | LONGER,
-    "all-longer-lighter": _PAIRED | LONGER | LIGHTER,
-}
+
+def _runs(
+    experiment: str,
+    version: str,
+    common: Changes,
+    rows: Mapping[str, Changes],
+    seeds: int,
+    scored: Scored = "paper set",
+) -> Iterator[Planned]:
+    for row, own in rows.items():
+        for seed in range(seeds):
+            yield Planned(experiment, row, version, {**common, **own}, seed, scored=scored)
+
+
+def _few_answers(share: str) -> Iterator[Planned]:
+    rows = ROWS if share in PAIRED_SHARES else [NONE]
+    return _runs("few-answers", share, EQUAL, {f"{share}-{row}": ROWS[row] for row in rows}, 5)
+
 
 RUNS = [
-    *(Planned(TUNING, row, TUNING, FEW_QUESTIONS | settings) for row, settings in TRIED.items()),
-    # Tables 1 and 2
-    *(Planned("iid", "none", "no-generated", NONE | IID, seed) for seed in range(3)),
-    *(Planned("iid", "all", "iid", ALL | IID, seed) for seed in range(3)),
-    Planned("iid", "found", "no-generated", ALL | IID | {"pairs": "found"}),
-    Planned("iid", "template", "no-generated", ALL | IID | {"pairs": "template"}),
-    Planned("iid", "generated", "iid", ALL | IID | {"pairs": "generated"}),
-    Planned("iid", "all-paper-rule", "paper-rule", ALL | IID),
-    Planned("iid", "mtmsn", "no-generated", MTMSN | IID),
-    # Table 3
-    *(
-        Planned(split, row, split, settings | POOLED)
-        for split in ("complex-arithmetic", "filter-argmax")
-        for row, settings in {"none": NONE, "all": ALL, "mtmsn": MTMSN}.items()
-    ),
-    # Table 4
-    Planned("min-max-count", "none", "max-min-count", NONE | FEW_QUESTIONS | LONGER),
-    *(
-        Planned("min-max-count", types, types, ALL | FEW_QUESTIONS | LONGER)
-        for types in ("max-min", "max-count", "max-min-count")
-    ),
-    # Outside the tables
-    Planned(TUNING, "paper-preset", TUNING, {"pairs": "all"} | SHORT, preset="paper"),
-    *(
-        Planned("best", "all", "iid", MEASURED_WITH | {"pairs": "all"}, seed, "best")
-        for seed in range(2)
-    ),
+    *_runs("iid", "iid", EQUAL, ROWS, 5),
+    *_runs("iid", "iid", EQUAL, SOURCES | MTMSN, 2),
+    *(run for share in SHARES for run in _few_answers(share)),
+    *_runs("held-out", "held-out", FEW_QUESTIONS, ROWS, 5, "counts"),
+    *_runs("min-max-count", "max-min-count", FEW_QUESTIONS, ROWS, 3),
+    *_runs("min-max-count", "max-min", FEW_QUESTIONS, {"max-min": {}}, 3),
+    *_runs("min-max-count", "max-count", FEW_QUESTIONS, {"max-count": {}}, 3),
+    *_runs("complex-arithmetic", "complex-arithmetic", EQUAL, ROWS | MTMSN, 2),
+    *_runs("filter-argmax", "filter-argmax", EQUAL, ROWS | MTMSN, 2),
+    *_runs("default", "iid", {}, ROWS, 3, "all"),
 ]
 
 

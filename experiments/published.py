@@ -3,13 +3,15 @@
 from dataclasses import dataclass
 from typing import Any
 
-from experiments.plan import TRIED, TUNING
+from experiments.plan import ALL, NONE, PAIRED_SHARES, SHARES, UNTIED
 from experiments.results import MODULE_COLUMNS
 from model.core.report import format_table
 from model.core.tables import SPLITS
 from model.core.versions import Version
 
-REFERENCE = "none"  # the row that the others are measured against
+COMMONEST = "commonest answer"  # a row that needs no run
+_MAIN = ((ALL, UNTIED), (ALL, NONE))
+_F1 = ("f1", "f1_gold_programs")
 
 
 @dataclass(frozen=True)
@@ -17,73 +19,84 @@ class Table:
     experiment: str
     columns: tuple[str, ...]
     rows: dict[str, tuple[float | None, ...]]  # the paper's figures, as far as it has them
-    intervals: tuple[str, ...] = ()  # the columns whose gain is shown
+    intervals: tuple[str, ...] = _F1  # the columns whose gain is shown
+    gains: tuple[tuple[str, str], ...] = _MAIN  # a row, and the one that it is measured against
 
     def published(self, row: str, column: str) -> float | None:
         return dict(zip(self.columns, self.rows[row], strict=False)).get(column)
 
 
-_COMPOSITIONAL = ("validation_f1", "f1", "f1_gold_programs")
+_SCORES = ("validation_f1", *_F1)
 
 TABLES = {
     "table-1": Table(
         "iid",
-        ("validation_f1", "validation_em", "f1", "em", "f1_gold_programs"),
+        ("validation_f1", "f1", "em", "f1_gold_programs"),
         {
-            "mtmsn": (66.2, 62.4, 72.8, 70.3),
-            "none": (62.6, 58.0, 70.3, 67.0),
-            "found": (66.0, 61.5, 71.0, 67.8),
-            "template": (66.2, 61.4, 72.3, 69.2),
-            "generated": (63.7, 58.9, 71.2, 68.4),
-            "all": (66.3, 61.6, 73.5, 70.5),
-            "all-paper-rule": (),
+            "mtmsn": (66.2, 72.8, 70.3),
+            NONE: (62.6, 70.3, 67.0),
+            UNTIED: (),
+            "found": (66.0, 71.0, 67.8),
+            "template": (66.2, 72.3, 69.2),
+            "generated": (63.7, 71.2, 68.4),
+            ALL: (66.3, 73.5, 70.5),
         },
-        ("validation_f1", "f1", "f1_gold_programs"),
+        gains=(*_MAIN, *((row, NONE) for row in ("found", "template", "generated"))),
     ),
     "table-2": Table(
         "iid",
-        ("f1", "faithfulness", *MODULE_COLUMNS.values(), "inside", "shortcut"),
+        ("faithfulness", *MODULE_COLUMNS.values(), "inside", "shortcut", "disagreement"),
         {
-            "none": (70.3, 46.3, 14.3, 21.0, 30.6, 0.9, 1.4),
-            "found": (71.0,),
-            "template": (72.3,),
-            "generated": (71.2,),
-            "all": (73.5, 13.0, 4.4, 5.7, 8.3, 1.4, 1.2),
-            "all-paper-rule": (),
+            NONE: (46.3, 14.3, 21.0, 30.6, 0.9, 1.4),
+            UNTIED: (),
+            ALL: (13.0, 4.4, 5.7, 8.3, 1.4, 1.2),
         },
         ("faithfulness", "inside"),
     ),
+    "few-answers": Table(
+        "few-answers",
+        _SCORES,
+        {
+            f"{share}-{row}": ()
+            for share in SHARES
+            for row in ((NONE, UNTIED, ALL) if share in PAIRED_SHARES else (NONE,))
+        },
+        gains=(
+            *((f"{share}-{a}", f"{share}-{b}") for share in PAIRED_SHARES for a, b in _MAIN),
+            ("tenth-all", "fifth-none"),
+            ("third-all", "two-thirds-none"),
+        ),
+    ),
+    "held-out": Table(
+        "held-out",
+        _SCORES,
+        dict.fromkeys((COMMONEST, NONE, UNTIED, ALL), ()),
+        gains=(*_MAIN, (ALL, COMMONEST)),
+    ),
     "table-3a": Table(
         "complex-arithmetic",
-        _COMPOSITIONAL,
-        {"mtmsn": (67.3, 44.1), "none": (64.3, 29.5, 42.1), "all": (67.2, 47.2, 54.7)},
-        ("f1", "f1_gold_programs"),
+        _SCORES,
+        {"mtmsn": (67.3, 44.1), NONE: (64.3, 29.5, 42.1), UNTIED: (), ALL: (67.2, 47.2, 54.7)},
     ),
     "table-3b": Table(
         "filter-argmax",
-        _COMPOSITIONAL,
-        {"mtmsn": (67.5, 59.3), "none": (65.0, 55.6, 59.7), "all": (65.5, 62.3, 71.5)},
-        ("f1", "f1_gold_programs"),
+        _SCORES,
+        {"mtmsn": (67.5, 59.3), NONE: (65.0, 55.6, 59.7), UNTIED: (), ALL: (65.5, 62.3, 71.5)},
     ),
     "table-4": Table(
         "min-max-count",
-        ("f1", "f1_min_max", "f1_count", "faithfulness", "inside"),
+        ("f1", "f1_min_max", "f1_count", "faithfulness", "f1_gold_programs"),
         {
-            "none": (57.4, 82.1, 36.2, 110.4),
+            NONE: (57.4, 82.1, 36.2, 110.4),
+            UNTIED: (),
             "max-min": (60.9, 85.5, 39.7, 56.5),
             "max-count": (60.8, 81.4, 43.0, 99.2),
-            "max-min-count": (71.1, 85.4, 58.8, 25.9),
+            ALL: (71.1, 85.4, 58.8, 25.9),
         },
-        ("f1", "f1_min_max", "f1_count", "faithfulness", "inside"),
+        (*_F1, "faithfulness"),
+        (*_MAIN, (ALL, "max-min"), (ALL, "max-count")),
     ),
-    "tuning": Table(
-        TUNING, ("validation_f1", "shortcut", "disagreement", "minutes"), dict.fromkeys(TRIED, ())
-    ),
-    "best": Table(
-        "best",
-        ("f1", "em", "faithfulness", "inside", "f1_all", "minutes"),
-        {"all": (73.5, 70.5, 13.0)},
-    ),
+    "default": Table("default", (*_SCORES, "faithfulness"), dict.fromkeys((NONE, UNTIED, ALL), ())),
 }
 
 PAPER_SET_QUESTIONS = (18_299, 2_460, 2_456)  # by split

@@ -13,7 +13,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from experiments.plan import TUNING, Planned
+from experiments.plan import Planned
 from experiments.results import Line, Results
 from model.core.errors import InputError, Terminated, first_line, suggest
 from model.core.files import digest, read_json, write_json
@@ -22,7 +22,6 @@ from model.core.versions import Version, tags
 from model.settings import PRESETS
 from model.training.request import make_request
 
-RESULT = "result.json"
 LOG = "train.log"
 
 
@@ -35,6 +34,11 @@ class Job:
     changes: dict[str, Any]
     shown: dict[str, Any]  # `changes`, without this machine's paths
     folder: Path
+    validation_only: bool
+
+    @property
+    def result(self) -> Path:
+        return self.folder / ("validation.json" if self.validation_only else "result.json")
 
     @property
     def command(self) -> str:
@@ -44,7 +48,13 @@ class Job:
         return shlex.join([*words, *(f"{key}={value}" for key, value in self.shown.items())])
 
 
-def prepare(run: Planned, artifacts: Path, runs: Path, overrides: Mapping[str, Any]) -> Job:
+def prepare(
+    run: Planned,
+    artifacts: Path,
+    runs: Path,
+    overrides: Mapping[str, Any],
+    validation_only: bool = False,
+) -> Job:
     if run.preset not in PRESETS:
         raise InputError(f"{run.name}: no preset '{run.preset}'; {suggest(run.preset, PRESETS)}")
     if run.version not in tags(artifacts):
@@ -61,7 +71,7 @@ def prepare(run: Planned, artifacts: Path, runs: Path, overrides: Mapping[str, A
         shown["encoder"] = name if encoder.name == name.split("/")[-1] else encoder.name
     # With other settings or data a run starts afresh, and leaves the earlier one alone.
     folder = runs / f"{run.name}-{digest([version.id, asdict(settings)])[:8]}"
-    return Job(run, version.path, changes, shown, folder)
+    return Job(run, version.path, changes, shown, folder, validation_only)
 
 
 def run_jobs(jobs: Sequence[Job], outputs: Sequence[Results], workers: int, device: str) -> None:
@@ -92,7 +102,7 @@ def run_jobs(jobs: Sequence[Job], outputs: Sequence[Results], workers: int, devi
 
 def perform(job: Job, device: str) -> tuple[Line, dict[str, Any]]:
     """Do what is left of a job: training, from any checkpoint, and then scoring, once."""
-    if not (job.folder / RESULT).exists():
+    if not job.result.exists():
         job.folder.mkdir(parents=True, exist_ok=True)
         print(f"Running {job.planned.name}; see {job.folder / LOG}", flush=True)
         with (
@@ -100,8 +110,8 @@ def perform(job: Job, device: str) -> tuple[Line, dict[str, Any]]:
             redirect_stdout(log),
             redirect_stderr(log),
         ):
-            write_json(job.folder / RESULT, _train_and_score(job, device))
-    line, details = read_json(job.folder / RESULT)
+            write_json(job.result, _train_and_score(job, device))
+    line, details = read_json(job.result)
     return line, details
 
 
@@ -120,7 +130,7 @@ def _train_and_score(job: Job, device: str) -> tuple[Line, dict[str, Any]]:
             train(request, device)
         except Terminated:
             os._exit(Terminated.status)  # or the pool would hand this worker the next job
-    line, details = measure(request.run, request.version, device, run.experiment == TUNING)
+    line, details = measure(request.run, request.version, device, run.scored, job.validation_only)
     torch.cuda.empty_cache()
     line |= {"experiment": run.experiment, "row": run.row, "preset": run.preset, "seed": run.seed}
     details["encoder"] = job.shown.get("encoder", details["encoder"])

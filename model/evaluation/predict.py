@@ -33,12 +33,20 @@ class Predictor:
         modules = [node.module for node in program.post_order()] if self.has_steps else []
         return [module for module in modules if module not in self.network.grammar.modules]
 
+    def expect(self, questions: Sequence[Question]) -> None:
+        """Keep what frozen layers give for these, which other runs with such layers then reuse."""
+        if self.has_steps:
+            self.network.expect(map(self._item, questions))
+
+    def _item(self, question: Question) -> Item:
+        return Item(self._passage(question.passage_id), self._question(question.question))
+
     def predict(
         self, questions: Sequence[Question], gold_programs: bool = False, progress: bool = False
     ) -> list[Prediction]:
         """Only with `gold_programs` is anything but a question's text and passage looked at."""
         self.network.eval()
-        items = [Item(self._passage(q.passage_id), self._question(q.question)) for q in questions]
+        items = list(map(self._item, questions))
         gold = [parse(q.program) if gold_programs and q.program else None for q in questions]
         given = [None if program and self.lacking(program) else program for program in gold]
         predictions: list[Prediction] = []

@@ -11,7 +11,7 @@ from model.core.errors import InputError
 from model.nmn.execution.executor import execute
 from model.nmn.network import Network
 from model.objectives.examples import Example, Totals, TrainingBatch, participants
-from model.objectives.terms import build_terms
+from model.objectives.terms import ADDED_TERMS, build_terms
 
 
 class Objective(BaseObjective):
@@ -50,7 +50,8 @@ class Objective(BaseObjective):
         network.consult(scene, items, [question.consults for question in questions])
         actions, programs = [q.actions for q in questions], [q.steps for q in questions]
         log_p, attention = network.parser(scene.encoded, scene.batch.question_mask, actions)
-        wanted = [*roots, *(key for tie in ties for key in tie)]
+        read = ties if network.settings.pair_weight or ADDED_TERMS else []
+        wanted = [*roots, *(key for tie in read for key in tie)]
         trace = execute(network.neural_modules, scene, programs, attention, wanted)
 
         batch = TrainingBatch(

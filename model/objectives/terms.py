@@ -153,7 +153,7 @@ class _Paired:
     damped: bool
 
     def __call__(self, batch: TrainingBatch, trace: Trace) -> Tensor | float:
-        if not batch.ties:
+        if not (batch.ties and self.weight):
             return 0.0
         ours, theirs = map(trace.read, zip(*batch.ties, strict=True))
         each = paired_loss(
