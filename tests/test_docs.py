@@ -1,15 +1,17 @@
-"""The examples of docs/pipeline.md, run as written."""
+"""The examples of the docs, run as written."""
 
 import re
 import shlex
+import shutil
 
 from helpers import BIN, ROOT, run
 
 PAGE = (ROOT / "docs" / "pipeline.md").read_text()
+TUTORIAL = (ROOT / "docs" / "tutorial.md").read_text()
 
 
-def blocks(language):
-    return re.findall(rf"```{language}\n(.*?)```", PAGE, re.DOTALL)
+def blocks(language, page=PAGE):
+    return re.findall(rf"```{language}\n(.*?)```", page, re.DOTALL)
 
 
 def test_the_threshold_loop(project, models):
@@ -40,3 +42,17 @@ def test_corrections(project):
     project.build("--sources", "file", *flags)
     applied = project.version().manifest["corrections"]
     assert applied == {"programs": 2, "vetoed": 1, "unmatched": []}
+
+
+def test_the_tutorial(tmp_path, models):
+    for name in ("reports.csv", "corrections.csv"):
+        shutil.copy(ROOT / "examples" / name, tmp_path)
+    printed = ""
+    for line in "".join(blocks("sh", TUTORIAL)).splitlines():
+        program, *arguments = shlex.split(line)
+        tiny = ["--encoder", models / "bert", "--max-steps", "2"] if "train" in arguments else []
+        printed += run(BIN / program, *arguments, *tiny, cwd=tmp_path).stdout
+    for said in ("9 of 25 checked programs", "Programs changed: 6", "The second run mended"):
+        assert said in printed
+    assert "Asked:   What do the revenues of 2021 and 2022 come to?" in printed
+    assert (tmp_path / "answers.csv").read_text().count("\n") == 1 + 34

@@ -10,7 +10,7 @@ from helpers import ROOT, run
 
 from experiments import plan
 from experiments.cli import main
-from experiments.published import TABLES
+from experiments.published import COMMONEST, TABLES
 from experiments.results import COLUMNS, Results
 from model.core.errors import InputError
 from model.core.tables import Annotation, to_table
@@ -19,9 +19,9 @@ from model.settings import PRESETS
 from pipeline.store.publish import publish, set_tag
 
 
-def record(results, row, scores, seed=0, **cells):
+def record(results, row, scores, seed=0, experiment="iid", more=(), **cells):
     """A run with one test question a passage."""
-    line = {"experiment": "iid", "row": row, "seed": seed, "f1": sum(scores) / len(scores)}
+    line = {"experiment": experiment, "row": row, "seed": seed, "f1": sum(scores) / len(scores)}
     details = {
         "sums.f1": {f"p{at}": [score, 1] for at, score in enumerate(scores)},
         "training": {"questions": 9},
@@ -29,7 +29,7 @@ def record(results, row, scores, seed=0, **cells):
         "encoder": "tiny",
         "passage_overlap": None,
     }
-    results.add(line | {"device": "cpu"} | cells, details)
+    results.add(line | {"device": "cpu"} | cells, details | dict(more))
 
 
 def annotated_version(project):
@@ -42,17 +42,17 @@ def annotated_version(project):
     return publish(project.artifacts, tables, {"sources": version.manifest["sources"]})
 
 
-def test_the_plan_has_a_run_for_every_row_and_no_practice_in_the_tables():
+def test_the_plan_has_a_run_for_every_row_and_equal_rows():
     assert len({planned.name for planned in plan.RUNS}) == len(plan.RUNS)
     assert {planned.version for planned in plan.RUNS} == set(plan.VERSIONS)
     for table in TABLES.values():
-        runs = [r for row in table.rows for r in plan.select([f"{table.experiment}/{row}"])]
-        settings = [PRESETS[r.preset].updated(r.settings) for r in runs]
-        if table.experiment not in ("best", plan.TUNING):
-            assert len({(s.epochs, s.batch_questions, s.paper_set_only) for s in settings}) == 1
-        if table.experiment != "best":
-            assert all(s.practice == 0 and s.patience >= s.epochs for s in settings)
-    assert [planned.seed for planned in plan.select(["iid/all"])] == [0, 1, 2]
+        rows = [f"{table.experiment}/{row}" for row in table.rows if row != COMMONEST]
+        settings = [PRESETS[r.preset].updated(r.settings) for r in plan.select(rows)]
+        assert len({(s.max_steps, s.batch_questions, s.paper_set_only) for s in settings}) == 1
+        assert {row for gain in table.gains for row in gain} <= set(table.rows)
+        if table.experiment != "default":
+            assert all(s.practice == 0 and s.validate_every == s.epochs for s in settings)
+    assert [planned.seed for planned in plan.select(["iid/all"])] == [0, 1, 2, 3, 4]
     with pytest.raises(InputError, match="did you mean 'iid/mtmsn'"):
         plan.select(["iid/mtsmn"])
 
@@ -86,14 +86,19 @@ def test_the_page_is_drawn_from_merged_results(tmp_path):
     record(here, "none", [10, 30])
     record(here, "none", [30, 50], seed=1)
     record(there, "all", [25, 45])
+    record(here, "tenth-none", [0, 10], experiment="few-answers")
+    commonest = {"sums.commonest": {"p0": [100, 1], "p1": [0, 1]}}
+    record(here, "all", [100, 20], experiment="held-out", more=commonest)
     page = shutil.copy(ROOT / "docs" / "experiments.md", tmp_path)
     assert main(["merge", str(there.folder), "--results", str(here.folder)]) == 0
     assert main(["draw", "--results", str(here.folder), "--page", page]) == 0
     text = (tmp_path / "experiments.md").read_text()
-    assert "| none | 2 | - *(62.6)* | - *(58.0)* | 30.0 ± 14.1 *(70.3)* | - *(67.0)* |" in text
-    assert "| all | - *(+3.7)* | +5.0 [+5.0, +5.0] *(+3.2)* |" in text
+    assert "| none | 2 | - *(62.6)* | 30.0 ± 14.1 *(70.3)* | - *(67.0)* |" in text
+    assert "| all minus none | +5.0 [-5.0, +15.0] *(+3.2)* |" in text
     assert "| found | not run | - *(66.0)* |" in text
-    assert "iid: all" in (tmp_path / "experiments.svg").read_text()
+    assert "| commonest answer | - | - | 50.0 | - |" in text
+    assert "| all minus commonest answer | +10.0 [+0.0, +20.0] | - |" in text
+    assert "10%" in (tmp_path / "experiments.svg").read_text()
 
 
 def test_the_committed_page_shows_the_committed_results(tmp_path):
@@ -110,7 +115,7 @@ def test_runs_are_recorded_once_without_the_pipeline(project, models, tmp_path_f
     blocked = tmp_path_factory.mktemp("blocked")
     for package in ("pipeline", "luigi", "spacy", "bert_score"):
         (blocked / f"{package}.py").write_text("raise ImportError('not on this machine')")
-    command = (sys.executable, "-m", "experiments", "run", "iid/all/1", "iid/mtmsn")
+    command = (sys.executable, "-m", "experiments", "run", "iid/all/1", "iid/mtmsn/0")
     command += ("--encoder", models / "bert", "--set", "epochs=2", "--copy-to", "out")
     options = {"cwd": project.path, "env": {"PYTHONPATH": f"{blocked}:{ROOT}"}}
     assert "Runs to do: 2" in run(*command, **options).stdout
@@ -133,16 +138,17 @@ def test_runs_are_recorded_once_without_the_pipeline(project, models, tmp_path_f
     assert "has no version tagged 'filter-argmax'" in missing.stderr
 
 
-def test_a_tuning_run_is_scored_on_validation_alone(project, models):
-    set_tag(project.artifacts, plan.TUNING, annotated_version(project).id)
-    command = (sys.executable, "-m", "experiments", "run", "tuning/all")
+def test_a_trial_is_scored_on_validation_alone(project, models):
+    set_tag(project.artifacts, "iid", annotated_version(project).id)
+    command = (sys.executable, "-m", "experiments", "run", "iid/all/0", "--trial", "trial")
     options = {"cwd": project.path, "env": {"PYTHONPATH": str(ROOT)}}
     run(*command, "--encoder", models / "bert", "--set", "epochs=1", **options)
-    results = Results(project.path / "results")
-    line = results.lines()["tuning/all/0"]
+    assert not (project.path / "results").exists()
+    results = Results(project.path / "trial")
+    line = results.lines()["iid/all/0"]
     assert 0 < line["shortcut"] <= 100 and line["disagreement"] >= 0
     assert [line[c] for c in ("f1", "f1_all", "f1_gold_programs", "faithfulness")] == [None] * 4
-    assert [key for key in results.details("tuning/all/0") if key.startswith("sums.")] == [
+    assert [key for key in results.details("iid/all/0") if key.startswith("sums.")] == [
         "sums.validation_f1"
     ]
 

@@ -215,7 +215,7 @@ def test_an_old_run_refuses_a_module_that_it_never_had():
 
 @pytest.mark.parametrize(("converts", "least"), [(True, 0), (False, 3 * math.log(3))])
 def test_the_span_loss_of_a_sure_comparison_can_reach_zero(make_network, converts, least):
-    modules = make_network(convert_attention=converts).neural_modules
+    modules = make_network(convert_attention=converts, whole_spans=False).neural_modules
     mask, inside = torch.ones(1, 6, dtype=torch.bool), torch.tensor([[30.0] * 3 + [-30.0] * 3])
     right, wrong = (modules.variants.attention.of_scores(s, mask) for s in (inside, -inside))
     chosen = right.mixed(wrong, torch.tensor([[0.0, -30.0]]))

@@ -90,7 +90,7 @@ def test_from_raw_files_to_scores(project, models, tmp_path_factory, capsys):
         assert main(list(map(str, arguments))) == 0
         return capsys.readouterr().out
 
-    fast = ("--set", "learning_rate=3e-3", "head_learning_rate=1e-2")
+    fast = ("--set", "frozen_share=0", "learning_rate=3e-3", "head_learning_rate=1e-2")
     run(
         *MODEL,
         "train",
