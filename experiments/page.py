@@ -108,7 +108,7 @@ class Page:
 
 def _commonest(run: Recorded) -> Recorded:
     sums = run["sums.commonest"]
-    blank = dict.fromkeys(TITLES) | {"sums.f1_gold_programs": {}}
+    blank: Recorded = dict.fromkeys(TITLES) | {"sums.f1_gold_programs": {}}
     return run | blank | {"row": COMMONEST, "f1": mean_score(sums), "sums.f1": sums}
 
 

@@ -34,7 +34,9 @@ class FrozenStates:
         self.groups: dict[PassagePieces, list[Item]] = defaultdict(list)
         for item in dict.fromkeys(items):
             self.groups[item.passage].append(item)
-        order = [key for passage, asked in self.groups.items() for key in (passage, *asked)]
+        order: list[Stretch] = []
+        for passage, asked in self.groups.items():
+            order += [passage, *asked]
         self.starts = dict(zip(order, accumulate(map(self._size, order), initial=0), strict=False))
         self.file = kept_file("states", self._identity(), Path(__file__).parent, self._write)
         if self.file:
@@ -60,7 +62,8 @@ class FrozenStates:
     def _stretches(self, items: Sequence[Item], batch: Batch) -> Iterator[tuple[Stretch, slice]]:
         start = 0
         for group in batch.groups:
-            for stretch in (items[group[0]].passage, *(items[at] for at in group)):
+            packed: list[Stretch] = [items[group[0]].passage, *(items[at] for at in group)]
+            for stretch in packed:
                 yield stretch, slice(start, start := start + self._size(stretch))
 
     def _identity(self) -> list[object]:

@@ -135,6 +135,14 @@ def test_which_of_equally_good_epochs_is_kept(train, tmp_path, later, kept):
     assert (result["step"], result["best_step"]) == (3, kept)
 
 
+def test_validation_can_be_rarer_and_an_idle_rate_is_named(train, tmp_path, capsys):
+    settings = ("batch_questions=500", "epochs=3", "validate_every=2", "learning_rate=0.1")
+    assert main(train(tmp_path, *settings, "pair_weight=0")) == 0
+    assert [line["step"] for line in metrics(tmp_path) if "validation_f1" in line] == [2, 3]
+    assert not any(line["paired_loss"] for line in metrics(tmp_path))
+    assert "learning_rate does nothing" in capsys.readouterr().err
+
+
 def test_the_log_has_every_term_and_reaches_tensorboard(unbroken):
     log = metrics(unbroken)
     assert [line["step"] for line in log] == list(range(1, STEPS + 1))
