@@ -113,7 +113,9 @@ def the_papers_way(job: Job) -> Job:
 
 def make_trainer(network: Any, data: Data, world: World) -> Trainer:
     examples, _ = build_examples(network, data.passages, data.questions, data.pairs)
-    return Trainer(network, examples, world, Objective(network))
+    trainer = Trainer(network, examples, world, Objective(network))
+    trainer.work_ahead()
+    return trainer
 
 
 def epoch(trainer: Trainer) -> None:

@@ -44,14 +44,18 @@ def run(args: argparse.Namespace) -> None:
         if not equals:
             raise InputError(f"--set {assignment}: expected KEY=VALUE")
         overrides[key] = value
-    if args.trial:
-        args.results = args.trial
+    if args.trial and args.copy_to:
+        raise InputError("--copy-to is for real results, which --trial does not give")
+    # A trial is recorded anew each time, as its settings may have changed.
+    planned_runs = select(args.only) if args.trial else _pending(args)
     jobs = [
         prepare(planned, args.artifacts, args.runs, overrides, validation_only=bool(args.trial))
-        for planned in _pending(args)
+        for planned in planned_runs
     ]
     print(f"Runs to do: {len(jobs)}", flush=True)
-    run_jobs(jobs, [*filter(None, [args.copy_to]), args.results], args.jobs, args.device)
+    run_jobs(
+        jobs, [*filter(None, [args.copy_to]), args.trial or args.results], args.jobs, args.device
+    )
 
 
 def merge(args: argparse.Namespace) -> None:

@@ -7,9 +7,10 @@ from typing import Any
 
 from experiments.plan import Scored
 from experiments.results import MODULE_COLUMNS, Line
+from model.core.errors import InputError
 from model.core.language import parse
 from model.core.metric import score
-from model.core.tables import TEST, VALIDATION, Annotation, Question, to_rows
+from model.core.tables import TEST, TRAIN, VALIDATION, Annotation, Question, to_rows
 from model.core.versions import Version
 from model.evaluation.compare import Sums, answer_sums
 from model.evaluation.evaluate import step_scores
@@ -26,6 +27,8 @@ def measure(
 ) -> tuple[Line, dict[str, Any]]:
     """The run's measured columns, and the details that its intervals and sizes are drawn from."""
     predictor, questions = Predictor(run.network(device), version.passages()), version.questions()
+    if choice == "counts":
+        _refuse_answered_counts(version)
     validation = _chosen(asked_questions(questions, VALIDATION), choice)
     every_test = [] if validation_only else asked_questions(questions, TEST)
     test = _chosen(every_test, choice)
@@ -70,6 +73,16 @@ def measure(
         "epochs": _epochs(run),
         **{f"sums.{column}": by_passage for column, by_passage in sums.items()},
     }
+
+
+def _refuse_answered_counts(version: Version) -> None:
+    """Answers are withheld by wording, so a count in unusual words could keep its own."""
+    for question in version.questions():
+        if question.split == TRAIN and question.golds and _question_type(question) == "count":
+            raise InputError(
+                f"{version.path}: the count {question.question_id} has its answer; "
+                "add its kind to the plan's --Splits-withheld"
+            )
 
 
 def _chosen(questions: list[Question], choice: Scored) -> list[Question]:

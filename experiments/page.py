@@ -98,8 +98,9 @@ class Page:
         places = {f"few-answers/{name}-": share for name, share in SHARES.items()} | {"iid/": 1.0}
         curves: Curves = {row: {} for row in ROWS}
         for (place, share), row in product(places.items(), ROWS):
-            if runs := self._row(*f"{place}{row}".split("/")):
-                curves[row][share] = [run["f1"] for run in runs]
+            runs = self._row(*f"{place}{row}".split("/"))
+            if scores := [run["f1"] for run in runs if run["f1"] is not None]:
+                curves[row][share] = scores
         if not any(len(curve) > 1 for curve in curves.values()):
             return ""
         draw_curves(curves, path)

@@ -99,6 +99,7 @@ def _train(run: Run, version: Version, resumed: bool, world: World) -> None:
     if accuracies and world.leads:
         run.save(pretraining_accuracy=accuracies)
         trainer.save(run)
+    trainer.work_ahead()
 
     predictor = Predictor(network, passages)
 

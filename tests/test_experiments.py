@@ -10,6 +10,7 @@ from helpers import ROOT, run
 
 from experiments import plan
 from experiments.cli import main
+from experiments.measure import _refuse_answered_counts
 from experiments.published import COMMONEST, TABLES
 from experiments.results import COLUMNS, Results
 from model.core.errors import InputError
@@ -136,6 +137,8 @@ def test_runs_are_recorded_once_without_the_pipeline(project, models, tmp_path_f
     assert "Runs to do: 0" in run(*command, **options).stdout
     missing = run(*command[:4], "filter-argmax", ok=False, **options)
     assert "has no version tagged 'filter-argmax'" in missing.stderr
+    with pytest.raises(InputError, match="has its answer"):
+        _refuse_answered_counts(annotated)
 
 
 def test_a_trial_is_scored_on_validation_alone(project, models):

@@ -6,6 +6,7 @@ import os
 import pickle
 import sqlite3
 import sys
+import time
 from collections.abc import Callable, Iterable
 from contextlib import closing, suppress
 from pathlib import Path
@@ -17,6 +18,7 @@ from model.core.files import atomic_file
 Value = TypeVar("Value")
 
 MOST_KEPT = 4  # files of one name
+ABANDONED_SECONDS = 3600  # a scratch file unwritten for so long was left by a killed process
 
 
 def cache_folder() -> Path:
@@ -66,6 +68,10 @@ def _open_own(path: Path) -> BinaryIO:
 
 def _write(name: str, path: Path, write: Callable[[BinaryIO], None]) -> None:
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    for left in path.parent.glob(f".tmp-{name}-*"):
+        with suppress(FileNotFoundError):
+            if time.time() - left.stat().st_mtime > ABANDONED_SECONDS:
+                left.unlink()
     with atomic_file(path) as temporary, temporary.open("wb") as file:
         temporary.chmod(0o600)
         write(file)

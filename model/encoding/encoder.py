@@ -59,7 +59,8 @@ class Encoder(nn.Module):
         layers[:count].requires_grad_(False)
         self.frozen_layers, self.trained_layers = list(layers[:count]), list(layers[count:])
         # Whether the frozen layers give the same for a text in every batch of a run.
-        varies = settings.train_embeddings or settings.encoder_dropout > 0
+        projects = hasattr(self.transformer, "embeddings_project")  # a small ELECTRA's is trained
+        varies = settings.train_embeddings or projects or settings.encoder_dropout > 0
         self.repeats_itself = count > 0 and settings.encoding == "shared" and not varies
         self.hinter = Hinter.of(settings, saved) if hinted else None
 

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 import torch
+import transformers
 from torch import Tensor
 from tqdm import tqdm
 
@@ -23,6 +24,8 @@ from model.encoding.packing import Batch, Item, Packer
 
 Stretch = PassagePieces | Item
 CPU = torch.device("cpu")
+# What a configuration says of the layers that their weights do not.
+_ARITHMETIC = ("model_type", "num_attention_heads", "hidden_act", "activation", "layer_norm_eps")
 
 
 class FrozenStates:
@@ -73,9 +76,10 @@ class FrozenStates:
                 weights.update(weight.detach().contiguous().numpy())
         texts = [(key.ids, [i.question.ids for i in asked]) for key, asked in self.groups.items()]
         layout = self.pack.window, self.pack.passage_start, self.pack.layout.budget
-        config = self.encoder.config.to_diff_dict()
-        shape = [config.get(name) for name in ("model_type", "num_attention_heads", "hidden_act")]
-        return [weights.hexdigest(), shape, layout, self.dtype, torch.__version__, texts]
+        config = [getattr(self.encoder.config, name, None) for name in _ARITHMETIC]
+        marks = self.encoder.tokenizer.cls_token_id, self.encoder.tokenizer.sep_token_id
+        libraries = torch.__version__, transformers.__version__
+        return [weights.hexdigest(), config, marks, layout, self.dtype, libraries, texts]
 
     @torch.no_grad()
     def _write(self, file: BinaryIO) -> None:

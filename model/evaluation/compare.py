@@ -21,6 +21,7 @@ from model.settings import PRESETS
 
 RESAMPLES = 10_000
 CONFIDENCE = 95
+ENOUGH_SEEDS = 5  # resampling fewer cannot reach as far as other seeds would
 METRICS = {"f1": "F1", "em": "EM"}
 
 # One run's score, by passage id: the sum over the passage's questions, and their number.
@@ -226,8 +227,8 @@ def format_comparison(result: dict[str, Any]) -> str:
         "Spread is the standard deviation over seeds. Differences are from the first group;\n"
         "their intervals resample passages and seeds."
     )
-    if any(len(group["runs"]) == 1 for group in result["groups"]):
-        parts.append("A group of one run has no spread to resample, so its interval is too narrow.")
+    if any(len(group["runs"]) < ENOUGH_SEEDS for group in result["groups"]):
+        parts.append(f"With under {ENOUGH_SEEDS} seeds a group, an interval is too narrow.")
     return "\n\n".join(parts)
 
 

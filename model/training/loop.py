@@ -62,11 +62,15 @@ class Trainer:
         self.steps_per_epoch = len(epoch_batches(examples, settings, 0))
         planned = settings.epochs * self.steps_per_epoch
         self.total_steps = min(planned, settings.max_steps or planned)
-        objective.expect(self._planned_examples())
+        self.expect = objective.expect
         self.progress = Progress()
         self.saved_at = time.monotonic()
         self.signalled = Event()  # SIGTERM has reached this process
         self.stopping = False  # it had reached any of them by the last update
+
+    def work_ahead(self) -> None:
+        """Call this after `restore`, since what is worked out depends on the weights."""
+        self.expect(self._planned_examples())
 
     def _planned_examples(self) -> Iterator[BaseExample]:
         """In an order that no seed decides, unless the run is shorter than an epoch."""

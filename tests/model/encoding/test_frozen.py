@@ -1,5 +1,6 @@
 """The frozen layers are run once, and give what they would give in any batch."""
 
+import os
 from unittest.mock import patch
 
 import pytest
@@ -47,6 +48,7 @@ def test_any_batch_is_put_together_from_what_was_kept(
 ):
     tokenizer = AutoTokenizer.from_pretrained(models / "bert")
     sizes = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 2}
+    sizes["embedding_size"] = 32  # or ELECTRA would train a projection under its layers
     config = AutoConfig.for_model(
         architecture, vocab_size=len(tokenizer), max_position_embeddings=160, **sizes
     )
@@ -83,11 +85,23 @@ def test_nothing_is_kept_where_it_would_change(make_network, cache, setting):
     assert not cache.exists()
 
 
+def test_what_a_killed_run_left_is_swept_up(make_network, cache):
+    cache.mkdir()
+    stale, in_hand = cache / ".tmp-states-1", cache / ".tmp-states-2"
+    stale.touch()
+    in_hand.touch()
+    os.utime(stale, (0, 0))
+    network = make_network()
+    network.expect(items_of(network))
+    assert in_hand.exists() and not stale.exists()
+
+
 def test_training_is_the_same_without_a_place_to_keep_them(make_network, cache, monkeypatch):
     def losses():
         network = make_network(frozen_share=0.5)
         examples, _ = build_examples(network, PASSAGES, QUESTIONS, PAIRS)
         trainer = Trainer(network, examples, World(torch.device("cpu")), Objective(network))
+        trainer.work_ahead()
         return [trainer.update(examples)["loss"] for _ in range(3)]
 
     with patch.object(Encoder, "read", pytest.fail):

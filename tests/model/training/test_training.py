@@ -167,9 +167,12 @@ def test_resuming_after_ctrl_c_and_kill_gives_the_unbroken_weights(train, unbrok
     assert sum("resumed" in line for line in log) == 2
 
 
-def test_sigterm_saves_the_update_in_hand(train, tmp_path, monkeypatch, capsys):
+@pytest.mark.parametrize("dropout", [0.1, 0], ids=["layers run", "layers kept"])
+def test_sigterm_saves_the_update_in_hand(train, tmp_path, monkeypatch, capsys, dropout):
     update, before = Trainer.update, signal.getsignal(signal.SIGTERM)
-    short, out = ("batch_questions=2", "--max-steps", "4"), tmp_path / "ended"
+    # Under seed 0, a blank network would get the very weights of the tiny encoder.
+    short = (f"encoder_dropout={dropout}", "seed=1", "batch_questions=2", "--max-steps", "4")
+    out = tmp_path / "ended"
     assert main(train(tmp_path / "unbroken", *short)) == 0
 
     def signalled(trainer, batch):
