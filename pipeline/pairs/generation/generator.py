@@ -22,6 +22,8 @@ from pipeline.pairs.generation.prompts import MARKER
 
 MAX_PROMPT_TOKENS = 512
 MAX_QUESTION_TOKENS = 50
+# The CPU's bf16 kernels are compiled, and kept, for each shape, so lengths are rounded up.
+PROMPT_STEP, QUESTION_STEP = 16, 5
 IGNORED = -100
 CPU_TOKENS_AT_ONCE = 512  # the few long batches would set the peak of memory, so they run in parts
 
@@ -85,8 +87,9 @@ def fine_tune(
 def _add_gradients(tokenizer: Any, model: Any, batch: list[Example], recipe: Recipe) -> Tensor:
     """Returns the batch's mean loss over its questions' tokens."""
     device = model.device
-    inputs = _encode(tokenizer, [prompt for prompt, _ in batch], MAX_PROMPT_TOKENS).to(device)
-    target = _encode(tokenizer, [text for _, text in batch], MAX_QUESTION_TOKENS).to(device)
+    prompts, questions = map(list, zip(*batch, strict=True))
+    inputs = _encode(tokenizer, prompts, MAX_PROMPT_TOKENS, PROMPT_STEP).to(device)
+    target = _encode(tokenizer, questions, MAX_QUESTION_TOKENS, QUESTION_STEP).to(device)
     labels = target.input_ids.masked_fill(target.attention_mask == 0, IGNORED)  # [B, L]
     shifted = model.prepare_decoder_input_ids_from_labels(labels=labels)
     fitting = max(CPU_TOKENS_AT_ONCE // inputs.input_ids.shape[1], 1)
@@ -122,9 +125,9 @@ class Generator:
         return in_batches(self._ask, prompts, len)
 
     def _ask(self, prompts: list[str]) -> list[str]:
-        inputs = _encode(self.tokenizer, prompts, MAX_PROMPT_TOKENS).to(self.model.device)
+        inputs = _encode(self.tokenizer, prompts, MAX_PROMPT_TOKENS, PROMPT_STEP)
         with torch.inference_mode():
-            output = self.model.generate(**inputs)
+            output = self.model.generate(**inputs.to(self.model.device))
         return self.tokenizer.batch_decode(output, skip_special_tokens=True)
 
 
@@ -146,10 +149,11 @@ def _start_marker_as_a_word(tokenizer: Any, model: Any) -> None:
         table[tokenizer.convert_tokens_to_ids(MARKER)] = table[word]
 
 
-def _encode(tokenizer: Any, texts: list[str], limit: int) -> Any:
+def _encode(tokenizer: Any, texts: list[str], limit: int, step: int) -> Any:
     return tokenizer(
         texts,
         padding=True,
+        pad_to_multiple_of=step,
         truncation=True,
         max_length=limit,
         return_token_type_ids=False,

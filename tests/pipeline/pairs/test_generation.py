@@ -2,12 +2,14 @@
 
 from collections import Counter
 from itertools import cycle, islice
+from types import SimpleNamespace
 
+import torch
 from helpers import built
 from luigi.cmdline_parser import CmdlineParser
 
 from model.core.tables import Question, read_table
-from pipeline.pairs.generation import prompts
+from pipeline.pairs.generation import generator, prompts
 from pipeline.pairs.generation.generator import Generator
 from pipeline.pairs.generation.reader import Reader
 from pipeline.pairs.generation.vetting import Dropped, Written, vet
@@ -55,6 +57,22 @@ def test_questions_that_hold_their_answer_or_get_another_are_dropped():
         ("12", "reader_disagrees", "40"),
         ("12", "reader_disagrees", "40 mills and 12 inns"),
     ]
+
+
+def test_padding_and_parts_leave_the_generators_update_alone(models, monkeypatch):
+    batch = [(PASSAGE, "How many mills did the town have?"), ("A flood came.", "When?")]
+    recipe = SimpleNamespace(precision="fp32", label_smoothing=0.1)
+
+    def update(**constants):
+        for name, value in constants.items():
+            monkeypatch.setattr(generator, name, value)
+        tokenizer, model = generator._load(str(models / "bart"))
+        loss = generator._add_gradients(tokenizer, model, batch, recipe)
+        return loss, [weight.grad for weight in model.parameters()]
+
+    torch.testing.assert_close(
+        update(CPU_TOKENS_AT_ONCE=1), update(CPU_TOKENS_AT_ONCE=512, PROMPT_STEP=1, QUESTION_STEP=1)
+    )
 
 
 def test_the_reader_answers_from_the_text_whatever_the_padding(models):
