@@ -36,7 +36,7 @@ class Difference:
     p_value: float  # two-sided
 
     def __str__(self) -> str:
-        return f"{self.mean:+.1f} [{self.low:+.1f}, {self.high:+.1f}]"
+        return f"{self.mean:+z.1f} [{self.low:+z.1f}, {self.high:+z.1f}]"
 
 
 def passage_sums(scores: Iterable[tuple[str, float]]) -> Sums:

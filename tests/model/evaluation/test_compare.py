@@ -95,3 +95,7 @@ def test_comparing_runs(project, models, capsys):
         assert "are training questions of its own version" in capsys.readouterr().err
         assert main([command, runs[0], *other, "--split", "test"]) == 0
         assert "WARNING" not in capsys.readouterr().err
+
+
+def test_a_difference_that_rounds_to_zero_has_no_minus():
+    assert str(compare.Difference(-0.02, -2.1, -0.04, 1.0)) == "+0.0 [-2.1, +0.0]"
