@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import torch
 from torch import Tensor, nn
-from torch.nn.utils.rnn import PackedSequence, pack_padded_sequence, pad_packed_sequence
 
 from model.nmn.exact.attention import Attention
 from model.nmn.exact.symbolic import log_absent
 from model.nmn.modules.calls import Calls
+from model.nmn.modules.recurrence import packed_states, side_by_side_states
 from model.tensors import masked, neighbours, normalised
 
 
@@ -33,15 +33,10 @@ class GruTagger(nn.Module):
 
     def forward(self, attention: Tensor, mask: Tensor, lengths: Sequence[int] = ()) -> Tensor:
         features = attention.exp()[..., None] * attention.new_tensor([1, 2, 5, 10])  # [n, T, 4]
-        lengths = list(lengths) or mask.sum(-1).tolist()
-        if min(lengths) == mask.shape[1]:  # as in pre-training, where packing would double the time
-            states, _ = self.gru(features)
+        if features.is_cpu:
+            states = side_by_side_states(self.gru, features, mask)
         else:
-            packed = pack_padded_sequence(features, lengths, True, enforce_sorted=False)
-            # Unsorted by hand, since padding would read the order back from the device.
-            ranked, _ = self.gru(PackedSequence(packed.data, packed.batch_sizes))
-            states, _ = pad_packed_sequence(ranked, True, total_length=mask.shape[1])
-            states = states[packed.unsorted_indices]
+            states = packed_states(self.gru, features, lengths or mask.sum(-1).tolist())
         return masked(self.logit(states).squeeze(-1), mask)
 
 
