@@ -12,6 +12,7 @@ from model.core.language import parse
 from model.core.metric import score
 from model.core.tables import TEST, TRAIN, VALIDATION, Annotation, Question, to_rows
 from model.core.versions import Version
+from model.evaluation.baseline import baseline_answers
 from model.evaluation.compare import Sums, answer_sums
 from model.evaluation.evaluate import step_scores
 from model.evaluation.faithfulness import faithfulness
@@ -63,6 +64,9 @@ def measure(
         line |= {"faithfulness": found["overall"], "inside": found["inside"]}
         line |= {MODULE_COLUMNS[module]: cost for module, cost in found["by_module"].items()}
         sums |= _faithfulness_sums(predictor, judged, annotations)
+    if test:
+        training = asked_questions(questions, TRAIN)
+        sums["baseline"] = answer_sums(test, baseline_answers(training, test))["f1"]
     if choice == "counts" and test:
         sums["commonest"] = answer_sums(test, _commonest_answer(test))["f1"]
     return line, {

@@ -9,7 +9,7 @@ from typing import Any
 
 from experiments.chart import Curves, draw_curves
 from experiments.plan import ROWS, SHARES
-from experiments.published import COMMONEST, TABLES, Table
+from experiments.published import TABLES, UNTRAINED, Table
 from experiments.results import MODULE_COLUMNS, Results
 from model.core.errors import InputError
 from model.core.files import read_bytes, write_text
@@ -36,7 +36,6 @@ Recorded = dict[str, Any]  # a run's line and its details
 class Page:
     def __init__(self, results: Results) -> None:
         self.runs = [results.details(name) | line for name, line in results.lines().items()]
-        self.runs += [_commonest(run) for run in self.runs if "sums.commonest" in run][:1]
 
     def write(self, path: Path) -> None:
         text = read_bytes(path).decode("utf-8")
@@ -56,7 +55,12 @@ class Page:
         write_text(path, text)
 
     def _row(self, experiment: str, row: str) -> list[Recorded]:
-        return [run for run in self.runs if (run["experiment"], run["row"]) == (experiment, row)]
+        runs = [run for run in self.runs if run["experiment"] == experiment]
+        if row in UNTRAINED:
+            return [_untrained(run, run[UNTRAINED[row]]) for run in runs if UNTRAINED[row] in run][
+                :1
+            ]
+        return [run for run in runs if run["row"] == row]
 
     def _gain(self, table: Table, row: str, against: str, column: str) -> Difference | None:
         sides = [_sums(self._row(table.experiment, name), column) for name in (against, row)]
@@ -78,7 +82,7 @@ class Page:
                 _beside(_mean(runs, column), table.published(row, column), ".1f")
                 for column in table.columns
             ]
-            scores.append([row, ("-" if row == COMMONEST else len(runs)) or NOT_RUN, *cells])
+            scores.append([row, ("-" if row in UNTRAINED else len(runs)) or NOT_RUN, *cells])
         for row, against in table.gains:
             found = {column: self._gain(table, row, against, column) for column in table.intervals}
             if any(found.values()):
@@ -107,10 +111,9 @@ class Page:
         return f"![Test F1 against the share of training answers, for each row]({path.name})"
 
 
-def _commonest(run: Recorded) -> Recorded:
-    sums = run["sums.commonest"]
+def _untrained(run: Recorded, sums: Sums) -> Recorded:
     blank: Recorded = dict.fromkeys(TITLES) | {"sums.f1_gold_programs": {}}
-    return run | blank | {"row": COMMONEST, "f1": mean_score(sums), "sums.f1": sums}
+    return run | blank | {"f1": mean_score(sums), "sums.f1": sums}
 
 
 def _sums(runs: Sequence[Recorded], column: str) -> list[Sums]:

@@ -69,6 +69,21 @@ EQUAL = {
     "max_steps": 400,
 }
 FEW_QUESTIONS = EQUAL | {"paper_set_only": False, "batch_questions": 8}
+# The paper's network, at a size and rates that a CPU can train in minutes.
+SMALL_PAPER = {
+    "pairs": "none",
+    "encoder": "google/bert_uncased_L-2_H-128_A-2",
+    "count_pretraining_steps": 500,
+    "span_pretraining_epochs": 8,
+    "epochs": 6,
+    "batch_questions": 8,
+    "schedule": "linear",
+    "learning_rate": 1.5e-4,
+    "head_learning_rate": 1e-3,
+    "score_scale": 0.1,
+    "count_spread": 1.0,
+    "zero_years": False,
+}
 
 
 def _runs(
@@ -100,6 +115,7 @@ RUNS = [
     *_runs("complex-arithmetic", "complex-arithmetic", EQUAL, ROWS | MTMSN, 2),
     *_runs("filter-argmax", "filter-argmax", EQUAL, ROWS | MTMSN, 2),
     *_runs("default", "iid", {}, ROWS, 3, "all"),
+    *(Planned("paper-preset", NONE, "iid", SMALL_PAPER, seed, "paper") for seed in range(2)),
 ]
 
 

@@ -9,7 +9,9 @@ from model.core.report import format_table
 from model.core.tables import SPLITS
 from model.core.versions import Version
 
-COMMONEST = "commonest answer"  # a row that needs no run
+COMMONEST, BASELINE = "commonest answer", "baseline"
+# Rows that need no run of their own, and the sums in which other runs record them.
+UNTRAINED = {COMMONEST: "sums.commonest", BASELINE: "sums.baseline"}
 _MAIN = ((ALL, UNTIED), (ALL, NONE))
 _F1 = ("f1", "f1_gold_programs")
 
@@ -97,6 +99,13 @@ TABLES = {
         (*_MAIN, (ALL, "max-min"), (ALL, "max-count")),
     ),
     "default": Table("default", (*_SCORES, "faithfulness"), dict.fromkeys((NONE, UNTIED, ALL), ())),
+    "paper-preset": Table(
+        "paper-preset",
+        (*_SCORES, "faithfulness", "shortcut"),
+        {BASELINE: (), NONE: ()},
+        ("f1",),
+        ((NONE, BASELINE),),
+    ),
 }
 
 PAPER_SET_QUESTIONS = (18_299, 2_460, 2_456)  # by split

@@ -11,7 +11,7 @@ from helpers import ROOT, run
 from experiments import plan
 from experiments.cli import main
 from experiments.measure import _refuse_answered_counts
-from experiments.published import COMMONEST, TABLES
+from experiments.published import TABLES, UNTRAINED
 from experiments.results import COLUMNS, Results
 from model.core.errors import InputError
 from model.core.tables import Annotation, to_table
@@ -47,11 +47,11 @@ def test_the_plan_has_a_run_for_every_row_and_equal_rows():
     assert len({planned.name for planned in plan.RUNS}) == len(plan.RUNS)
     assert {planned.version for planned in plan.RUNS} == set(plan.VERSIONS)
     for table in TABLES.values():
-        rows = [f"{table.experiment}/{row}" for row in table.rows if row != COMMONEST]
+        rows = [f"{table.experiment}/{row}" for row in table.rows if row not in UNTRAINED]
         settings = [PRESETS[r.preset].updated(r.settings) for r in plan.select(rows)]
         assert len({(s.max_steps, s.batch_questions, s.paper_set_only) for s in settings}) == 1
         assert {row for gain in table.gains for row in gain} <= set(table.rows)
-        if table.experiment != "default":
+        if table.experiment not in ("default", "paper-preset"):
             assert all(s.practice == 0 and s.validate_every == s.epochs for s in settings)
     assert [planned.seed for planned in plan.select(["iid/all"])] == [0, 1, 2, 3, 4]
     with pytest.raises(InputError, match="did you mean 'iid/mtmsn'"):
@@ -90,6 +90,9 @@ def test_the_page_is_drawn_from_merged_results(tmp_path):
     record(here, "tenth-none", [0, 10], experiment="few-answers")
     commonest = {"sums.commonest": {"p0": [100, 1], "p1": [0, 1]}}
     record(here, "all", [100, 20], experiment="held-out", more=commonest)
+    for experiment, first in (("default", 0), ("paper-preset", 60)):
+        baseline = {"sums.baseline": {"p0": [first, 1], "p1": [0, 1]}}
+        record(here, "none", [80, 20], experiment=experiment, more=baseline)
     page = shutil.copy(ROOT / "docs" / "experiments.md", tmp_path)
     assert main(["merge", str(there.folder), "--results", str(here.folder)]) == 0
     assert main(["draw", "--results", str(here.folder), "--page", page]) == 0
@@ -99,6 +102,8 @@ def test_the_page_is_drawn_from_merged_results(tmp_path):
     assert "| found | not run | - *(66.0)* |" in text
     assert "| commonest answer | - | - | 50.0 | - |" in text
     assert "| all minus commonest answer | +10.0 [+0.0, +20.0] | - |" in text
+    assert "| baseline | - | - | 30.0 | - | - | - |" in text
+    assert "| none minus baseline | +20.0 [+20.0, +20.0] |" in text
     assert "10%" in (tmp_path / "experiments.svg").read_text()
 
 
