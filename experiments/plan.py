@@ -115,7 +115,7 @@ RUNS = [
     *_runs("complex-arithmetic", "complex-arithmetic", EQUAL, ROWS | MTMSN, 2),
     *_runs("filter-argmax", "filter-argmax", EQUAL, ROWS | MTMSN, 2),
     *_runs("default", "iid", {}, ROWS, 3, "all"),
-    *(Planned("paper-preset", NONE, "iid", SMALL_PAPER, seed, "paper") for seed in range(2)),
+    Planned("paper-preset", NONE, "iid", SMALL_PAPER, preset="paper"),
 ]
 
 
