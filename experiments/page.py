@@ -56,10 +56,8 @@ class Page:
 
     def _row(self, experiment: str, row: str) -> list[Recorded]:
         runs = [run for run in self.runs if run["experiment"] == experiment]
-        if row in UNTRAINED:
-            return [_untrained(run, run[UNTRAINED[row]]) for run in runs if UNTRAINED[row] in run][
-                :1
-            ]
+        if key := UNTRAINED.get(row):
+            return [_untrained(run, run[key]) for run in runs if key in run][:1]
         return [run for run in runs if run["row"] == row]
 
     def _gain(self, table: Table, row: str, against: str, column: str) -> Difference | None:
