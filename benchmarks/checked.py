@@ -8,8 +8,8 @@ import argparse
 import sys
 
 from benchmarks.ties import add_trial_flags, run_trials
-from model.core.commands import run_command
 from model.core.metric import score
+from model.core.output.commands import run_command
 from model.core.tables import DROP_ORIGIN, TEST, VALIDATION, Question, to_table
 from model.core.versions import Version
 from model.evaluation.predict import Predictor

@@ -14,8 +14,8 @@ import torch
 
 from benchmarks.hardware import describe_hardware
 from benchmarks.training import Data, epoch, make_trainer, seconds, select
-from model.core.commands import run_command
-from model.core.devices import pick_device
+from model.core.output.commands import run_command
+from model.core.pretrained.devices import pick_device
 from model.core.versions import Version
 from model.nmn.network import Network
 from model.settings import PRESETS, Settings

@@ -13,9 +13,9 @@ from statistics import mean, stdev
 from luigi.cmdline_parser import CmdlineParser
 from rouge_score.rouge_scorer import RougeScorer
 
-from model.core.commands import run_command
 from model.core.errors import InputError
 from model.core.files import write_json
+from model.core.output.commands import run_command
 from pipeline import GeneratedQuestions, QuestionGenerator
 from pipeline.pairs.generation import prompts
 from pipeline.pairs.generation.generator import Generator

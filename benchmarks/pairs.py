@@ -12,10 +12,10 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from model.core.commands import run_command
 from model.core.errors import InputError
 from model.core.files import digest, write_json
-from model.core.report import format_table
+from model.core.output.commands import run_command
+from model.core.output.terminal import format_table
 from model.core.tables import DROP_ORIGIN, SEARCHED, read_table, to_rows
 from model.core.versions import Version
 from pipeline.pairs.mining.matching import RULES, Candidate, best_matches

@@ -11,10 +11,10 @@ import sys
 from pathlib import Path
 
 from benchmarks.pairs import SAMPLE_SIZE, read_rows
-from model.core.commands import run_command
 from model.core.errors import InputError
 from model.core.language import parse
-from model.core.report import format_table
+from model.core.output.commands import run_command
+from model.core.output.terminal import format_table
 from model.core.versions import Version
 
 LABELS = Path(__file__).parents[1] / "results" / "partner-labels.csv"

@@ -7,8 +7,8 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
-from model.core.commands import run_command
-from model.core.report import format_table
+from model.core.output.commands import run_command
+from model.core.output.terminal import format_table
 from model.core.tables import SPLITS, TRAIN
 from pipeline.programs.assign import RULE_SETS, assign_programs
 from pipeline.programs.support import OVERALL, answerable_shares

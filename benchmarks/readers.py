@@ -12,9 +12,9 @@ from functools import partial
 from pathlib import Path
 
 from benchmarks.ties import record
-from model.core.commands import run_command
 from model.core.metric import score
-from model.core.reader import DEFAULT_READER, SpanReader
+from model.core.output.commands import run_command
+from model.core.pretrained.reader import DEFAULT_READER, SpanReader
 from model.core.tables import TRAIN, VALIDATION
 from model.core.versions import Version
 from model.nmn.execution.queries import LOOKUP_CHARACTERS

@@ -15,10 +15,10 @@ from statistics import median
 from typing import NamedTuple
 
 from benchmarks.hardware import describe_hardware, gibibytes
-from model.core.commands import run_command
 from model.core.errors import InputError
 from model.core.files import parse_json
-from model.core.report import format_table
+from model.core.output.commands import run_command
+from model.core.output.terminal import format_table
 from model.core.versions import Version
 from pipeline.sources.catalog import BREAK, DROP, SAMPLE
 from pipeline.sources.qdmr import read_decompositions

@@ -20,10 +20,10 @@ from typing import Any, NamedTuple
 
 from benchmarks.hardware import describe_hardware, gibibytes
 from benchmarks.reruns import apart, multiply
-from model.core.commands import run_command
 from model.core.errors import InputError
 from model.core.files import digest, read_json, temporary_sibling, write_json
-from model.core.report import format_table
+from model.core.output.commands import run_command
+from model.core.output.terminal import format_table
 from pipeline.sources.catalog import DROP, SAMPLE, SQUAD
 from pipeline.store.outputs import discard
 

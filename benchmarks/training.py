@@ -27,10 +27,10 @@ import torch
 from tqdm import trange
 
 from benchmarks.hardware import describe_hardware, gibibytes
-from model.core.commands import run_command
-from model.core.devices import uses_bf16
 from model.core.errors import InputError
-from model.core.report import format_table
+from model.core.output.commands import run_command
+from model.core.output.terminal import format_table
+from model.core.pretrained.devices import uses_bf16
 from model.core.tables import DROP_ORIGIN, TRAIN, Pair, Question
 from model.core.versions import Version
 from model.evaluation.predict import Predictor

@@ -14,8 +14,8 @@ from statistics import fmean
 from typing import Any, NamedTuple, cast
 
 from benchmarks.ties import record, with_wrong_ties
-from model.core.commands import run_command
 from model.core.language import parse
+from model.core.output.commands import run_command
 from model.core.tables import TEST
 from model.core.versions import Version
 from model.encoding.codes import number_code

@@ -9,10 +9,10 @@ from experiments.published import format_counts
 from experiments.results import Results
 from experiments.running import prepare, run_jobs
 from experiments.versions import build_versions
-from model.core.commands import run_command
-from model.core.devices import describe_device, pick_device
 from model.core.errors import InputError
-from model.core.report import format_table, warn
+from model.core.output.commands import run_command
+from model.core.output.terminal import format_table, warn
+from model.core.pretrained.devices import describe_device, pick_device
 from model.core.versions import LATEST, Version
 
 

@@ -13,7 +13,7 @@ from experiments.published import TABLES, UNTRAINED, Table
 from experiments.results import MODULE_COLUMNS, Results
 from model.core.errors import InputError
 from model.core.files import read_bytes, write_text
-from model.evaluation.compare import Difference, Sums, mean_score, paired_bootstrap
+from model.evaluation.intervals import Difference, Sums, mean_score, paired_bootstrap
 
 NOT_RUN = "not run"
 TITLES = {

@@ -5,7 +5,7 @@ from typing import Any
 
 from experiments.plan import ALL, NONE, PAIRED_SHARES, SHARES, UNTIED
 from experiments.results import MODULE_COLUMNS
-from model.core.report import format_table
+from model.core.output.terminal import format_table
 from model.core.tables import SPLITS
 from model.core.versions import Version
 

@@ -17,7 +17,7 @@ from experiments.plan import Planned
 from experiments.results import Line, Results
 from model.core.errors import InputError, Terminated, first_line, suggest
 from model.core.files import digest, read_json, write_json
-from model.core.report import warn
+from model.core.output.terminal import warn
 from model.core.versions import Version, tags
 from model.settings import PRESETS
 from model.training.request import make_request

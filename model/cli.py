@@ -9,9 +9,9 @@ from inspect import get_annotations
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from model.core.commands import run_command
 from model.core.errors import InputError
-from model.core.report import printable
+from model.core.output.commands import run_command
+from model.core.output.terminal import printable
 from model.evaluation import compare
 from model.settings import PRESETS, Settings
 
@@ -60,7 +60,7 @@ def train(args: argparse.Namespace) -> None:
 
 def evaluate(args: argparse.Namespace) -> None:
     """Score a run on a split of a version. Name a second run to see what it mends and breaks."""
-    from model.core.pages import check_output, format_written
+    from model.core.output.pages import check_output, format_written
     from model.evaluation import details
     from model.evaluation.evaluate import evaluation, format_evaluation, scored_version
     from model.runs import Run
@@ -93,7 +93,7 @@ def evaluate(args: argparse.Namespace) -> None:
 
 def explain(args: argparse.Namespace) -> None:
     """Answer one question and show each step. Several runs are shown side by side."""
-    from model.core.pages import check_output, write_page
+    from model.core.output.pages import check_output, write_page
     from model.evaluation.explanation import check_request
     from model.evaluation.page import explanation_page
     from model.runs import Run

@@ -8,12 +8,12 @@ from importlib import metadata
 import torch
 
 from model.core import metric
-from model.core.devices import describe_device
 from model.core.errors import InputError
 from model.core.files import claim, follow_umask
 from model.core.language import MODULES, parse
-from model.core.pretrained import model_revision
-from model.core.report import warn
+from model.core.output.terminal import warn
+from model.core.pretrained.devices import describe_device
+from model.core.pretrained.hub import model_revision
 from model.core.tables import TRAIN, VALIDATION, Question
 from model.core.versions import Version
 from model.evaluation.overlap import warn_of_overlap

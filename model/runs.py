@@ -115,7 +115,7 @@ class Run:
     def network(self, device: str = "auto") -> "Network":
         """The trained network, ready to predict."""
         weights_file = self.weights_file
-        from model.core.devices import pick_device
+        from model.core.pretrained.devices import pick_device
         from model.weights import load_weights
 
         network = self.blank_network()

@@ -8,9 +8,9 @@ from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
 from model.compat.old_runs import FORMAT_2_SETTINGS
-from model.core.devices import PRECISIONS
 from model.core.errors import InputError, suggest
 from model.core.limits import LARGEST_COUNT
+from model.core.pretrained.devices import PRECISIONS
 
 _BOOLEANS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, overload
 
 from model.core.errors import InputError, suggest
-from model.core.pages import check_output
+from model.core.output.pages import check_output
 from model.core.tables import TABLES
 from model.core.versions import LATEST, Version
 from model.evaluation.explanation import Explanation, check_request

@@ -10,10 +10,10 @@ from typing import Any
 from luigi.cmdline_parser import CmdlineParser
 from luigi.task_register import Register
 
-from model.core.commands import import_user_code, run_command
 from model.core.errors import InputError, suggest
-from model.core.pages import check_output, format_written
-from model.core.report import format_table
+from model.core.output.commands import import_user_code, run_command
+from model.core.output.pages import check_output, format_written
+from model.core.output.terminal import format_table
 from model.core.versions import LATEST, Version, tags
 from pipeline import config, starter, upkeep
 from pipeline.reports import browser, charts, contents

@@ -11,7 +11,7 @@ import luigi
 from luigi.task_register import Register
 
 from model.core.errors import InputError, first_line, suggest
-from model.core.report import printable
+from model.core.output.terminal import printable
 
 _FAILURES = ("task_failed", "missing_data", "not_run", "scheduling_error", "unhandled_exception")
 _DEFAULTS = {

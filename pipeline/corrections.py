@@ -4,7 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from model.core.drop import (
+from model.core.errors import InputError
+from model.core.input.drop import (
     GIVEN_NONE,
     NO_PROGRAM,
     BadRecord,
@@ -13,8 +14,7 @@ from model.core.drop import (
     required_text,
     with_program,
 )
-from model.core.errors import InputError
-from model.core.records import parse_records, refuse_other_columns, require_column
+from model.core.input.records import parse_records, refuse_other_columns, require_column
 from model.core.tables import Question
 from pipeline.sources.datafile import DataFile
 

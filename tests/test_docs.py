@@ -24,7 +24,9 @@ def test_the_threshold_loop(project, models):
 
 
 def test_own_questions(empty_project):
-    (empty_project.path / "mine.json").write_text(blocks("json")[0])
+    (empty_project.path / "mine.json").write_text(
+        blocks("json", (ROOT / "docs" / "input.md").read_text())[0]
+    )
     empty_project.build("--paths-train", "mine.json", "--sources", "template")
     assert [pair.argument for pair in empty_project.version().pairs()] == ["red kites"]
 

@@ -15,7 +15,7 @@ from experiments.published import TABLES, UNTRAINED
 from experiments.results import COLUMNS, Results
 from model.core.errors import InputError
 from model.core.tables import Annotation, to_table
-from model.evaluation.compare import mean_score
+from model.evaluation.intervals import mean_score
 from model.settings import PRESETS
 from pipeline.store.publish import publish, set_tag
 

@@ -12,7 +12,7 @@ from helpers import ROOT
 
 import paired_nmn
 from model.cli import main
-from model.core import pages
+from model.core.output import pages
 from model.core.tables import TABLES, Answer, Pair, Passage, Question, Refused, to_table
 from model.evaluation.page import explanation_page
 from pipeline.reports.browser import write_version_page

@@ -5,8 +5,8 @@ import json
 import pytest
 
 from benchmarks.scale import Bench, build_parser
-from model.core.commands import run_command
 from model.core.errors import InputError
+from model.core.output.commands import run_command
 
 
 def test_it_continues_where_it_stopped_and_times_slow_stages_on_a_part(

@@ -1,10 +1,12 @@
 """Words and sentences, located by character offsets."""
 
+import hashlib
 import re
 from collections.abc import Callable
 from functools import lru_cache
 from html import unescape
 from typing import NamedTuple
+from unicodedata import category, normalize
 
 import snowballstemmer
 
@@ -44,6 +46,13 @@ def plain(text: str) -> str:
 def tidy(text: str) -> str:
     """`plain`, with runs of white space collapsed: for text that no offset points into."""
     return " ".join(plain(text).split())
+
+
+def passage_identity(text: str) -> str:
+    """The same for two copies of a passage that differ in case, spacing or Unicode form."""
+    folded = normalize("NFKC", normalize("NFKC", plain(unescape(text))).casefold())
+    visible = (char for char in folded if not char.isspace() and category(char) != "Cf")
+    return hashlib.sha256("".join(visible).encode()).hexdigest()[:16]
 
 
 def tokenize(text: str) -> list[Token]:

@@ -7,9 +7,9 @@ import torch
 from torch import Tensor, nn
 from transformers import AutoConfig, AutoModel, AutoTokenizer
 
-from model.core.devices import quiet_transformers, uses_bf16
 from model.core.errors import InputError
-from model.core.pretrained import loading, model_revision
+from model.core.pretrained.devices import quiet_transformers, uses_bf16
+from model.core.pretrained.hub import loading, model_revision
 from model.encoding._packed import FIRST_POSITION, PackedReading, through
 from model.encoding._stock import StockReading
 from model.encoding.hints import Hinter

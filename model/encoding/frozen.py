@@ -17,7 +17,7 @@ import transformers
 from torch import Tensor
 from tqdm import tqdm
 
-from model.core.cache import kept_file
+from model.cache import kept_file
 from model.encoding.encoder import Encoder
 from model.encoding.features import PassagePieces
 from model.encoding.packing import Batch, Item, Packer

@@ -10,11 +10,11 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from model.core.cache import Memo
+from model.cache import Memo
 from model.core.errors import InputError
 from model.core.files import digest
-from model.core.pretrained import model_revision
-from model.core.reader import DEFAULT_READER, Guess, SpanReader
+from model.core.pretrained.hub import model_revision
+from model.core.pretrained.reader import DEFAULT_READER, Guess, SpanReader
 from model.encoding.features import PassagePieces
 from model.settings import EncoderSettings
 

@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
-from model.core.drop import GIVEN
+from model.core.input.drop import GIVEN
 from model.core.language import parse
 from model.core.tables import Question
 

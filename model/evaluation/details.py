@@ -12,7 +12,7 @@ import pyarrow as pa
 from model.core.errors import InputError
 from model.core.files import atomic_file
 from model.core.metric import score
-from model.core.pages import check_output
+from model.core.output.pages import check_output
 from model.core.tables import Question, write_table
 from model.runs import METRICS
 

@@ -9,8 +9,8 @@ from typing import Any
 from tqdm import tqdm
 
 from model.core.language import parse
-from model.core.pages import write_listing
-from model.core.report import printable
+from model.core.output.pages import write_listing
+from model.core.output.terminal import printable
 from model.evaluation.details import BROKE, MENDED, Row, change
 from model.evaluation.evaluate import Evaluation
 from model.evaluation.explain import explain_many

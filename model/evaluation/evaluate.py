@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from model.core.errors import InputError
 from model.core.language import Node, parse
-from model.core.report import format_table, warn
+from model.core.output.terminal import format_table, warn
 from model.core.tables import SPLITS, TEST, TRAIN, Annotation, Probe, Question, to_rows
 from model.core.versions import Version
 from model.evaluation.baseline import baseline_answers

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass, field
 
-from model.core.drop import BadRecord, required_text
 from model.core.errors import InputError
+from model.core.input.drop import BadRecord, required_text
 from model.core.language import Node, ProgramError, parse
 from model.core.limits import MAX_PASSAGE_CHARS, MAX_QUESTION_CHARS, check_limit
-from model.core.report import printable
+from model.core.output.terminal import printable
 
 _PRINTED = 4  # entries of a ranking
 _LONGEST = 80  # characters printed of a span, which vague attention makes the whole passage

@@ -12,7 +12,7 @@ from torch import Tensor
 
 from model.core.language import Node, call, find
 from model.core.mentions import find_dates, find_numbers
-from model.core.report import warn
+from model.core.output.terminal import warn
 from model.core.tables import Annotation, Question
 from model.core.text import Span, tokenize
 from model.evaluation.predict import Predictor

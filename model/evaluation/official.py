@@ -7,12 +7,12 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from model.core.drop import BadRecord, Corpus, as_text
 from model.core.errors import InputError
 from model.core.files import read_bytes, read_json, write_text
-from model.core.layouts import parse_questions
+from model.core.input.drop import BadRecord, Corpus, as_text
+from model.core.input.layouts import parse_questions
 from model.core.metric import Score, Strings, score
-from model.core.report import warn
+from model.core.output.terminal import warn
 
 
 def read_to_predict(path: Path) -> Corpus:

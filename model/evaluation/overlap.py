@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from model.core.errors import InputError
-from model.core.report import warn
+from model.core.output.terminal import warn
 from model.core.tables import TRAIN, Question
 from model.evaluation.scores import asked_questions
 from model.runs import Run

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from model.core.language import Node
-from model.core.pages import render
-from model.core.report import printable
+from model.core.output.pages import render
+from model.core.output.terminal import printable
 from model.core.text import content_stems
 from model.evaluation.explanation import Explanation, Shade
 from model.runs import Run

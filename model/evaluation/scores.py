@@ -7,7 +7,7 @@ from typing import Any
 
 from model.core.language import parse
 from model.core.metric import Strings, score
-from model.core.report import format_table
+from model.core.output.terminal import format_table
 from model.core.tables import DROP_ORIGIN, Question
 
 NO_PROGRAM = "(no program)"

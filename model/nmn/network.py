@@ -9,8 +9,8 @@ import torch
 from torch import Tensor
 
 from model.base import BaseNetwork, Prediction
-from model.core.devices import uses_bf16
 from model.core.language import MODULES, WITH_ARGUMENT, Node, Type
+from model.core.pretrained.devices import uses_bf16
 from model.encoding.features import Pieces
 from model.encoding.frozen import FrozenStates
 from model.encoding.hints import hint_features

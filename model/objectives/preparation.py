@@ -9,7 +9,7 @@ from typing import Any
 from tqdm import tqdm
 
 from model.base import BaseNetwork
-from model.core.cache import kept
+from model.cache import kept
 from model.core.language import Type, parse
 from model.core.tables import (
     CHECKED_ORIGIN,

@@ -11,8 +11,8 @@ import torch.distributed as dist
 from torch import Tensor, nn
 from torch.nn.parallel import DistributedDataParallel
 
-from model.core.devices import pick_device
 from model.core.errors import InputError, first_line
+from model.core.pretrained.devices import pick_device
 from model.training.batches import divide
 
 T = TypeVar("T")

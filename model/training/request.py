@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from model.core.errors import InputError, suggest
-from model.core.report import warn
+from model.core.output.terminal import warn
 from model.core.versions import LATEST, Version
 from model.runs import RECORD, Run, foreign_files
 from model.settings import PRESETS, Settings

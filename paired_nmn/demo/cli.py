@@ -9,11 +9,11 @@ from dataclasses import replace
 from multiprocessing import get_context
 from pathlib import Path
 
-from model.core.commands import run_command
 from model.core.errors import InputError
 from model.core.metric import Strings, score
-from model.core.pages import write_page
-from model.core.report import format_table
+from model.core.output.commands import run_command
+from model.core.output.pages import write_page
+from model.core.output.terminal import format_table
 from model.core.tables import TEST, Question
 from model.core.versions import Version
 from model.evaluation.page import explanation_page

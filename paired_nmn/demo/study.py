@@ -101,7 +101,7 @@ def _write_encoder(folder: Path, version: Version, seed: int) -> None:
     import torch
     from transformers import BertConfig, BertModel, BertTokenizer
 
-    from model.core.devices import quiet_transformers
+    from model.core.pretrained.devices import quiet_transformers
 
     texts = [*version.passages().values(), *(q.question for q in version.questions())]
     words = sorted({token.text for text in texts for token in tokenize(text.lower())})

@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from model.core.drop import BadRecord, SetAside, as_text, checked_program, required_text
 from model.core.errors import InputError
+from model.core.input.drop import BadRecord, SetAside, as_text, checked_program, required_text
+from model.core.input.records import Record, parse_records, refuse_other_columns, require_column
 from model.core.language import Node, Type, parse
 from model.core.limits import MAX_QUESTION_CHARS
-from model.core.records import Record, parse_records, refuse_other_columns, require_column
 from model.core.tables import TRAIN, Pair, Question
 from model.core.text import tidy
 from pipeline.pairs.partners import Pairing, new_partner

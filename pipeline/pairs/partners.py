@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from model.core.drop import SetAside
 from model.core.files import digest
+from model.core.input.drop import SetAside
 from model.core.language import Node
 from model.core.tables import TRAIN, Pair, Probe, Question
 from pipeline.pairs.mining.matching import Refusal

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from model.core.drop import GIVEN
+from model.core.input.drop import GIVEN
 from model.core.language import Node
 from model.core.tables import TRAIN, Question
 from model.core.text import tidy

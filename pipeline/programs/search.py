@@ -12,7 +12,7 @@ from itertools import pairwise, product
 
 from model.core.language import Node, call
 from model.core.mentions import find_numbers
-from model.core.reader import excerpt
+from model.core.pretrained.reader import excerpt
 from model.core.tables import DROP_ORIGIN, SEARCHED, TRAIN, Question
 from model.core.text import tidy, words
 from pipeline.programs.context import Rejected, has

@@ -5,7 +5,7 @@ from functools import cache
 from typing import Any
 
 from model.core.language import parse
-from model.core.report import format_table
+from model.core.output.terminal import format_table
 from model.core.versions import Version
 
 _SHOWN = 6  # links of each source

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from model.core.language import parse
-from model.core.pages import render, write_listing
+from model.core.output.pages import render, write_listing
 from model.core.tables import DROP_ORIGIN, SPLITS, Probe, Question, to_rows
 from model.core.versions import Version
 from pipeline.reports.charts import histogram

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from model.core.errors import InputError
 from model.core.files import atomic_file
-from model.core.pages import check_output
+from model.core.output.pages import check_output
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

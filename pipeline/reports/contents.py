@@ -6,7 +6,7 @@ from typing import Any
 
 from model.core.errors import InputError
 from model.core.language import parse
-from model.core.report import format_table
+from model.core.output.terminal import format_table
 from model.core.tables import DROP_ORIGIN, SPLITS
 from model.core.versions import Version, tags, version_ids
 from pipeline.reports._ties import format_ties, tie_report

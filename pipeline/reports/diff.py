@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import Any
 
-from model.core.report import format_table
+from model.core.output.terminal import format_table
 from model.core.tables import DROP_ORIGIN
 from model.core.versions import Version
 from pipeline.reports.summary import described_pairs, format_pairs, spread

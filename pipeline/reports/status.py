@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from model.core.report import format_table
+from model.core.output.terminal import format_table
 from pipeline.store.outputs import is_built, stored_records
 from pipeline.tasks.dataset import PairingDataset
 from pipeline.tasks.stage import Stage

@@ -3,7 +3,7 @@
 from textwrap import shorten
 from typing import Any
 
-from model.core.report import format_table
+from model.core.output.terminal import format_table
 from model.core.tables import SPLITS
 from model.core.versions import Version
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from model.core.errors import InputError
-from model.core.report import format_table
+from model.core.output.terminal import format_table
 from model.core.tables import read_table, to_rows
 from model.core.versions import Version
 from pipeline.pairs.mining.matching import Candidate, best_matches

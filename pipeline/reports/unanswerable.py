@@ -7,7 +7,7 @@ from pathlib import Path
 from textwrap import shorten
 
 from model.core.language import parse
-from model.core.report import format_table
+from model.core.output.terminal import format_table
 from model.core.tables import Question
 from pipeline.programs.support import Support
 from pipeline.reports.summary import spread

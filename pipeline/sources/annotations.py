@@ -7,7 +7,7 @@ from typing import Any
 
 from model.core.errors import InputError
 from model.core.files import parse_json
-from model.core.report import warn
+from model.core.output.terminal import warn
 from model.core.tables import TEST, Annotation, Question
 from pipeline.sources import catalog
 from pipeline.sources.datafile import DataFile

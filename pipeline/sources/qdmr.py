@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from typing import Any
 
-from model.core.drop import BadRecord, SetAside, as_text
 from model.core.errors import InputError
+from model.core.input.drop import BadRecord, SetAside, as_text
 from model.core.tables import Question
 from model.core.text import tidy
 from pipeline.sources.datafile import DataFile

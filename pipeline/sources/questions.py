@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from model.core.drop import Corpus, SetAside
-from model.core.layouts import parse_questions
+from model.core.input.drop import Corpus, SetAside
+from model.core.input.layouts import parse_questions
 from model.core.tables import TEST, TRAIN, Question
 from model.core.text import tidy
 from pipeline.sources.datafile import DataFile

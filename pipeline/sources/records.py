@@ -1,6 +1,6 @@
 """The records of an input file."""
 
-from model.core.records import Record, Records, parse_records, require_column
+from model.core.input.records import Record, Records, parse_records, require_column
 from pipeline.sources.datafile import DataFile
 
 __all__ = ["HUB_SUFFIXES", "Record", "Records", "read_records"]

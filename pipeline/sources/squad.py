@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import Any
 
-from model.core.drop import BadRecord, SetAside, required_text
 from model.core.files import parse_json
-from model.core.layouts import squad_records
+from model.core.input.drop import BadRecord, SetAside, required_text
+from model.core.input.layouts import squad_records
 from model.core.text import Span, plain, tidy
 from pipeline.sources.datafile import DataFile
 from pipeline.sources.records import HUB_SUFFIXES, read_records

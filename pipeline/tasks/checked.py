@@ -3,8 +3,8 @@
 from functools import cache, cached_property
 from pathlib import Path
 
-from model.core.devices import PRECISIONS
-from model.core.reader import DEFAULT_READER, SpanReader
+from model.core.pretrained.devices import PRECISIONS
+from model.core.pretrained.reader import DEFAULT_READER, SpanReader
 from model.core.tables import Pair, Question
 from pipeline.pairs import checked
 from pipeline.pairs.partners import Pairing

@@ -6,7 +6,7 @@ from typing import Any
 
 import luigi
 
-from model.core.report import warn
+from model.core.output.terminal import warn
 from model.core.tables import DROP_ORIGIN
 from pipeline.corrections import Correction, read_corrections
 from pipeline.refused import Tables, apply_vetoes

@@ -9,7 +9,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from model.core.report import format_table, warn
+from model.core.output.terminal import format_table, warn
 from model.core.tables import TABLES, TEST, TRAIN, Refused, read_table, to_table
 from model.core.versions import LATEST, Version
 from pipeline import subsets

@@ -6,10 +6,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, ClassVar
 
-from model.core.devices import PRECISIONS
-from model.core.drop import SetAside
 from model.core.errors import InputError
-from model.core.report import warn
+from model.core.input.drop import SetAside
+from model.core.output.terminal import warn
+from model.core.pretrained.devices import PRECISIONS
 from model.core.tables import TRAIN, Question, read_table
 from pipeline.pairs.generation import prompts
 from pipeline.pairs.generation.vetting import Dropped, Written, vet

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from model.core.errors import InputError
-from model.core.report import warn
+from model.core.output.terminal import warn
 from model.core.tables import Pair, Probe, Question, read_table, to_rows
 from pipeline.pairs.from_file import read_file_pairs, read_lines
 from pipeline.pairs.mining.matching import RULES, Candidate, Refusal, best_matches, refusals

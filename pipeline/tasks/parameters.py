@@ -9,7 +9,7 @@ from typing import Any
 import luigi
 
 from model.core.errors import suggest
-from model.core.report import printable
+from model.core.output.terminal import printable
 from pipeline import config
 from pipeline.sources.catalog import SAMPLE
 

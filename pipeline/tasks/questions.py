@@ -6,10 +6,10 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from model.core.drop import Corpus, SetAside
 from model.core.errors import InputError
 from model.core.files import digest
-from model.core.report import warn
+from model.core.input.drop import Corpus, SetAside
+from model.core.output.terminal import warn
 from model.core.tables import Annotation, Passage, Question
 from pipeline.corrections import correct_programs, declined_programs
 from pipeline.programs.assign import RULE_SETS, assign_programs

@@ -15,12 +15,12 @@ import luigi
 from luigi.cmdline_parser import CmdlineParser
 from luigi.task_register import Register
 
-from model.core.devices import describe_device, pick_device
-from model.core.drop import SetAside
 from model.core.errors import InputError
 from model.core.files import cached_sha256, digest
-from model.core.pretrained import hub_revision, model_revision
-from model.core.report import format_table, printable, warn
+from model.core.input.drop import SetAside
+from model.core.output.terminal import format_table, printable, warn
+from model.core.pretrained.devices import describe_device, pick_device
+from model.core.pretrained.hub import hub_revision, model_revision
 from model.core.tables import read_table, to_rows, to_table, write_table
 from pipeline import config
 from pipeline.sources.datafile import DataFile

@@ -9,7 +9,6 @@ import torch
 from torch import Tensor, nn
 
 from model.compat.old_attention import UNCONVERTED
-from model.compat.tensor_methods import TensorMethods
 from model.core.errors import InputError
 from model.core.language import MODULES, Type
 from model.encoding.hints import HINTS
@@ -49,7 +48,7 @@ class _Variants:
     distinct_operands: bool
 
 
-class Modules(TensorMethods):
+class Modules(nn.Module):
     """Starts as the paper's modules, and takes on each departure that the settings ask for.
 
     Stored runs know weights by name and order, and a seed draws them in order: add new ones last.
@@ -62,7 +61,7 @@ class Modules(TensorMethods):
         names: Iterable[str] = MODULES,
         hinted: bool = False,
     ) -> None:
-        super().__init__(settings)
+        super().__init__()
         scale = settings.score_scale
         self.find_query = nn.Linear(width, width, bias=False)
         nn.init.normal_(self.find_query.weight, std=1 / width)

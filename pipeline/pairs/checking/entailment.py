@@ -5,9 +5,9 @@ from functools import cache
 import torch
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
-from model.core.devices import pick_device, quiet_transformers
 from model.core.errors import InputError
-from model.core.pretrained import loading
+from model.core.pretrained.devices import pick_device, quiet_transformers
+from model.core.pretrained.hub import loading
 from pipeline.pairs.batching import in_batches
 
 # Such models learn from sentences. Given bare phrases, ours finds that "males" entails "females".

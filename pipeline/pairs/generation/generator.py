@@ -13,10 +13,10 @@ from torch.nn.functional import cross_entropy
 from tqdm import tqdm
 from transformers import AutoModelForSeq2SeqLM, AutoTokenizer, GenerationConfig
 
-from model.core.devices import pick_device, quiet_transformers, uses_bf16
 from model.core.errors import InputError, first_line
 from model.core.files import follow_umask
-from model.core.pretrained import loading
+from model.core.pretrained.devices import pick_device, quiet_transformers, uses_bf16
+from model.core.pretrained.hub import loading
 from pipeline.pairs.batching import in_batches
 from pipeline.pairs.generation.prompts import MARKER
 

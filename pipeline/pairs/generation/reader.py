@@ -5,8 +5,8 @@ from functools import cache
 import torch
 from transformers import AutoModelForQuestionAnswering, AutoTokenizer
 
-from model.core.devices import pick_device, quiet_transformers, uses_bf16
-from model.core.pretrained import loading
+from model.core.pretrained.devices import pick_device, quiet_transformers, uses_bf16
+from model.core.pretrained.hub import loading
 from model.core.text import Span
 from pipeline.pairs.batching import in_batches
 

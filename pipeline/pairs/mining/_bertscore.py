@@ -11,9 +11,9 @@ from bert_score.utils import bert_cos_score_idf, model2layers
 from torch import Tensor
 from transformers import AutoConfig, AutoModel, AutoTokenizer, GPT2Tokenizer, RobertaTokenizer
 
-from model.core.devices import pick_device, quiet_transformers
 from model.core.errors import InputError
-from model.core.pretrained import loading, model_revision
+from model.core.pretrained.devices import pick_device, quiet_transformers
+from model.core.pretrained.hub import loading, model_revision
 
 MAX_TOKENS = 512
 

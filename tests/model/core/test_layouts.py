@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 from model.core.errors import InputError
-from model.core.layouts import parse_questions
+from model.core.input.layouts import parse_questions
 
 ACME = 'Acme said "no"; its 1,200 staff got 12.5% more.\nIt listed in Zürich on 5 March 2020.'
 ROWS = [

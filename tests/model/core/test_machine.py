@@ -7,9 +7,9 @@ import pytest
 import torch
 from huggingface_hub.errors import EntryNotFoundError
 
-from model.core.devices import pick_device
 from model.core.errors import InputError
-from model.core.pretrained import hub_revision, model_revision
+from model.core.pretrained.devices import pick_device
+from model.core.pretrained.hub import hub_revision, model_revision
 from model.weights import save_weights
 
 REVISION = "a" * 40

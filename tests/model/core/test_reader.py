@@ -1,7 +1,7 @@
 import pytest
 
 from model.core.errors import InputError
-from model.core.reader import SpanReader, excerpt
+from model.core.pretrained.reader import SpanReader, excerpt
 
 PASSAGE = "The town had 12 mills. Its port was small. The town had 40 ships. They sailed in May."
 

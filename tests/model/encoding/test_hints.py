@@ -6,7 +6,7 @@ from lessons import PASSAGES, QUESTIONS
 
 from model.core.errors import InputError
 from model.core.language import parse
-from model.core.reader import Guess, SpanReader
+from model.core.pretrained.reader import Guess, SpanReader
 from model.encoding.packing import Item
 from model.nmn.execution.queries import queries
 from model.nmn.network import Network

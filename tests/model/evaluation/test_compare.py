@@ -9,7 +9,7 @@ import pytest
 from model.cli import main
 from model.core.errors import InputError
 from model.evaluation import compare
-from model.evaluation.compare import paired_bootstrap, passage_sums
+from model.evaluation.intervals import paired_bootstrap, passage_sums
 
 
 def sums(scores, per_passage=1):

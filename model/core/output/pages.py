@@ -24,7 +24,7 @@ def render(package: str, template: str, **values: Any) -> str:
     """Every value is escaped, so users' text stays text."""
     import jinja2
 
-    loader = jinja2.ChoiceLoader([jinja2.PackageLoader(name) for name in (package, "model.core")])
+    loader = jinja2.ChoiceLoader([jinja2.PackageLoader(name) for name in (package, __package__)])
     environment = jinja2.Environment(
         loader=loader,
         autoescape=True,

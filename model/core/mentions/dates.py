@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
-from model.core.notation import CURRENCY, DASH, MONTHS, UNITS, legible, pattern
+from model.core.mentions.notation import CURRENCY, DASH, MONTHS, UNITS, legible, pattern
 
 UNKNOWN = -1
 CONTEXT_CHARS = 40  # how far back a cue such as "in" is looked for

@@ -6,7 +6,7 @@ import sys
 from importlib import import_module
 
 from model.core.errors import InputError, Terminated, first_line
-from model.core.report import printable
+from model.core.output.terminal import printable
 
 
 def import_user_code(name: str) -> None:

@@ -1,13 +1,14 @@
 """A pretrained extractive reader. torch is imported on use, so importing this is free."""
 
 from collections import Counter
+from inspect import getfile
 from pathlib import Path
 from typing import NamedTuple
 
-from model.core.devices import pick_device, quiet_transformers, uses_bf16
 from model.core.errors import InputError
 from model.core.files import digest, file_sha256
-from model.core.pretrained import loading
+from model.core.pretrained.devices import pick_device, quiet_transformers, uses_bf16
+from model.core.pretrained.hub import loading
 from model.core.text import Span, content_stems, plain, sentences
 
 DEFAULT_READER = "deepset/tinyroberta-squad2"
@@ -42,7 +43,7 @@ class SpanReader:
             raise InputError(f"reader '{name}': was not trained to answer questions")
         self.model = model.to(place).eval()
         samples = [weight.flatten()[:64].tolist() for weight in model.parameters()]
-        code = [file_sha256(Path(__file__).with_name(name)) for name in ("reader.py", "text.py")]
+        code = [file_sha256(Path(file)) for file in (__file__, getfile(sentences))]
         self.identity = digest([samples, code, str(dtype), place.type])  # the same for a copy of it
         positions = getattr(model.config, "max_position_embeddings", MAX_TOKENS)
         self.limit = min(positions, MAX_TOKENS) // LENGTH_STEP * LENGTH_STEP

@@ -1,7 +1,7 @@
 """Numbers and dates in text. docs/mentions.md lists what is read."""
 
-from model.core.dates import MONTHS, UNKNOWN, Date, DateMention, find_dates, parse_date
-from model.core.numerals import (
+from model.core.mentions.dates import MONTHS, UNKNOWN, Date, DateMention, find_dates, parse_date
+from model.core.mentions.numerals import (
     NumberMention,
     find_numbers,
     format_number,

@@ -28,7 +28,7 @@ def cache_folder() -> Path:
 
 def kept(name: str, inputs: Iterable[Any], compute: Callable[[], Value]) -> Value:
     """What `compute` gave before for equal inputs and the same code, or else what it gives now."""
-    path = _place(name, inputs, Path(__file__).parents[1]).with_suffix(".pickle")
+    path = _place(name, inputs, Path(__file__).parent).with_suffix(".pickle")
     with suppress(OSError, EOFError, pickle.UnpicklingError), _open_own(path) as file:
         return pickle.load(file)
     value = compute()

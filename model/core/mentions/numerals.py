@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from decimal import Decimal
 from typing import NamedTuple
 
-from model.core.notation import CURRENCY, DASH, MONTHS, UNITS, legible, pattern
+from model.core.mentions.notation import CURRENCY, DASH, MONTHS, UNITS, legible, pattern
 
 _ONES = (
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen "

@@ -6,8 +6,10 @@ from collections.abc import Callable, Iterable
 from typing import Any
 from unicodedata import normalize
 
-from model.core.answers import check_unambiguous, flat_answers, hub_answers
-from model.core.drop import (
+from model.core.errors import InputError
+from model.core.files import digest, parse_json
+from model.core.input.answers import check_unambiguous, flat_answers, hub_answers
+from model.core.input.drop import (
     BadRecord,
     Corpus,
     SetAside,
@@ -16,15 +18,7 @@ from model.core.drop import (
     parse_drop,
     required_text,
 )
-from model.core.errors import InputError
-from model.core.files import digest, parse_json
-from model.core.limits import (
-    MAX_PASSAGE_CHARS,
-    MAX_QUESTION_CHARS,
-    MAX_QUESTIONS_PER_PASSAGE,
-    check_limit,
-)
-from model.core.records import (
+from model.core.input.records import (
     CSV_SUFFIXES,
     TABLE_SUFFIXES,
     Record,
@@ -34,6 +28,12 @@ from model.core.records import (
     parse_records,
     require_column,
     tidy_records,
+)
+from model.core.limits import (
+    MAX_PASSAGE_CHARS,
+    MAX_QUESTION_CHARS,
+    MAX_QUESTIONS_PER_PASSAGE,
+    check_limit,
 )
 from model.core.text import tidy
 

@@ -8,7 +8,7 @@ from decimal import Decimal
 from typing import Any
 from unicodedata import normalize
 
-from model.core.drop import BadRecord, as_text
+from model.core.input.drop import BadRecord, as_text
 from model.core.mentions import MONTHS, UNKNOWN, find_dates, format_number
 from model.core.text import tidy
 

@@ -1,0 +1,1 @@
+"""Users' files of questions, in every layout that we read."""

@@ -1,0 +1,1 @@
+"""What commands show: errors, tables and pages."""

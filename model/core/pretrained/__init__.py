@@ -1,0 +1,1 @@
+"""Pretrained models, and the devices that run them. torch is imported only on use."""
