@@ -23,6 +23,7 @@ class DataFile:
     member: str | None = None  # how the wanted file's name ends, when `path` is a zip
     download: Download | None = None  # where to get `path` if it is absent
     licence: str | None = None
+    encoding: str = ""  # of its text; empty for UTF-8 or UTF-16
 
     def __str__(self) -> str:
         return f"{self.path}:{self.member}" if self.member else str(self.path)

@@ -50,7 +50,9 @@ def read_corpus(train: list[DataFile], test: list[DataFile]) -> Corpus:
 
 
 def read_questions(file: DataFile, split: str) -> Corpus:
-    return parse_questions(file.read(), str(file), file.suffix, held_out=split == TEST)
+    return parse_questions(
+        file.read(), str(file), file.suffix, held_out=split == TEST, encoding=file.encoding
+    )
 
 
 def _is_copy(question: Question, earlier: Question | None) -> bool:

@@ -10,7 +10,7 @@ HUB_SUFFIXES = (".parquet", ".jsonl")
 
 def read_records(file: DataFile, columns: tuple[str, ...]) -> list[Record]:
     """The file's non-empty records. It is refused if none of them has one of `columns`."""
-    records = parse_records(file.read(), file, file.suffix, columns)
+    records = parse_records(file.read(), file, file.suffix, columns, file.encoding)
     for column in columns:
         require_column(records, file, column)
     return records

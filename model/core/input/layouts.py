@@ -48,12 +48,17 @@ _KNOWN = [*(name for names in _COLUMNS.values() for name in names), "answer", "a
 
 
 def parse_questions(
-    content: bytes, name: str, suffix: str, ignored: tuple[str, ...] = (), held_out: bool = True
+    content: bytes,
+    name: str,
+    suffix: str,
+    ignored: tuple[str, ...] = (),
+    held_out: bool = True,
+    encoding: str = "",
 ) -> Corpus:
     """Bad records are set aside; a wrong file is refused. `ignored` is as for `parse_drop`."""
     if suffix in TABLE_SUFFIXES:
-        records = parse_records(content, name, suffix, _KNOWN)
-    elif isinstance(document := parse_json(decode(content, name), name), list):
+        records = parse_records(content, name, suffix, _KNOWN, encoding)
+    elif isinstance(document := parse_json(decode(content, name, encoding), name), list):
         records = tidy_records(((f"item {n}", row) for n, row in enumerate(document, 1)), name)
     elif isinstance(document, dict) and isinstance(document.get("data"), list):
         records = list(squad_records(document, name))
@@ -61,7 +66,7 @@ def parse_questions(
         return parse_drop(document, name, ignored)
     for column in ("passage", "question"):
         require_column(records, name, *_COLUMNS[column])
-    semicolons = suffix in CSV_SUFFIXES and has_semicolons(content, name, _KNOWN)
+    semicolons = suffix in CSV_SUFFIXES and has_semicolons(decode(content, name, encoding), _KNOWN)
 
     def answers(record: dict[str, Any], passage: str) -> dict[str, Any]:
         if "answer" in ignored:

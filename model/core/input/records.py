@@ -18,19 +18,23 @@ TABLE_SUFFIXES = (*CSV_SUFFIXES, ".parquet", ".jsonl", ".ndjson")
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # how .xlsx, .ods and .xls begin
 _DELIMITERS = ",;\t|"
 _HEADER_WITHIN = 20  # lines; a title, or Excel's `sep=;`, may stand above it
+_NAME_IT = (
+    "name its encoding, such as cp1252 for Excel's plain CSV, with `[paths] encoding` for a build "
+    "or `--encoding` for predict and score"
+)
 
 Record = tuple[str, dict[str, Any]]  # with its place in the file
 Records = Iterator[Record]
 
 
 def parse_records(
-    content: bytes, name: object, suffix: str, columns: Collection[str]
+    content: bytes, name: object, suffix: str, columns: Collection[str], encoding: str = ""
 ) -> list[Record]:
     """The records that are not empty. The known `columns` tell which line is a CSV's header."""
     if suffix == ".parquet":
         rows = read_table(pa.BufferReader(content), name).to_pylist()
         return tidy_records((f"row {number}", row) for number, row in enumerate(rows, start=1))
-    text = decode(content, name)
+    text = decode(content, name, encoding)
     found = _csv(text, name, columns) if suffix in CSV_SUFFIXES else _json_lines(text, name)
     return tidy_records(found, name)
 
@@ -61,22 +65,23 @@ def refuse_other_columns(records: list[Record], name: object, known: Collection[
             raise InputError(f"{name}: {place}: unknown key '{key}'; {suggest(key, known)}")
 
 
-def has_semicolons(content: bytes, name: object, columns: Collection[str]) -> bool:
+def has_semicolons(text: str, columns: Collection[str]) -> bool:
     """Whether they part a CSV's cells, as they do where the comma marks decimals."""
-    return _find_header(io.StringIO(decode(content, name), newline=None), columns)[1] == ";"
+    return _find_header(io.StringIO(text, newline=None), columns)[1] == ";"
 
 
-def decode(content: bytes, name: object) -> str:
-    """UTF-8 or UTF-16, with or without a byte-order mark."""
+def decode(content: bytes, name: object, encoding: str = "") -> str:
+    """Without an `encoding`, UTF-8 or UTF-16."""
     if content.startswith(_WORKBOOKS):
         raise InputError(f"{name}: is a workbook or a zip; save the sheet as 'CSV UTF-8'")
     try:
-        return content.decode(json.detect_encoding(content))
+        return content.decode(encoding or json.detect_encoding(content)).removeprefix("\ufeff")
+    except LookupError as error:
+        raise InputError(f"{name}: '{encoding}' is no text encoding; {_NAME_IT}") from error
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
-        raise InputError(
-            f"{name}: line {line}: not UTF-8 text; save it as UTF-8 (in Excel, 'CSV UTF-8')"
-        ) from error
+        cause = f"not {encoding or 'UTF-8'} text; save it as UTF-8, or {_NAME_IT}"
+        raise InputError(f"{name}: line {line}: {cause}") from error
 
 
 def _column(name: str) -> str:

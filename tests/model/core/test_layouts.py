@@ -19,8 +19,9 @@ ROWS = [
 ]
 
 
-def read(content, suffix=".csv"):
-    return parse_questions(content.encode() if isinstance(content, str) else content, "f", suffix)
+def read(content, suffix=".csv", **options):
+    content = content.encode() if isinstance(content, str) else content
+    return parse_questions(content, "f", suffix, **options)
 
 
 def as_csv(rows=ROWS, **dialect):
@@ -64,6 +65,17 @@ def test_every_layout_gives_the_clean_files_questions(name):
     assert [q.golds for q in clean.questions] == [[("1200",)], [("Bolt",)], []]
     assert list(clean.passages.values()) == [ACME, "Bolt left."]
     assert read(SAVED[name], name[name.index(".") :]) == clean
+
+
+@pytest.mark.parametrize(("saved", "named"), [("cp1252", "Windows-1252"), ("utf-8-sig", "utf-8")])
+def test_a_named_encoding_gives_the_clean_files_questions(saved, named):
+    assert read(as_csv(delimiter=";").encode(saved), encoding=named) == read(as_csv())
+
+
+@pytest.mark.parametrize("encoding", ["excel", "base64"])
+def test_an_unknown_encoding_is_refused(encoding):
+    with pytest.raises(InputError, match=f"f: '{encoding}' is no text encoding"):
+        read(as_csv(), encoding=encoding)
 
 
 @pytest.mark.parametrize(
@@ -133,7 +145,7 @@ def test_none_is_no_program_and_a_blank_is_unspecified():
 @pytest.mark.parametrize(
     ("content", "suffix", "message"),
     [
-        (as_csv().encode("cp1252"), ".csv", "f: line 3: not UTF-8 text"),
+        (as_csv().encode("cp1252"), ".csv", "line 3: not UTF-8 .*paths. encoding.*--encoding"),
         (b"PK\x03\x04...", ".xlsx", "save the sheet as 'CSV UTF-8'"),
         ("text,question\na,b\n", ".csv", "no 'passage' or 'context'; it has text, question"),
         ("passage,question,question\n", ".csv", "row 1: two columns are called 'question'"),
