@@ -13,7 +13,7 @@ from experiments.published import TABLES, UNTRAINED, Table
 from experiments.results import MODULE_COLUMNS, Results
 from model.core.errors import InputError
 from model.core.files import read_bytes, write_text
-from model.evaluation.intervals import Difference, Sums, mean_score, paired_bootstrap
+from model.evaluation.intervals import Difference, Sums, mean_score, paired_difference
 
 NOT_RUN = "not run"
 TITLES = {
@@ -65,7 +65,7 @@ class Page:
         if not all(side and all(side) for side in sides):
             return None
         try:
-            return paired_bootstrap(*sides)
+            return paired_difference(*sides, fixed_reference=against in UNTRAINED)
         except InputError as error:
             raise InputError(
                 f"{table.experiment}/{row} and {table.experiment}/{against}: {error}; "

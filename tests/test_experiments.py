@@ -98,10 +98,10 @@ def test_the_page_is_drawn_from_merged_results(tmp_path):
     assert main(["draw", "--results", str(here.folder), "--page", page]) == 0
     text = (tmp_path / "experiments.md").read_text()
     assert "| none | 2 | - *(62.6)* | 30.0 ± 14.1 *(70.3)* | - *(67.0)* |" in text
-    assert "| all minus none | +5.0 [-5.0, +15.0] *(+3.2)* |" in text
+    assert "| all minus none | +5.0 [no interval from one seed] *(+3.2)* |" in text
     assert "| found | not run | - *(66.0)* |" in text
     assert "| commonest answer | - | - | 50.0 | - |" in text
-    assert "| all minus commonest answer | +10.0 [+0.0, +20.0] | - |" in text
+    assert "| all minus commonest answer | +10.0 [-117.1, +137.1] | - |" in text
     assert "| baseline | - | - | 30.0 | - | - | - |" in text
     assert "| none minus baseline | +20.0 [+20.0, +20.0] |" in text
     assert "10%" in (tmp_path / "experiments.svg").read_text()

@@ -1,4 +1,4 @@
-"""Compare runs: mean and spread over seeds, and a bootstrap over passages and seeds."""
+"""Compare runs: mean and spread over seeds, and intervals over passages and seeds."""
 
 import argparse
 import json
@@ -18,14 +18,13 @@ from model.evaluation.intervals import (
     Difference,
     Sums,
     mean_score,
-    paired_bootstrap,
+    paired_difference,
     passage_sums,
 )
 from model.evaluation.overlap import warn_of_overlap
 from model.runs import Run
 from model.settings import PRESETS
 
-ENOUGH_SEEDS = 5  # resampling fewer cannot reach as far as other seeds would
 METRICS = {"f1": "F1", "em": "EM"}
 
 
@@ -103,7 +102,7 @@ def compare_runs(
             "runs": scores,
             "mean": statistics.mean(scores),
             "spread": statistics.stdev(scores) if len(scores) > 1 else None,
-            "difference": None if name == first else asdict(paired_bootstrap(reference, ours)),
+            "difference": None if name == first else asdict(paired_difference(reference, ours)),
         }
 
     return {
@@ -162,7 +161,7 @@ def format_comparison(result: dict[str, Any]) -> str:
         for group in result["groups"]:
             scores = group[metric]
             gain = scores["difference"] and Difference(**scores["difference"])
-            against = [gain, f"{gain.p_value:.4f}"] if gain else [None, None]
+            against = [gain, f"{gain.p_value:.4f}" if gain and gain.p_value else None]
             rows.append(
                 [group["name"], len(group["runs"]), scores["mean"], scores["spread"], *against]
             )
@@ -170,10 +169,8 @@ def format_comparison(result: dict[str, Any]) -> str:
         parts.append(format_table(header, rows))
     parts.append(
         "Spread is the standard deviation over seeds. Differences are from the first group;\n"
-        "their intervals resample passages and seeds."
+        "their intervals allow for other passages and other seeds."
     )
-    if any(len(group["runs"]) < ENOUGH_SEEDS for group in result["groups"]):
-        parts.append(f"With under {ENOUGH_SEEDS} seeds a group, an interval is too narrow.")
     return "\n\n".join(parts)
 
 

@@ -3,13 +3,15 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from math import hypot
+from typing import NamedTuple
 
 import numpy as np
 
 from model.core.errors import InputError
 
-RESAMPLES = 10_000
 CONFIDENCE = 95
+SMALLEST_P = 1e-12
 
 # One run's score, by passage id: the sum over the passage's questions, and their number.
 Sums = Mapping[str, Sequence[float]]
@@ -18,12 +20,19 @@ Sums = Mapping[str, Sequence[float]]
 @dataclass(frozen=True)
 class Difference:
     mean: float
-    low: float
-    high: float
-    p_value: float  # two-sided
+    low: float | None = None
+    high: float | None = None
+    p_value: float | None = None  # two-sided
+    reason: str | None = None  # why there is no interval
 
     def __str__(self) -> str:
-        return f"{self.mean:+z.1f} [{self.low:+z.1f}, {self.high:+z.1f}]"
+        interval = self.reason or f"{self.low:+z.1f}, {self.high:+z.1f}"
+        return f"{self.mean:+z.1f} [{interval}]"
+
+
+class Variance(NamedTuple):
+    size: float
+    freedom: float  # the degrees of freedom of its estimate
 
 
 def passage_sums(scores: Iterable[tuple[str, float]]) -> Sums:
@@ -38,11 +47,13 @@ def mean_score(sums: Sums) -> float:
     return sum(total for total, _ in sums.values()) / sum(count for _, count in sums.values())
 
 
-def paired_bootstrap(reference: Sequence[Sums], other: Sequence[Sums]) -> Difference:
+def paired_difference(
+    reference: Sequence[Sums], other: Sequence[Sums], fixed_reference: bool = False
+) -> Difference:
     """How far `other` is above `reference`, each being the mean of its runs.
 
-    Whole passages are drawn, the same for both sides, since a passage's questions succeed and
-    fail together. Each side's runs are drawn too, so the interval holds the spread over seeds.
+    The interval is for other passages and other seeds. A fixed reference, such as a baseline, has
+    no seeds. Against it a single run is taken as fixed too, and the interval is for that run.
     """
     counts = {key: count for key, (_, count) in sorted(reference[0].items())}
     if any({key: n for key, (_, n) in run.items()} != counts for run in (*reference, *other)):
@@ -51,21 +62,57 @@ def paired_bootstrap(reference: Sequence[Sums], other: Sequence[Sums]) -> Differ
         np.array([[run[key][0] for key in counts] for run in runs])  # [runs, passages]
         for runs in (reference, other)
     )
-    rng, sizes = np.random.default_rng(0), np.array(list(counts.values()))
-    passages = _times_drawn(rng, len(sizes), len(sizes))
-
-    def totals(runs: np.ndarray) -> np.ndarray:
-        # Drawing all n of a few seeds would shrink their variance by (n - 1) / n.
-        draws = max(len(runs) - 1, 1)
-        return (_times_drawn(rng, len(runs), draws) * (passages @ runs.T)).sum(-1) / draws
-
-    means = ((totals(after) - totals(before)) / (passages @ sizes)).round(9)  # [RESAMPLES]
-    mean = (after.mean(0) - before.mean(0)).sum() / sizes.sum()
-    low, high = np.percentile(means, [(100 - CONFIDENCE) / 2, (100 + CONFIDENCE) / 2])
-    rarer_side = (min((means <= 0).sum(), (means >= 0).sum()) + 1) / (RESAMPLES + 1)
-    return Difference(*map(float, (mean, low, high, min(2 * rarer_side, 1))))
+    sizes = np.array(list(counts.values()))
+    mean = round(float((after.mean(0) - before.mean(0)).sum() / sizes.sum()), 9)
+    if min(len(reference), len(other)) < 2 and not fixed_reference:
+        return Difference(mean, reason="no interval from one seed")
+    if len(sizes) < 2:
+        return Difference(mean, reason="no interval from one passage")
+    return _with_interval(mean, _variances(before, after, sizes))
 
 
-def _times_drawn(rng: np.random.Generator, things: int, draws: int) -> np.ndarray:
-    """[RESAMPLES, things]"""
-    return rng.multinomial(draws, np.full(things, 1 / things), RESAMPLES)
+def _variances(before: np.ndarray, after: np.ndarray, sizes: np.ndarray) -> list[Variance]:
+    """The parts of the difference's variance: over passages, and over each group's seeds."""
+    over_passages, over_seeds = _jackknife(after.mean(0) - before.mean(0), sizes), []
+    for runs in (before, after):
+        if (seeds := len(runs)) > 1:
+            spread = (runs.sum(1) / sizes.sum()).var(ddof=1) / seeds
+            over_seeds.append(Variance(spread, seeds - 1))
+            # A seed's luck on single passages is in both parts, and must count once.
+            luck = _jackknife(runs - runs.mean(0), sizes).sum() / (seeds * (seeds - 1))
+            over_passages -= min(luck, spread)
+    if len(before) == len(after) and (total := sum(part.size for part in over_seeds)):
+        welch = total**2 / sum(part.size**2 / part.freedom for part in over_seeds)
+        over_seeds = [Variance(total, welch)]
+    return [Variance(max(over_passages, 0), len(sizes) - 1), *over_seeds]
+
+
+def _jackknife(sums: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """[..., passages] -> [...]: the mean score's variance, from leaving out each passage in turn.
+
+    Whole passages are left out, since a passage's questions succeed and fail together.
+    """
+    without_one = (sums.sum(-1, keepdims=True) - sums) / (sizes.sum() - sizes)
+    return (len(sizes) - 1) * without_one.var(-1)
+
+
+def _with_interval(mean: float, variances: list[Variance]) -> Difference:
+    """Each variance gets its own Student's t.
+
+    With one t for their sum, a few seeds that agree by chance would borrow degrees of freedom
+    from the passages or from a larger group, and the interval would be too narrow.
+    """
+    from scipy.optimize import brentq  # here, so that commands start quickly
+    from scipy.special import stdtrit
+
+    def margin(p: float) -> float:
+        return hypot(*(stdtrit(freedom, p / 2) * size**0.5 for size, freedom in variances))
+
+    if not mean:
+        p_value = 1.0
+    elif abs(mean) > margin(SMALLEST_P):
+        p_value = SMALLEST_P
+    else:
+        p_value = brentq(lambda p: margin(p) - abs(mean), SMALLEST_P, 1)
+    reach = margin(1 - CONFIDENCE / 100)
+    return Difference(mean, mean - reach, mean + reach, p_value)
