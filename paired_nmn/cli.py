@@ -7,9 +7,10 @@ from contextlib import redirect_stdout
 from importlib import metadata
 from importlib.util import find_spec
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from model import cli as model_cli
-from model.core.versions import LATEST, Version
+from model.core.files import read_json
 
 PROG = "paired-nmn"
 _BUILD = "Build a version, as `luigi --module pipeline PairingDataset` does."
@@ -38,8 +39,8 @@ def build_parser() -> argparse.ArgumentParser:
     return parser
 
 
-def main() -> int:
-    arguments = sys.argv[1:]
+def main(argv: list[str] | None = None) -> int:
+    arguments = sys.argv[1:] if argv is None else argv
     sys.path.append(str(Path.cwd()))  # for --module; last, so that it hides nothing
     if arguments and arguments[0] in (action.__name__ for action in model_cli.COMMANDS):
         return model_cli.main(arguments, PROG)  # without importing the pipeline
@@ -57,7 +58,6 @@ def main() -> int:
 
 def _build(arguments: list[str]) -> int:
     from luigi.cmdline import luigi_run
-    from luigi.cmdline_parser import CmdlineParser
 
     parser = argparse.ArgumentParser(
         f"{PROG} build",
@@ -72,15 +72,15 @@ def _build(arguments: list[str]) -> int:
     known, flags = parser.parse_known_args(arguments)
     flags += [f"--paths-artifacts={known.artifacts}"] if known.artifacts else []
     command = ["--module", known.module, "PairingDataset", *flags]
-    try:
-        with redirect_stdout(sys.stderr if known.json else sys.stdout):
-            return luigi_run(command)
-    except SystemExit as ending:  # which is how Luigi also reports success
-        if ending.code or not known.json:
-            raise
-    from pipeline.tasks.parameters import paths
-
-    with CmdlineParser.global_instance(command):
-        version = Version.open(LATEST, paths().artifacts)
-    print(json.dumps({"id": version.id, "path": str(version.path.resolve())}))
+    if not known.json:
+        return luigi_run(command)
+    with TemporaryDirectory() as folder:
+        receipt = Path(folder) / "version.json"
+        try:
+            with redirect_stdout(sys.stderr):
+                luigi_run([*command, f"--receipt={receipt}"])
+        except SystemExit as ending:  # which is how Luigi also reports success
+            if ending.code:
+                raise
+        print(json.dumps(read_json(receipt)))
     return 0

@@ -1,9 +1,6 @@
 """Luigi tasks that turn raw DROP into versions of programs and paired examples."""
 
-import sys
-
 from model.core.tables import Pair
-from pipeline import config
 from pipeline.pairs.partners import Pairing
 from pipeline.tasks.corrections import Corrections
 from pipeline.tasks.dataset import SOURCES, PairingDataset
@@ -38,5 +35,3 @@ __all__ = [
     "Splits",
     "TemplatePairs",
 ]
-
-config.load(sys.argv[1:])

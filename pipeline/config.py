@@ -3,11 +3,12 @@
 import configparser
 import logging
 import os
-import signal
-from functools import partial
+from functools import cache
 from pathlib import Path
+from typing import Any
 
-import luigi
+import luigi.retcodes
+from luigi.cmdline_parser import CmdlineParser
 from luigi.task_register import Register
 
 from model.core.errors import InputError, first_line, suggest
@@ -26,9 +27,6 @@ _SCHEDULER_KEYS = ("scheduler_host", "scheduler_port", "scheduler_url")
 # Sections that Luigi reads without declaring a class for them.
 _FREE_SECTIONS = ("resources", "logging", "task_history")
 
-_file = configparser.ConfigParser(interpolation=None, inline_comment_prefixes=("#", ";"))
-_file.optionxform = str  # type: ignore[assignment, method-assign]
-
 
 def config_path() -> Path:
     return Path(os.environ.get("LUIGI_CONFIG_PATH", "tasks.cfg"))
@@ -36,40 +34,56 @@ def config_path() -> Path:
 
 def place(section: str, key: str, text: str) -> str:
     """Where a setting's value came from, for a message."""
-    if _file.get(section, key, fallback=None) == text:
+    if load().get(section, key, fallback=None) == text:
         return f"{config_path()}: [{section}] {key}"
     return f"--{section}-{key}".replace("_", "-")
 
 
-def load(arguments: list[str]) -> None:
-    """Run once, on import: Luigi reads `[retcode]` before it builds any task."""
+@cache
+def load() -> configparser.ConfigParser:
+    """Read the file and hand its settings to Luigi, when the first task is made."""
     path = config_path()
+    file = configparser.ConfigParser(interpolation=None, inline_comment_prefixes=("#", ";"))
+    file.optionxform = str  # type: ignore[assignment, method-assign]
     try:
         if path.exists() or "LUIGI_CONFIG_PATH" in os.environ:
-            _file.read_string(path.read_text(encoding="utf-8-sig"), str(path))
+            file.read_string(path.read_text(encoding="utf-8-sig"), str(path))
     except (configparser.Error, OSError, UnicodeError) as error:
         raise SystemExit(f"ERROR: {path}: {' '.join(str(error).split())}") from None
     config = luigi.configuration.get_config()
-    for section in _file.sections():
-        for key, value in _file.items(section):
+    for section in file.sections():
+        for key, value in file.items(section):
             config.set(section, key, value.replace("%", "%%"))
-    central = any(
-        config.has_option("core", key) or config.has_option("core", f"default_{key}")
-        for key in _SCHEDULER_KEYS
-    ) or any(argument.startswith("--scheduler-") for argument in arguments)
-    for defaults in (_CENTRAL if central else _LOCAL, _DEFAULTS):
+    for defaults in (_CENTRAL if _names_a_scheduler(config) else _LOCAL, _DEFAULTS):
         for section, values in defaults.items():
             for key, value in values.items():
                 if not config.has_option(section, key):
                     config.set(section, key, value)
     logging.getLogger("luigi-interface").addFilter(_OneLineErrors())
-    luigi.Task.event_handler(luigi.Event.FAILURE)(partial(_stop_worker, os.getpid()))
+    return file
+
+
+class retcode(luigi.retcodes.retcode):
+    """The `luigi` command reads its exit codes before it makes any task, and offers no hook."""
+
+    def __init__(self) -> None:
+        load()
+        super().__init__()
+
+
+luigi.retcodes.retcode = retcode
+
+
+def given_flags() -> dict[str, Any]:
+    """What Luigi's command line holds, if there is one, by names such as `paths_data`."""
+    command_line = CmdlineParser.get_instance()
+    return vars(command_line.known_args) if command_line else {}
 
 
 def check() -> None:
     """Refuse unknown sections and keys, which Luigi ignores, and bad values of idle stages."""
-    known = [*Register.task_names(), *_FREE_SECTIONS]
-    for section in _file.sections():
+    file, known = load(), [*Register.task_names(), *_FREE_SECTIONS]
+    for section in file.sections():
         if section not in known:
             raise InputError(
                 f"{config_path()}: [{section}]: no such section; {suggest(section, known)}"
@@ -79,7 +93,7 @@ def check() -> None:
         ):
             continue
         parameters = dict(Register.get_task_cls(section).get_params())
-        for key, value in _file.items(section):
+        for key, value in file.items(section):
             if key not in parameters:
                 advice = suggest(key, parameters) if parameters else "this stage has none"
                 raise InputError(f"{config_path()}: [{section}] {key}: no such setting; {advice}")
@@ -87,10 +101,13 @@ def check() -> None:
                 parameters[key].parse(value)
 
 
-def _stop_worker(pid: int, task: luigi.Task, error: BaseException) -> None:
-    """Take no more work after a failure. Luigi would run on, and under luigid never give up."""
-    if callable(signal.getsignal(signal.SIGUSR1)):  # Luigi's signal for that, if it is listening
-        os.kill(pid, signal.SIGUSR1)
+def _names_a_scheduler(config: configparser.ConfigParser) -> bool:
+    return any(
+        config.has_option("core", key)
+        or config.has_option("core", f"default_{key}")
+        or given_flags().get(f"core_{key}")
+        for key in _SCHEDULER_KEYS
+    )
 
 
 class _OneLineErrors(logging.Filter):

@@ -3,10 +3,11 @@ import re
 import shutil
 
 os.environ["HF_HUB_OFFLINE"] = "1"
+os.environ["TOKENIZERS_PARALLELISM"] = "false"  # its threads would not survive a fork
 
 import pytest
 import torch
-from helpers import Project, copy_short_sample
+from helpers import Project, copy_short_sample, forget_settings
 from transformers import (
     BartConfig,
     BartForConditionalGeneration,
@@ -26,6 +27,11 @@ torch.set_num_threads(1)  # quicker than two at these sizes
 @pytest.fixture(scope="session", autouse=True)
 def own_cache(tmp_path_factory):
     os.environ["PAIRED_NMN_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+
+
+@pytest.fixture(autouse=True)
+def own_settings():
+    forget_settings()
 
 
 @pytest.fixture(scope="session")

@@ -1,17 +1,27 @@
-"""Running the two command lines as a user would, on tiny models that need no network."""
+"""Running the commands as a user would, on tiny models that need no network."""
 
 import json
+import logging
+import multiprocessing
 import os
+import runpy
 import shutil
 import socket
 import subprocess
 import sys
 import time
+import warnings
+from importlib import import_module
 from pathlib import Path
+from tempfile import TemporaryFile
 
+import luigi
 import pytest
+import torch
+from luigi.setup_logging import InterfaceLogging
 
 from model.core.versions import Version
+from pipeline import config
 from pipeline.sources.catalog import SAMPLE
 
 ROOT = Path(__file__).parents[1]
@@ -22,6 +32,18 @@ needs_real_data = pytest.mark.skipif(not REAL_DATA.is_dir(), reason="no real dat
 LUIGI = (BIN / "luigi", "--module", "pipeline")
 MODEL = (sys.executable, "-m", "model")
 PIPELINE = (sys.executable, "-m", "pipeline")
+
+# What `run` spares a new interpreter, by module or script, with the slow imports that it needs.
+_BUILDING = ["pandas", "pipeline.cli", "pipeline.pairs.mining.scoring"]
+_TRAINING = ["model.cli", "model.launch"]
+_PRELOADED = {
+    "luigi": _BUILDING,
+    "pipeline": ["pipeline.cli"],
+    "model": _TRAINING,
+    "paired_nmn": _BUILDING + _TRAINING,
+    "experiments": _TRAINING,
+}
+_CAN_FORK = sys.platform == "linux" and not torch.cuda.is_available()
 
 
 def start(*command, cwd=None, env=None, **options):
@@ -35,13 +57,72 @@ def finish(process, ok=True):
         out, err = process.communicate(timeout=300)
     finally:
         process.kill()
-    assert (process.returncode == 0) == ok, f"exit {process.returncode}\n{out}\n{err}"
-    assert "Traceback" not in err, err
-    return subprocess.CompletedProcess(process.args, process.returncode, out, err)
+    return _checked(subprocess.CompletedProcess(process.args, process.returncode, out, err), ok)
 
 
-def run(*command, ok=True, **options):
-    return finish(start(*command, **options), ok)
+def run(*command, ok=True, cwd=None, fresh=False, **options):
+    """Run a command to its end, and check its exit status.
+
+    Our own commands run in a fork of this process, which has imported torch already, and whose
+    state they cannot change. `fresh`, `env` or any option of Popen gets a new interpreter.
+    """
+    program, *arguments = map(str, command)
+    as_module = arguments[:1] == ["-m"] and Path(program).name.startswith("python")
+    name = arguments[1] if as_module else Path(program).name.replace("-", "_")
+    if fresh or options or name not in _PRELOADED or not _CAN_FORK:
+        return finish(start(*command, cwd=cwd, **options), ok)
+    for module in _PRELOADED[name]:
+        import_module(module)
+    with TemporaryFile("w+") as out, TemporaryFile("w+") as err:
+        child = multiprocessing.get_context("fork").Process(
+            target=_be, args=(program, arguments, as_module, cwd, out, err)
+        )
+        child.start()
+        try:
+            child.join(300)
+        finally:
+            child.kill()
+        out.seek(0)
+        err.seek(0)
+        result = subprocess.CompletedProcess(command, child.exitcode, out.read(), err.read())
+    return _checked(result, ok)
+
+
+def _be(program, arguments, as_module, cwd, out, err):
+    """Become the command, as far as it can tell."""
+    os.chdir(cwd or ".")
+    os.dup2(out.fileno(), 1)
+    os.dup2(err.fileno(), 2)
+    sys.stdout, sys.stderr = out, err
+    err.reconfigure(line_buffering=True)
+    logging.root.handlers.clear()  # pytest's
+    warnings.showwarning = lambda *warning: err.write(warnings.formatwarning(*warning[:4]))
+    forget_settings()
+    if as_module:
+        sys.path.insert(0, str(Path.cwd()))
+        sys.argv = arguments[1:]
+        runpy.run_module(arguments[1], run_name="__main__", alter_sys=True)
+    else:
+        sys.argv = [program, *arguments]
+        runpy.run_path(program, run_name="__main__")
+
+
+def _checked(result, ok):
+    said = f"exit {result.returncode}\n{result.stdout}\n{result.stderr}"
+    assert result.returncode is not None and (result.returncode == 0) == ok, said
+    assert "Traceback" not in result.stderr, result.stderr
+    return result
+
+
+def forget_settings():
+    """Undo what making a task does to a process, so that the next reads its own tasks.cfg."""
+    config.load.cache_clear()
+    luigi.configuration.get_config().clear()
+    logger = logging.getLogger("luigi-interface")
+    logger.filters.clear()
+    logger.handlers.clear()
+    InterfaceLogging._configured = False
+    sys.modules.pop("luigi.cmdline", None)  # which keeps the arguments that it was imported with
 
 
 def wait_for(condition, process):

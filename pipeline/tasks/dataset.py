@@ -7,8 +7,10 @@ import uuid
 from pathlib import Path
 from typing import Any
 
+import luigi
 import pyarrow as pa
 
+from model.core.files import write_json
 from model.core.output.terminal import format_table, warn
 from model.core.tables import TABLES, TEST, TRAIN, Refused, read_table, to_table
 from model.core.versions import LATEST, Version
@@ -55,6 +57,8 @@ class PairingDataset(Command):
         subsets.SUBSETS,
         "A part of the data: none, complex-arithmetic, filter-argmax or min-max-count.",
     )
+    # For the caller of this build, since another may have moved `latest` by the time it looks.
+    receipt = luigi.Parameter("", description="A file to get the version's id and path, as JSON.")
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -100,6 +104,8 @@ class PairingDataset(Command):
             provenance["settings"][self.task_family] = {"subset": self.subset}
         version = publish(self.artifacts, tables, provenance)
         set_tag(self.artifacts, LATEST, version.id)
+        if self.receipt:
+            write_json(Path(self.receipt), {"id": version.id, "path": str(version.path.resolve())})
         self.has_run = True
         self._report(version, provenance)
 

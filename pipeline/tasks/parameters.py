@@ -110,6 +110,10 @@ class paths(luigi.Config):
     train = text("", "Your own questions to train on, as JSON, CSV, JSON Lines or Parquet.")
     test = text("", "Your own questions to test on. With `train` alone there is no test split.")
 
+    def __init__(self) -> None:
+        config.load()
+        super().__init__()
+
     @property
     def data_folder(self) -> Path:
         return Path(self.data) if self.data else SAMPLE

@@ -13,6 +13,7 @@ from pipeline.store.outputs import is_built, new_folder, write_record
 from pipeline.tasks import parameters
 from pipeline.tasks.questions import Programs, Questions
 from pipeline.tasks.stage import Counts, Stage, write
+from pipeline.tasks.workers import WorkerTask
 
 
 def shard_count() -> Any:
@@ -69,7 +70,7 @@ class _StageParameter(luigi.Parameter):
         return f"{stage.task_family}_{stage.fingerprint}_{stage.shards}"
 
 
-class Shard(luigi.Task):
+class Shard(WorkerTask):
     """Every nth block of passages of a sharded stage."""
 
     stage: Any = _StageParameter()

@@ -12,7 +12,6 @@ from pathlib import Path
 from typing import Any, ClassVar, TypeVar
 
 import luigi
-from luigi.cmdline_parser import CmdlineParser
 from luigi.task_register import Register
 
 from model.core.errors import InputError
@@ -33,7 +32,7 @@ from pipeline.store.outputs import (
     write_record,
 )
 from pipeline.tasks.parameters import Setting, paths
-from pipeline.tasks.workers import SpawnableTask
+from pipeline.tasks.workers import WorkerTask
 
 Row = TypeVar("Row")
 Parent = TypeVar("Parent", bound="Stage")
@@ -45,7 +44,7 @@ SHOWN_SET_ASIDE = 5
 Register.disable_instance_cache()
 
 
-class Command(SpawnableTask):
+class Command(WorkerTask):
     """A task that, when it is the one asked for, runs every time: it has something to print."""
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
@@ -98,10 +97,7 @@ class Stage(Command):
         self.recipe = self._recipe()
         self.fingerprint = digest([self.task_family, self.recipe])[:16]
         self.folder = stage_folder(self.artifacts, self.task_family, self.fingerprint)
-        command_line = CmdlineParser.get_instance()
-        self.asked_for = bool(
-            command_line and command_line.known_args.root_task == self.task_family
-        )
+        self.asked_for = config.given_flags().get("root_task") == self.task_family
         # The central scheduler knows a task by its id alone, and runs no id twice.
         suffix = f"_{uuid.uuid4().hex[:8]}" if self.asked_for else ""
         self.task_id = f"{self.task_family}_{self.fingerprint}{suffix}"
@@ -204,7 +200,7 @@ class Stage(Command):
 
     def _publish_command(self) -> str:
         """This run's command line, restated for PairingDataset."""
-        given = vars(CmdlineParser.get_instance().known_args)
+        given = config.given_flags()
         flags = {
             f"{family}_{name}": given.get(f"{family}_{name}")
             for family, _, name, setting in Register.get_all_params()

@@ -7,7 +7,7 @@ import shutil
 import sys
 
 import pytest
-from helpers import BIN, ROOT, built, drop_file, run
+from helpers import BIN, LUIGI, ROOT, built, drop_file, run
 from luigi.task_register import Register
 
 import pipeline
@@ -26,6 +26,17 @@ def test_tasks_cfg_lists_every_setting_at_its_default():
     text = (ROOT / "tasks.cfg").read_text()
     assert all(f"# {p.description}\n{name} =" in text for (_, name), p in settings.items())
     assert {task.serves for task in pipeline.SOURCES.values()} == set(pipeline.SOURCES)
+
+
+def test_importing_reads_no_settings(tmp_path):
+    (tmp_path / "tasks.cfg").write_text("no section")
+    code = (
+        "import paired_nmn; "
+        "print(paired_nmn.convert_qdmr('How many kites?', 'return kites ;return number of #1'))"
+    )
+    assert run(sys.executable, "-c", code, cwd=tmp_path).stdout == "count(project(find[kites]))\n"
+    failed = run(*LUIGI, "PairingDataset", cwd=tmp_path, ok=False, fresh=True)
+    assert failed.stderr.startswith("ERROR: tasks.cfg: File contains no section headers")
 
 
 def test_a_version_keeps_the_promises_of_its_format(built_project):
