@@ -60,7 +60,7 @@ def train(args: argparse.Namespace) -> None:
 
 def evaluate(args: argparse.Namespace) -> None:
     """Score a run on a split of a version. Name a second run to see what it mends and breaks."""
-    from model.core.output.pages import check_output, format_written
+    from model.core.output.pages import check_output
     from model.evaluation import details
     from model.evaluation.evaluate import evaluation, format_evaluation, scored_version
     from model.runs import Run
@@ -87,8 +87,8 @@ def evaluate(args: argparse.Namespace) -> None:
     if args.html:
         from model.evaluation.error_page import write_error_page
 
-        pages = write_error_page(args.html, scored, version.passages())
-        print(format_written(pages), file=sys.stderr)
+        write_error_page(args.html, scored, version.passages())
+        print(f"Wrote {args.html}", file=sys.stderr)
 
 
 def explain(args: argparse.Namespace) -> None:
@@ -118,7 +118,7 @@ def explain(args: argparse.Namespace) -> None:
         print(json.dumps(documents if len(runs) > 1 else documents[0], indent=2))
     else:
         if gold:
-            known = f"{gold['gold'] or '(none)'}, by {gold['gold_program'] or 'no program'}"
+            known = f"{gold['accepted'] or '(none)'}, by {gold['gold_program'] or 'no program'}"
             print(f"Asked:   {printable(question)}\nGold:    {printable(known)}\n")
         print("\n\n".join(f"Run:     {printable(run.path)}\n{shown}" for run, shown in explained))
     if args.html:
@@ -129,6 +129,7 @@ def explain(args: argparse.Namespace) -> None:
 def _to_explain(args: argparse.Namespace, run: "Run") -> tuple[str, str, dict[str, Any]]:
     """The passage and the question, with what a version holds as gold if they come from one."""
     from model.core.versions import Version
+    from model.evaluation.details import gold_columns
 
     typed = [text for text in (args.passage, args.question) if text is not None]
     if len(typed) != (2 if args.id is None else 0):
@@ -141,8 +142,7 @@ def _to_explain(args: argparse.Namespace, run: "Run") -> tuple[str, str, dict[st
         else run.version(args.artifacts)
     )
     question = version.question(args.id)
-    gold = {"gold": "; ".join(question.answer.strings), "gold_program": question.program}
-    return version.passages()[question.passage_id], question.question, gold
+    return version.passages()[question.passage_id], question.question, gold_columns(question)
 
 
 def predict(args: argparse.Namespace) -> None:

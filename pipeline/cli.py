@@ -12,7 +12,7 @@ from luigi.task_register import Register
 
 from model.core.errors import InputError, suggest
 from model.core.output.commands import import_user_code, run_command
-from model.core.output.pages import check_output, format_written
+from model.core.output.pages import check_output
 from model.core.output.terminal import format_table
 from model.core.versions import LATEST, Version, tags
 from pipeline import config, starter, upkeep
@@ -87,9 +87,8 @@ def show(args: argparse.Namespace) -> None:
         return
     path = Path(args.html or f"version-{version.id}.html")
     check_output(path)
-    pages = browser.write_version_page(path, version, _artifacts())
-    result = {"id": version.id, "html": str(path), "parts": list(map(str, pages))}
-    _print(args, result, lambda _: format_written(pages))
+    browser.write_version_page(path, version, _artifacts())
+    _print(args, {"id": version.id, "html": str(path)}, lambda _: f"Wrote {path}")
 
 
 def diff(args: argparse.Namespace) -> None:

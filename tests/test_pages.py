@@ -1,10 +1,12 @@
 """The three pages, used in a real headless browser."""
 
+import io
 import json
 import os
 import shutil
+from contextlib import redirect_stdout
 from dataclasses import replace
-from pathlib import Path
+from types import SimpleNamespace
 
 import pandas as pd
 import pytest
@@ -12,22 +14,28 @@ from helpers import ROOT
 
 import paired_nmn
 from model.cli import main
-from model.core.output import pages
+from model.core.glossary import KINDS
 from model.core.tables import TABLES, Answer, Pair, Passage, Question, Refused, to_table
+from model.evaluation.explanation import Explanation
 from model.evaluation.page import explanation_page
 from pipeline.reports.browser import write_version_page
 from pipeline.store.publish import publish
 
 RELEASED = ROOT / "tests" / "released"
+RUNS = [str(RELEASED / name / "run") for name in ("format-1", "format-3")]
 BROWSER = next(
     filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
 )
 MARKUP = '\U0001f3c8 </script><img src=x onerror="document.title=1"><!-- {{ 7 * 7 }} &amp;'
 PASSAGE = f"{MARKUP} Ivo hit a 29-yard field goal in 1486. In 1490 came a 44-yard one."
+TALL = PASSAGE + "\n" * 50 + "The end."  # higher than the window
+WINDOW = {"width": 1100, "height": 600}
+FIGURES = ["-3", "-2.5", "0.25", ".5", "7", "99.71", "99.9", "1,200", "Zed"]  # in order
 
 
 @pytest.fixture(scope="module")
-def browser():
+def tab():
+    """One for all tests, as a new one costs more than most of them."""
     if not os.environ.get("CI"):  # there, a missing browser is a failure
         pytest.importorskip("playwright")
         if not BROWSER:
@@ -35,173 +43,288 @@ def browser():
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=BROWSER, args=["--disable-quic"])
+        flags = ["--disable-quic", "--disable-gpu"]
+        page = playwright.chromium.launch(executable_path=BROWSER, args=flags).new_page()
+        page.set_viewport_size(WINDOW)
+        page.faults = []
+        page.on("pageerror", lambda error: page.faults.append(error))
+        page.on("request", lambda sent: sent.is_navigation_request() or page.faults.append(sent))
+        yield page
 
 
 @pytest.fixture
-def page(browser):
-    """A tab in which no script may fail, and nothing may be fetched."""
-    tab, faults = browser.new_page(), []
-    tab.on("pageerror", lambda error: faults.append(error))
-    tab.on("request", lambda request: request.is_navigation_request() or faults.append(request))
+def page(tab):
+    """No script may fail, and nothing may be fetched."""
+    tab.faults.clear()
     yield tab
-    tab.close()
-    assert faults == []
+    assert tab.faults == []
+
+
+def visit(page, path, view=""):
+    page.goto("about:blank")  # or only the fragment would change
+    page.goto(f"{path.as_uri()}#{view}")
+    page.wait_for_function("() => !document.querySelector('#filters:disabled')")
 
 
 def texts(page, selector):
     return page.locator(selector).all_text_contents()
 
 
+def press(page, selector):
+    """By the keyboard, so that nothing but the page itself scrolls afterwards."""
+    page.press(selector, "Enter")
+
+
+def focused(page):
+    return page.evaluate("document.activeElement.dataset.key ?? document.activeElement.id")
+
+
+def in_view(page, selector):
+    """Whether its start is in the window, and neither covered nor cut off."""
+    return page.locator(selector).first.evaluate(
+        """node => {
+            const {left, top} = node.getClientRects()[0];
+            return node.contains(document.elementFromPoint(left + 6, top + 6));
+        }"""
+    )
+
+
+def scroll_by(page, pixels):
+    return page.evaluate(f"scrollBy(0, {pixels}), scrollY")
+
+
 def assert_fits_a_phone(page):
     page.set_viewport_size({"width": 320, "height": 640})
-    assert page.evaluate("document.documentElement.scrollWidth") <= 320
-    page.set_viewport_size({"width": 1280, "height": 720})
+    width = page.evaluate("document.documentElement.scrollWidth")
+    page.set_viewport_size(WINDOW)
+    assert width <= 320
 
 
-def published(artifacts, **rows):
+def published(artifacts, provenance=None, **rows):
     tables = {name: to_table(TABLES[name], rows.get(name, [])) for name in TABLES}
-    return publish(artifacts, tables, {"sources": ["mine"], "settings": {}, "stages": {}})
+    return publish(artifacts, tables, provenance or {"sources": [], "settings": {}, "stages": {}})
+
+
+# The page of a version
 
 
 @pytest.fixture(scope="module")
-def version(tmp_path_factory):
-    """Forty passages, each with one pair. Passage 7 has the lowest score, and 9 a refusal."""
+def version_page(tmp_path_factory):
+    """Training passages 0 to 119 have a generated pair each, and one of the test split follows.
+
+    Passage 7 has the lowest score, 9 a refusal and 11 a checked pair.
+    """
     rows = {name: [] for name in ("passages", "questions", "pairs", "refused")}
     longest = "find-num(find-max-num(find[<b>goals</b>]))"
-    for n in range(40):
+    for n in range(120):
         asked = Question(f"q{n}", f"p{n}", f"How long? {MARKUP}", program=longest)
         words = "Which zebra's (1+1)?" if n == 5 else "Which?"
-        rows["passages"].append(Passage(f"p{n}", PASSAGE))
+        rows["passages"].append(Passage(f"p{n}", TALL))
         rows["questions"] += [
-            asked,
-            replace(asked, question_id=f"m{n}", question=words, origin="mine"),
+            replace(asked, program_rule="qdmr"),
+            replace(asked, question_id=f"m{n}", question=words, origin="generated"),
         ]
-        score = 0.61 if n == 7 else 0.7 + n / 200
-        rows["pairs"].append(Pair(f"q{n}", f"m{n}", "mine", "match", 1, 1, "", "", score))
-    rows["refused"].append(
-        Refused("q9", "x", "mine", "negation", 0, 0, "", "not", 0.9, "Not?", "count(find[not])")
+        score = 0.61 if n == 7 else 0.7 + n / 500
+        rows["pairs"].append(Pair(f"q{n}", f"m{n}", "generated", "match", 1, 1, "", "", score))
+    rows["questions"].append(
+        Question("c", "p11", "How far?", origin="checked", program=longest, answer=Answer("44"))
     )
-    return published(tmp_path_factory.mktemp("artifacts"), **rows)
+    rows["pairs"].append(Pair("q11", "c", "checked", "amount", 0, 0, "", "", 0.8))
+    rows["refused"].append(
+        Refused("q9", "x", "generated", "negation", 0, 0, "", "", 0.9, "Not?", "count(find[not])")
+    )
+    rows["passages"].append(Passage("last", "Okapis were seen."))
+    answers = {"answer": Answer("2"), "validated_answers": (Answer("2"), Answer("3"))}
+    rows["questions"].append(
+        Question("t", "last", "How many?", "test", reject_reason="count_or_figure", **answers)
+    )
+    provenance = {
+        "sources": ["checked", "generated"],
+        "settings": {"GeneratedPairs": {"threshold": 0.6, "rule": "strict"}},
+        "stages": {"GeneratedCandidates": {"fingerprint": "absent"}},
+    }
+    artifacts = tmp_path_factory.mktemp("artifacts")
+    path = artifacts / "a #1.html"
+    write_version_page(path, published(artifacts, provenance, **rows), artifacts)
+    return path
 
 
-@pytest.fixture(scope="module")
-def version_url(version):
-    [path] = write_version_page(version.path.parent / "page.html", version, version.path)
-    return path.as_uri()
-
-
-def test_the_weakest_pairs_and_the_refused_ones_are_found(page, version_url):
-    page.goto(version_url)
+def test_pairs_are_found_by_score_source_and_refusal(page, version_page):
+    visit(page, version_page)
+    assert page.locator("img[alt^=Histogram]").count() == 2
     page.select_option("#sort", "weakest")
-    assert texts(page, "#passage h2, .source") == ["p7", "mine 0.61"]
+    assert texts(page, "#passage h2, .source") == ["p7", "generated 0.61"]
     assert texts(page, ".link code") == ["find-max-num(find[<b>goals</b>])"] * 2
-    assert texts(page, "#passage .passage") == [PASSAGE] and page.title().startswith("Version")
+    assert texts(page, "#passage .passage") == [TALL] and page.title().startswith("Version")
+    assert texts(page, ".kind") == [f"Rule: qdmr. {KINDS['qdmr']}"]
     page.select_option("#sort", "strongest")
-    assert texts(page, "#passage h2") == ["p39"]
+    assert texts(page, "#passage h2") == ["p119"]
     page.select_option("#refusal", "negation")
     assert texts(page, "#matches, #passage h2, .link .id") == ["1 passage", "p9", "x"]
     assert texts(page, ".why") == ["Refused as negation. One side negates the other."]
+    press(page, "#clear")
+    assert texts(page, "#matches, #passage h2") == ["121 passages", "p0"]
+    page.select_option("#source", "checked")
+    assert texts(page, "#passage h2, .source") == ["p11", "checked 0.80"]
+    assert "Its answer: 44" in texts(page, ".link .faint")
     assert_fits_a_phone(page)
 
 
-def test_a_search_reaches_partners_and_marks_its_hits(page, version_url):
-    page.goto(version_url)
+def test_filters_and_search_cover_what_is_not_drawn(page, version_page):
+    assert [path.name for path in version_page.parent.glob("*.html")] == [version_page.name]
+    visit(page, version_page)
+    assert page.locator(".row").count() == 100
     page.fill("#search", "ZEBRA\u2019s  (1+")
     assert texts(page, "#matches, #passage h2, .hit") == ["1 passage", "p5", "zebra's (1+"]
+    page.fill("#search", "okapi")
+    assert texts(page, ".row .aside, #passage h2") == ["In the passage: Okapis were seen.", "last"]
     page.fill("#search", "giraffe")
     assert texts(page, "#matches, #passage") == ["0 passages", "Nothing matches."]
+    press(page, "a:text-is('count_or_figure')")
+    assert texts(page, "#matches, .kind")[-1].endswith(KINDS["count_or_figure"])
+    assert "Answer: 2 | 3" in texts(page, ".question .faint") and in_view(page, "#search")
+    press(page, "#clear")
+    page.select_option("#split", "test")
+    assert texts(page, "#matches, #passage h2") == ["1 passage", "last"]
 
 
-def test_controls_and_list_agree_after_back(page, version_url):
+def test_back_restores_each_earlier_view(page, version_page):
     def seen():
         return page.input_value("#search"), *texts(page, "#matches, #passage h2")
 
-    page.goto(version_url)
-    page.fill("#search", "p3")
-    page.click("#list button:has-text('p31')")
-    page.fill("#search", "p12")
+    visit(page, version_page)
+    page.locator("#search").press_sequentially("p3")
+    press(page, "[data-key='row p31']")
+    page.select_option("#split", "test")
+    press(page, "a:text-is('what the terms mean')")
+    assert focused(page) == "terms" and in_view(page, "#terms")
     page.go_back()
-    assert seen() == ("p3", "11 passages", "p3")
-    page.click("#list button:has-text('p31')")
-    page.goto("about:blank")
+    assert seen() == ("p3", "0 passages") and in_view(page, ":focus")
     page.go_back()
     assert seen() == ("p3", "11 passages", "p31")
+    page.goto("about:blank")
+    page.go_back()
+    page.wait_for_selector("#filters:enabled, .row")
+    assert seen() == ("p3", "11 passages", "p31") and in_view(page, "#passage h2")
+    page.go_back()
+    assert seen() == ("p3", "11 passages", "p3")
+    page.go_back()  # the typing was one step
+    assert seen() == ("", "121 passages", "p0")
 
 
-def test_the_keyboard_gets_past_the_list(page, version_url):
-    def press(*keys):
+def test_a_chosen_passage_is_in_view_and_the_keyboard_gets_past_the_list(page, version_page):
+    def after(*keys):
         for key in keys:
             page.keyboard.press(key)
-        return page.evaluate("document.activeElement.dataset.key ?? document.activeElement.id")
+        return focused(page)
 
-    page.goto(version_url)
+    visit(page, version_page)
     page.focus("#sort")
-    assert press("Tab", "Enter") == "passage"
+    assert after("Tab", "Enter") == "passage"
     page.focus("#sort")
-    assert press("Tab", "Tab", "ArrowDown", "ArrowDown", "Enter") == "row p2"
-    assert texts(page, "#passage h2") == ["p2"] and not press("Tab").startswith("row")
+    assert after("Tab", "Tab", "ArrowDown", "ArrowDown") == "row p2"
+    scroll_by(page, 800)
+    assert after("Enter") == "row p2" and texts(page, "#passage h2") == ["p2"]
+    assert in_view(page, "#passage h2") and in_view(page, ":focus")
+    assert after("Tab") == "more"
+    assert after("Enter") == "row p100" and in_view(page, ":focus")
+    page.select_option("#sort", "weakest")
+    assert page.evaluate("document.getElementById('list').scrollTop") == 0
 
 
-def test_a_long_page_is_split_and_a_search_carries_over(page, version, tmp_path, monkeypatch):
-    monkeypatch.setattr(pages, "MAX_DATA_BYTES", 10_000)
-    paths, listed = write_version_page(tmp_path / "a #1.html", version, tmp_path), []
-    page.goto(paths[0].as_uri())
-    page.fill("#search", "Ivo")
-    for number in range(1, len(paths) + 1):
-        page.click(f"#parts a:text-is('{number}')")
-        page.wait_for_selector(f"#parts [aria-current]:text-is('{number}')")
-        page.wait_for_load_state()
-        assert texts(page, ".hit") == ["Ivo"] and len(texts(page, "#data")[0]) <= 10_001
-        listed += page.eval_on_selector_all("#list button", "all => all.map(b => b.dataset.key)")
-    assert len(paths) > 2 and listed == [f"row p{n}" for n in range(40)]
+# The page of an explanation
 
 
-def test_choosing_a_step_shows_the_matching_step_of_another_program(page, tmp_path):
-    answerer, question = (
-        paired_nmn.load_run(RELEASED / "format-1" / "run"),
-        f"Goal or one? {MARKUP}",
-    )
+@pytest.fixture(scope="module")
+def answerer():
+    return paired_nmn.load_run(RUNS[0])
+
+
+def explain(page, path, answerer, shown, **gold):
+    page_text = explanation_page([(answerer.run, one) for one in shown], **gold)
+    path.write_text(page_text, encoding="utf-8")
+    visit(page, path)
+
+
+def test_a_step_is_shown_beside_the_one_with_the_same_inputs(page, answerer, tmp_path):
+    def chosen():
+        return page.eval_on_selector_all("section:visible", "all => all.map(s => s.dataset.step)")
+
+    question = f"Goal or one? {MARKUP}"
+    most, least = (f"find-num(find-{end}-num(find[one]))" for end in ("max", "min"))
     programs = [
-        "find-num(find-max-num(find[one]))",
+        f"num-diff({most}, {least})",
+        f"num-diff({least}, {most})",
         "spans(num-compare-gt(find[goal], find[one]))",
     ]
-    explained = [(answerer.run, shown) for shown in answerer.ask(PASSAGE, question, programs)]
-    (tmp_path / "why.html").write_text(explanation_page(explained), encoding="utf-8")
-    page.goto((tmp_path / "why.html").as_uri())
-    assert texts(page, "[aria-pressed=true]") == ["find[one]"] * 2 and page.title() == question
-    page.click("button[data-module=spans]")
-    assert page.eval_on_selector_all(
-        ".run section:visible", "all => all.map(s => s.dataset.step)"
-    ) == ["2", "3"]
-    page.click("button[data-module=num-compare-gt]")
-    assert texts(page, ".run + .run section:visible .faint code") == ["find[Goal]", "find[one]"]
+    explain(page, tmp_path / "why.html", answerer, answerer.ask(TALL, question, programs))
+    assert texts(page, "[aria-pressed=true]") == ["find[one]"] * 3 and page.title() == question
+    press(page, "[data-key='0,5']")
+    assert chosen()[:2] == ["5", "2"]
+    assert "no step with the same inputs" in texts(page, ".unmatched:visible")[0]
+    press(page, "button[data-module=num-compare-gt]")
+    assert texts(page, "section:visible .faint code") == ["find[Goal]", "find[one]"]
+    scroll_by(page, 700)
+    assert in_view(page, ".run:last-child > h2") and not in_view(page, ".run:last-child .answer")
+    press(page, "a[href='#terms']")
     assert "Attention" in texts(page, "#terms dt")
+    page.go_back()
+    page.go_back()
+    assert chosen()[:2] == ["5", "2"] and focused(page) == "2,2"
     assert_fits_a_phone(page)
 
 
-def test_the_errors_of_two_runs(page, tmp_path, monkeypatch, capsys):
-    monkeypatch.chdir(tmp_path)
-    runs = [str(RELEASED / name / "run") for name in ("format-1", "format-3")]
+def test_an_explanation_with_a_gold_answer_and_without_a_program(page, answerer, tmp_path):
+    note = "No answer, because the parser wrote no whole program."
+    lost = Explanation(PASSAGE, "Who?", ("",), None, notes=(note,))
+    gold = {"gold": "Ivo", "accepted": f"Ivo | {MARKUP}", "gold_program": "spans(find[who])"}
+    for shown in ([lost], [lost, answerer.ask(PASSAGE, "Who?")]):
+        explain(page, tmp_path / "why.html", answerer, shown, **gold)
+        assert texts(page, "#gold b, #gold code") == ["Ivo", "spans(find[who])", gold["accepted"]]
+        assert texts(page, ".passage:visible") == [PASSAGE] * len(shown)
+        assert note in texts(page, "nav p") and not texts(page, ".unmatched:visible")
+
+
+# The page of errors
+
+
+@pytest.fixture(scope="module")
+def errors(tmp_path_factory):
+    """Two runs. Each one's own answers are accepted for three of the first six questions."""
+    folder = tmp_path_factory.mktemp("errors")
     wordings = ["How many field goals?", "How long was the longest field goal?", "Who hit it?"]
     asked = [f"{wording} {MARKUP}" for wording in wordings]
-    # Each run's own answers are gold for half of the questions.
-    answers = [shown for run in runs for shown in paired_nmn.load_run(run).ask(PASSAGE, asked)]
+    answers = [shown for run in RUNS for shown in paired_nmn.load_run(run).ask(TALL, asked)]
     questions = [
         Question(f"q{n}", "p", shown.question, "validation", answer=Answer(spans=shown.answer))
         for n, shown in enumerate(answers)
     ]
-    questions[0] = replace(questions[0], program="find-date(find)", program_rule="dates")
-    version = published(tmp_path, passages=[Passage("p", PASSAGE)], questions=questions)
-    flags = ["--artifact", str(version.path), "--html", "errors.html", "--details", "rows.parquet"]
-    assert main(["evaluate", *runs, *flags, "--json"]) == 0
-    result, rows = json.loads(capsys.readouterr().out), pd.read_parquet("rows.parquet")
-    page.goto(Path("errors.html").resolve().as_uri())
+    questions[0] = replace(questions[0], program="find-date(find)", program_rule="date")
+    sweden = Answer(spans=("Sweden",))
+    questions[1] = replace(questions[1], answer=sweden, validated_answers=(questions[1].answer,))
+    for n, figure in enumerate(FIGURES):
+        other = Question(f"r{n}", "s", f"How many more {n}?", "validation", answer=Answer(figure))
+        questions.append(replace(other, program_rule="percent_not"))
+    passages = [Passage("p", TALL), Passage("s", "Okapis ran.")]
+    version = published(folder, passages=passages, questions=questions)
+    path, details = folder / "errors.html", folder / "rows.parquet"
+    flags = ["--artifact", version.path, "--html", path, "--details", details, "--json"]
+    with redirect_stdout(io.StringIO()) as printed:
+        assert main(["evaluate", *RUNS, *map(str, flags)]) == 0
+    result = json.loads(printed.getvalue())
+    return SimpleNamespace(path=path, result=result, rows=pd.read_parquet(details))
+
+
+def test_the_errors_of_two_runs(page, errors):
+    result, rows = errors.result, errors.rows
+    visit(page, errors.path)
     lost = sum(map(float, texts(page, "#kinds td:nth-last-child(2)")))
     assert lost == pytest.approx(100 - result["all"]["f1"], abs=0.5)
     assert list(map(float, texts(page, "td[data-label=F1]"))) == sorted(rows.f1)
-    page.click("th button:text-is('F1')")
+    press(page, "[data-key='sort F1']")
     assert list(map(float, texts(page, "td[data-label=F1]"))) == sorted(rows.f1, reverse=True)
+    page.evaluate("document.querySelector('tr:nth-child(8) .row').scrollIntoView()")
+    assert texts(page, "th .aside") == RUNS and in_view(page, "th .aside")
     for outcome, changed in (
         ("mended", rows.em < rows.second_em),
         ("broke", rows.em > rows.second_em),
@@ -210,15 +333,66 @@ def test_the_errors_of_two_runs(page, tmp_path, monkeypatch, capsys):
         assert sorted(texts(page, ".row")) == sorted(rows.question[changed])
         assert result[outcome] == changed.sum() > 0
     page.select_option("#outcome", "misparsed")
-    assert texts(page, "td[data-label=kind]") == ["dates"]
+    assert texts(page, "td[data-label=kind]") == ["date"]
     page.select_option("#outcome", "")
-    row = rows.iloc[-1]
+    row = rows.iloc[5]
     page.fill("#search", row.question_id)
     page.click(".row")
     assert texts(page, ".opened .card > p > code") == [row.program, row.second_program]
     for step in page.locator(".node button").all():
-        step.click()
-        assert texts(page, ".opened .passage") == [PASSAGE] * 2 and texts(page, ".shade")
+        step.press("Enter")
+        assert texts(page, ".opened .passage") == [TALL] * 2 and texts(page, ".shade")
+    scroll_by(page, 700)
+    assert texts(page, ".run > h2") == RUNS and in_view(page, ".run + .run > h2")
     assert_fits_a_phone(page)
+
+
+def test_a_right_answer_names_the_accepted_one_that_it_matches(page, errors):
+    row = errors.rows.iloc[1]
+    assert (row.gold, row.f1, row.matched) == ("Sweden", 100, row.prediction)
+    assert row.accepted == f"Sweden | {row.prediction}"
+    assert errors.rows.matched.isna().equals(errors.rows.f1 == 0)
+    visit(page, errors.path, "outcome=right&search=Sweden")
+    assert texts(page, "[data-label=gold] > *") == ["Sweden", f"or {row.prediction}"]
+    assert texts(page, "[data-label=answer] > *") == [row.prediction, f"matches {row.prediction}"]
+
+
+def test_a_kind_is_defined_leads_to_its_questions_and_sorts_by_value(page, errors):
+    visit(page, errors.path)
+    assert KINDS["percent_not"] in texts(page, "#kinds .faint")
+    page.click("#kinds a:text-is('percent_not')")
+    assert texts(page, "#meaning") == [f"percent_not. {KINDS['percent_not']}"]
+    assert page.input_value("#kind") == "percent_not" and in_view(page, ".row")
+    for expected in (FIGURES, FIGURES[::-1]):
+        press(page, "[data-key='sort gold']")
+        assert texts(page, "[data-label=gold]") == expected
+    page.fill("#search", "r3")
+    assert texts(page, "[data-label=question] .aside") == ["In the id: r3"]
+    press(page, "#clear")
+    page.fill("#search", "came a 44")
+    assert texts(page, "[data-label=question] .aside")[0].startswith("In the passage: \u2026")
+
+
+def test_an_opened_question_is_in_view_and_keeps_its_step(page, errors):
+    def step():
+        return page.get_attribute(".run [aria-pressed=true]", "data-key")
+
+    visit(page, errors.path, "sort=question&rows=12")
+    rows = page.eval_on_selector_all(".row", "all => all.map(row => row.dataset.key)")
+    press(page, f"[data-key='{rows[0]}']")
+    press(page, "[data-key='step 0 1']")
+    result, is_cut = page.locator(".node .faint").first, "n => n.scrollWidth > n.clientWidth"
+    assert result.evaluate(is_cut)
+    result.click()
+    assert step() == "step 0 0" and not result.evaluate(is_cut)
+    press(page, "[data-key='step 0 1']")
+    press(page, f"[data-key='{rows[1]}']")  # below the first one's passage
+    assert focused(page) == rows[1] and in_view(page, ":focus") and in_view(page, ".opened p")
     page.go_back()
-    assert page.locator(".opened").count() == 0 and page.input_value("#search") == row.question_id
+    assert step() == "step 0 1" and in_view(page, ":focus")
+    for _ in ("close", "open"):
+        press(page, f"[data-key='{rows[0]}']")
+    assert step() == "step 0 1"
+    press(page, "#more")
+    assert page.locator(".row").nth(12).get_attribute("data-key") == focused(page)
+    assert in_view(page, ":focus") and page.locator(".row").count() == 15

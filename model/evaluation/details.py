@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from model.core.errors import InputError
 from model.core.files import atomic_file
-from model.core.metric import score
+from model.core.metric import compare, score
 from model.core.output.pages import check_output
 from model.core.tables import Question, write_table
 from model.runs import METRICS
@@ -47,14 +47,32 @@ def detail_rows(questions: Sequence[Question], predictions: Sequence["Prediction
     for row, question, prediction in zip(rows, questions, predictions, strict=True):
         scored = score([question], {question.question_id: prediction.answer})
         row.update(
-            gold="; ".join(question.answer.strings),
-            gold_program=question.program,
+            gold_columns(question),
+            matched=_matched(question, prediction.answer) if scored.f1 or scored.em else None,
             f1=scored.f1,
             em=scored.em,
             kind=question.program_rule or question.reject_reason,
             paper_set=question.paper_set,
         )
     return [dict.fromkeys(_FIRST_COLUMNS) | row for row in rows]
+
+
+def accepted_answers(question: Question) -> list[str]:
+    """The gold answer, then those of the validators that differ."""
+    return list(dict.fromkeys(map("; ".join, question.golds)))
+
+
+def gold_columns(question: Question) -> Row:
+    return {
+        "gold": "; ".join(question.answer.strings),
+        "accepted": " | ".join(accepted_answers(question)),
+        "gold_program": question.program,
+    }
+
+
+def _matched(question: Question, answer: Sequence[str]) -> str:
+    """The accepted answer that gives the best score."""
+    return "; ".join(max(question.golds, key=lambda gold: compare(answer, gold)))
 
 
 def change(first: Row, second: Row) -> str | None:
@@ -65,7 +83,7 @@ def change(first: Row, second: Row) -> str | None:
 
 
 def side_by_side(first: Sequence[Row], second: Sequence[Row]) -> list[Row]:
-    own = ("prediction", "f1", "em", "program", "reason")
+    own = ("prediction", "f1", "em", "matched", "program", "reason")
     return [
         ours | {f"second_{key}": theirs[key] for key in own} | {"change": change(ours, theirs)}
         for ours, theirs in zip(first, second, strict=True)

@@ -8,44 +8,46 @@ from typing import Any
 
 from tqdm import tqdm
 
+from model.core.glossary import KINDS
 from model.core.language import parse
-from model.core.output.pages import write_listing
+from model.core.output.pages import render, write_page
 from model.core.output.terminal import printable
-from model.evaluation.details import BROKE, MENDED, Row, change
+from model.evaluation.details import BROKE, MENDED, Row, accepted_answers, change
 from model.evaluation.evaluate import Evaluation
 from model.evaluation.explain import explain_many
-from model.evaluation.explanation import Shade
+from model.evaluation.explanation import Explanation, Shade
 
 MISPARSED = "misparsed"
 
 Entry = dict[str, Any]  # a question, as errors.js reads it
 
 
-def write_error_page(
-    path: Path, scored: Sequence[Evaluation], passages: Mapping[str, str]
-) -> list[Path]:
+def write_error_page(path: Path, scored: Sequence[Evaluation], passages: Mapping[str, str]) -> None:
     """For one run, or for two on the same questions."""
     by_passage, by_kind = defaultdict(list), defaultdict(list)
-    answers = zip(*(_answers(one, passages) for one in scored), strict=True)
-    for rows, runs in zip(zip(*(one.rows for one in scored), strict=True), answers, strict=True):
-        row = rows[0]
+    answers = [_answers(one, passages) for one in scored]
+    for at, question in enumerate(scored[0].questions):
+        row = scored[0].rows[at]
         entry = {"id": row["question_id"], "text": row["question"], "kind": row["kind"] or "other"}
-        entry |= {"gold": row["gold"], "program": row["gold_program"]}
-        entry |= {"outcomes": _outcomes(row, rows[-1]), "runs": runs}
+        entry |= {"accepted": accepted_answers(question), "program": row["gold_program"]}
+        entry |= {"outcomes": _outcomes(row, scored[-1].rows[at])}
+        entry |= {"runs": [own[at] for own in answers]}
         by_passage[row["passage_id"]].append(entry)
         by_kind[entry["kind"]].append(entry)
     every = [entry for entries in by_kind.values() for entry in entries]
     kinds = [{"name": kind} | _losses(entries, len(every)) for kind, entries in by_kind.items()]
-    return write_listing(
-        path,
+    listed = [{"id": key, "text": passages[key], "questions": qs} for key, qs in by_passage.items()]
+    page = render(
         __package__,
         "errors.html",
-        [{"id": key, "text": passages[key], "questions": qs} for key, qs in by_passage.items()],
+        passages=listed,
         runs=[printable(one.run.path) for one in scored],
+        results=[one.result for one in scored],
         kinds=sorted(kinds, key=lambda kind: -kind["lost"]),
+        meanings=KINDS,
         total=_losses(every, len(every)),
-        **{key: scored[0].result[key] for key in ("version", "split", "programs")},
     )
+    write_page(path, page)
 
 
 def _outcomes(first: Row, second: Row) -> list[str]:
@@ -70,19 +72,19 @@ def _answers(scored: Evaluation, passages: Mapping[str, str]) -> list[dict[str, 
         for question, program in zip(scored.questions, scored.given, strict=True)
     ]
     explained = explain_many(scored.predictor.network, requests, typed=False)
+    rows = tqdm(scored.rows, "Explaining", mininterval=1)
     return [
-        {"answer": row["prediction"], "f1": row["f1"], "program": row["program"]}
-        | {"notes": shown.notes}
-        | {
-            "steps": [
-                {"heading": shown.heading(at), "likeliest": step.likeliest}
-                | {"question": _packed(step.question), "passage": _packed(step.passage)}
-                for at, step in enumerate(shown.steps)
-            ]
-        }
-        for row, shown in zip(
-            tqdm(scored.rows, "Explaining", mininterval=1), explained, strict=True
-        )
+        {key: row[key] for key in ("prediction", "f1", "matched", "program")}
+        | {"notes": shown.notes, "steps": _steps(shown)}
+        for row, shown in zip(rows, explained, strict=True)
+    ]
+
+
+def _steps(shown: Explanation) -> list[dict[str, Any]]:
+    return [
+        {"heading": shown.heading(at), "likeliest": step.likeliest, "workings": step.workings}
+        | {"question": _packed(step.question), "passage": _packed(step.passage)}
+        for at, step in enumerate(shown.steps)
     ]
 
 

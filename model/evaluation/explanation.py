@@ -6,6 +6,7 @@ from model.core.errors import InputError
 from model.core.input.drop import BadRecord, required_text
 from model.core.language import Node, ProgramError, parse
 from model.core.limits import MAX_PASSAGE_CHARS, MAX_QUESTION_CHARS, check_limit
+from model.core.output.pages import render
 from model.core.output.terminal import printable
 
 _PRINTED = 4  # entries of a ranking
@@ -31,7 +32,7 @@ class Ranked:
     after: str = ""
 
     def __str__(self) -> str:
-        text = _cut(self.text)
+        text = self.text if len(self.text) <= _LONGEST else f"{self.text[:_LONGEST]} ..."
         return f"{self.before}[{text}]{self.after}" if self.before or self.after else text
 
 
@@ -54,6 +55,13 @@ class ExplainedStep:
     @property
     def likeliest(self) -> str:
         return _in_a_row(self.top)
+
+    @property
+    def workings(self) -> list[str]:
+        """What it read and, for a comparison, which input it picks."""
+        lines = [f"reads {_in_a_row(values[:_PRINTED])}" for values in self.read]
+        sides = [f"#{at + 1} ({p:.0%})" for at, p in zip(self.inputs, self.wins, strict=False)]
+        return [*lines, f"picks {', '.join(sides)}"] if sides else lines
 
 
 @dataclass(frozen=True)
@@ -78,9 +86,7 @@ class Explanation:
         return Node(step.module, tuple(map(self.subprogram, step.inputs)), step.argument)
 
     def _repr_html_(self) -> str:
-        from model.evaluation.page import notebook_fragment
-
-        return notebook_fragment(self)
+        return render(__package__, "notebook.html", shown=self)
 
     def __str__(self) -> str:
         lines = [
@@ -88,11 +94,7 @@ class Explanation:
             f"Program: {self.program or '(none)'}",
         ]
         for index, step in enumerate(self.steps):
-            lines += ["", self.heading(index)]
-            lines += [f"   reads {_in_a_row(values)}" for values in step.read]
-            if step.wins:
-                sides = zip(step.inputs, step.wins, strict=True)
-                lines.append(f"   picks {', '.join(f'#{at + 1} ({p:.0%})' for at, p in sides)}")
+            lines += ["", self.heading(index), *(f"   {line}" for line in step.workings)]
             lines += [f"   {one.probability:4.0%}  {one}" for one in step.top[:_PRINTED]]
         return "\n".join(map(printable, [*lines, *([""] if self.notes else []), *self.notes]))
 
@@ -112,9 +114,5 @@ def check_request(passage: str, question: str, program: str | None) -> Node | No
         raise ProgramError(f"program: {error}") from None
 
 
-def _cut(text: str) -> str:
-    return text if len(text) <= _LONGEST else f"{text[:_LONGEST]} ..."
-
-
 def _in_a_row(values: tuple[Ranked, ...]) -> str:
-    return ", ".join(f"{_cut(one.text)} ({one.probability:.0%})" for one in values[:_PRINTED])
+    return ", ".join(f"{one.text} ({one.probability:.0%})" for one in values)

@@ -1,17 +1,20 @@
 """Explanations of one question as a page, side by side."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from model.core.language import Node
 from model.core.output.pages import render
 from model.core.output.terminal import printable
 from model.core.text import content_stems
-from model.evaluation.explanation import Explanation, Shade
+from model.evaluation.explanation import Explanation
 from model.runs import Run
 
 
 def explanation_page(
-    explained: Sequence[tuple[Run, Explanation]], gold: str = "", gold_program: str | None = None
+    explained: Sequence[tuple[Run, Explanation]],
+    gold: str = "",
+    accepted: str = "",
+    gold_program: str | None = None,
 ) -> str:
     columns = [
         {"name": printable(run.path), "pairs": _pairs(run), "explanation": explanation}
@@ -24,33 +27,28 @@ def explanation_page(
         question=explained[0][1].question,
         columns=columns,
         gold=gold,
+        accepted=accepted,
         gold_program=gold_program,
-        segments=_segments,
     )
 
 
-def notebook_fragment(explanation: Explanation) -> str:
-    return render(__package__, "notebook.html", shown=explanation, segments=_segments)
-
-
 def matching_step(ours: Explanation, at: int, theirs: Explanation) -> int | None:
-    """The step of `theirs` that does most nearly the job of our step `at`."""
+    """The step of `theirs` that runs the same modules as our step `at`, on the nearest words."""
     step = ours.subprogram(at)
-    words = _argument_words(step)
+    words, candidates = _argument_words(step), _steps_like(step, theirs)
+    if len(candidates) == len(_steps_like(step, ours)) == 1:
+        return candidates[0]  # whichever words each parser chose for it
 
-    def likeness(other_at: int) -> tuple[float, ...]:
-        other = theirs.subprogram(other_at)
-        other_words = _argument_words(other)
-        return (
-            other.module == step.module,
-            (at + 1, other_at + 1) == (len(ours.steps), len(theirs.steps)),  # both answer
-            other.type == step.type,
-            len(other.children) == len(step.children),
-            len(words & other_words) / max(len(words | other_words), 1),
-            -abs(at - other_at),
-        )
+    def overlap(other_at: int) -> float:
+        other = _argument_words(theirs.subprogram(other_at))
+        return len(words & other) / len(words | other) if words or other else 1
 
-    return max(range(len(theirs.steps)), key=likeness, default=None)
+    nearest_first = sorted(candidates, key=lambda other_at: abs(at - other_at))
+    return max(filter(overlap, nearest_first), key=overlap, default=None)
+
+
+def _steps_like(step: Node, shown: Explanation) -> list[int]:
+    return [at for at in range(len(shown.steps)) if shown.subprogram(at).shape == step.shape]
 
 
 def _argument_words(step: Node) -> set[str]:
@@ -58,19 +56,12 @@ def _argument_words(step: Node) -> set[str]:
 
 
 def _twins(ours: Explanation, everyone: list[Explanation]) -> list[list[int | None]]:
-    return [[matching_step(ours, at, one) for one in everyone] for at in range(len(ours.steps))]
+    return [
+        [at if one is ours else matching_step(ours, at, one) for one in everyone]
+        for at in range(len(ours.steps))
+    ]
 
 
 def _pairs(run: Run) -> str:
     pairs = run.settings.pairs
     return pairs if pairs == "none" or run.settings.pair_weight else f"{pairs}, at a weight of 0"
-
-
-def _segments(text: str, shades: Sequence[Shade]) -> Iterator[tuple[str, float]]:
-    """The whole text, in parts that each have one weight."""
-    position = 0
-    for shade in shades:
-        yield text[position : shade.start], 0
-        yield text[shade.start : shade.end], shade.weight
-        position = shade.end
-    yield text[position:], 0

@@ -6,8 +6,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from model.core.glossary import KINDS, REFUSALS
 from model.core.language import parse
-from model.core.output.pages import render, write_listing
+from model.core.output.pages import render, write_page
 from model.core.tables import DROP_ORIGIN, SPLITS, Probe, Question, to_rows
 from model.core.versions import Version
 from pipeline.reports.charts import histogram
@@ -20,25 +21,21 @@ PROBE = "probe"  # listed with the sources, although no probe is trained on
 _REFUSED = "refused."  # starts the stage's count of each reason
 
 
-def version_page(version: Version, artifacts: Path) -> str:
-    """The whole version as one page, however large."""
-    values = _overview(version, artifacts)
-    return render(__package__, "version.html", passages=_passages(version), parts=[], **values)
-
-
-def write_version_page(path: Path, version: Version, artifacts: Path) -> list[Path]:
-    values = _overview(version, artifacts)
-    return write_listing(path, __package__, "version.html", _passages(version), **values)
-
-
-def _overview(version: Version, artifacts: Path) -> dict[str, Any]:
+def write_version_page(path: Path, version: Version, artifacts: Path) -> None:
     shown = show(version, examples=0)
     refusals = sum(map(Counter, shown["refused"].values()), Counter[str]())
-    return shown | {
-        "splits": SPLITS,
-        "histograms": _histograms(version, artifacts),
-        "refusals": dict(refusals.most_common()),
-    }
+    page = render(
+        __package__,
+        "version.html",
+        **shown,
+        splits=SPLITS,
+        histograms=_histograms(version, artifacts),
+        refusals=dict(refusals.most_common()),
+        passages=_passages(version),
+        meanings=KINDS,
+        refusal_meanings=REFUSALS,
+    )
+    write_page(path, page)
 
 
 def _histograms(version: Version, artifacts: Path) -> list[dict[str, Any]]:
@@ -65,7 +62,7 @@ def _histograms(version: Version, artifacts: Path) -> list[dict[str, Any]]:
 def _passages(version: Version) -> list[dict[str, Any]]:
     """As version.js reads them. A link names its partner by its place in the passage's list."""
     questions = {question.question_id: question for question in version.questions()}
-    partners: dict[str, dict[tuple[str | None, str | None], int]] = defaultdict(dict)
+    partners: dict[str, dict[tuple[str | None, ...], int]] = defaultdict(dict)
     links, asked = defaultdict(list), defaultdict(list)
     for key, source, score, partner, *rest in _links(version, questions):
         known = partners[questions[key].passage_id]
@@ -74,8 +71,9 @@ def _passages(version: Version) -> list[dict[str, Any]]:
         if question.origin == DROP_ORIGIN or key in links:
             asked[question.passage_id].append(
                 {"id": key, "text": question.question, "split": question.split}
-                | {"answer": "; ".join(question.answer.strings), "links": links[key]}
-                | {"program": question.program, "reason": question.reject_reason}
+                | {"answers": list(map("; ".join, question.golds)), "links": links[key]}
+                | {"program": question.program, "rule": question.program_rule}
+                | {"reason": question.reject_reason}
             )
     texts = version.passages()
     training_first = sorted(asked, key=lambda key: SPLITS.index(asked[key][0]["split"]))
@@ -91,7 +89,8 @@ def _links(version: Version, questions: dict[str, Question]) -> Iterator[tuple[A
         partner = questions[pair.partner_id]
         ours = _step(questions[pair.question_id].program, pair.node)
         steps = ours, _step(partner.program, pair.partner_node)
-        yield pair.question_id, pair.source, pair.score, (pair.partner_id, partner.question), *steps
+        described = pair.partner_id, partner.question, "; ".join(partner.answer.strings)
+        yield pair.question_id, pair.source, pair.score, described, *steps
     for probe in to_rows(Probe, version.table("probes")):
         ours = _step(questions[probe.question_id].program, probe.node)
         steps = ours, _step(probe.partner_program, probe.partner_node)

@@ -1,18 +1,48 @@
-const ROWS = 200; // drawn at a time
+const NOUN = "question";
 const questions = passages.flatMap((passage) => passage.questions.map((question) => ({ ...question, passage })));
+const lastSteps = new Map(); // by question, so that it reopens where it was left
+
+// The accepted answer that a run was scored against is named where it is not the first.
+function matched(question, run) {
+  if (run.matched === null || run.matched === question.accepted[0]) return "";
+  return aside(run.f1 === 100 ? "matches " : "nearest to ", marked(run.matched));
+}
+
 const columns = {
-  question: (question) => question.text,
-  kind: (question) => question.kind,
-  gold: (question) => question.gold,
-  answer: (question) => question.runs[0].answer,
-  F1: (question) => question.runs[0].f1,
-  ...(runs.length > 1 && {
-    "second answer": (question) => question.runs[1].answer,
-    "second F1": (question) => question.runs[1].f1,
-  }),
+  question: { value: (question) => question.text },
+  kind: { value: (question) => question.kind },
+  gold: {
+    value: (question) => question.accepted[0] ?? "",
+    more: (question) => question.accepted.slice(1).map((answer) => aside("or ", marked(answer))),
+  },
 };
+runs.forEach((run, index) => {
+  const prefix = index ? "second " : "";
+  columns[`${prefix}answer`] = {
+    value: (question) => question.runs[index].prediction,
+    more: (question) => [matched(question, question.runs[index])],
+    owner: runs.length > 1 && run,
+  };
+  columns[`${prefix}F1`] = { value: (question) => `${question.runs[index].f1}` };
+});
 const alignment = (name) => (name.endsWith("F1") ? "number" : "");
-const order = new Intl.Collator("en", { numeric: true }).compare;
+const sortedBy = () => (Object.hasOwn(columns, view.sort) ? view.sort : "F1");
+
+// What starts with a number goes first, by its value. A collator alone puts 99.9 before 99.71.
+const collator = new Intl.Collator("en", { numeric: true });
+const leadingNumber = (text) => Number(text.replaceAll(",", "").match(/^-?\d*\.?\d+/)?.[0] ?? Number.MAX_VALUE);
+const order = (a, b) => leadingNumber(a) - leadingNumber(b) || collator.compare(a, b);
+
+// What a search covers: the texts that a closed row shows and, by name, those that it does not.
+const seen = (question) => [question.text, question.kind, ...question.accepted, ...question.runs.map((run) => run.prediction)];
+const unseen = (question) => ({
+  passage: question.passage.text,
+  id: question.id,
+  "passage's id": question.passage.id,
+  "gold program": question.program,
+  program: question.runs[0].program,
+  "second program": question.runs[1]?.program,
+});
 
 // Shades are flat triples of start, end and tenths. They count characters as Python does.
 function shaded(className, text, shades) {
@@ -28,64 +58,76 @@ function shaded(className, text, shades) {
   return node;
 }
 
+// view.step holds the chosen step of each run, such as "2,0".
 function drawRun(question, run, index) {
-  const texts = element("div", "");
-  const choose = (chosen) => {
-    const step = run.steps[chosen] ?? { question: [], passage: [] };
-    buttons.forEach((node, at) => node.setAttribute("aria-pressed", at === chosen));
-    texts.replaceChildren(
-      element("h3", "", "Question"), shaded("question", question.text, step.question),
-      element("h3", "", "Passage"), shaded("passage", question.passage.text, step.passage),
-    );
-  };
-  const buttons = run.steps.map((step, at) => button(`step ${index} ${at}`, () => choose(at), element("code", "", step.heading)));
-  choose(0);
+  const chosen = runs.map((_, at) => Number(view.step?.split(",")[at]) || 0);
+  const nodes = run.steps.map((step, at) => {
+    const chooser = button(`step ${index} ${at}`, () => show({ step: chosen.with(index, at).join() }), element("code", "", step.heading));
+    chooser.setAttribute("aria-pressed", at === chosen[index]);
+    return element("label", "node", chooser, element("span", "faint", step.likeliest));
+  });
+  const step = run.steps[chosen[index]] ?? { workings: [], question: [], passage: [] };
   return element(
-    "div", "card",
-    element("h2", "", `${runs[index]}: ${run.answer || "(no answer)"}`),
+    "div", "card run",
+    element("h2", "", runs[index]),
+    element("p", "", element("b", "answer", run.prediction || "(no answer)"), matched(question, run)),
     element("p", "", element("code", "", marked(run.program ?? "No program"))),
-    ...run.steps.map((step, at) => element("div", "node", buttons[at], element("span", "faint", step.likeliest))),
-    ...run.notes.map((note) => element("p", "faint", note)),
-    texts,
+    ...nodes,
+    ...[...step.workings.map((line) => `This step ${line}.`), ...run.notes].map((note) => element("p", "faint note", note)),
+    element("h3", "", "Question"), shaded("question", question.text, step.question),
+    element("h3", "", "Passage"), shaded("passage", question.passage.text, step.passage),
   );
 }
 
 function drawQuestion(question) {
   const isOpen = question.id === view.open;
-  const opener = button(`row ${question.id}`, () => show({ open: isOpen ? "" : question.id }, true), marked(question.text));
+  const toggle = () => openRow(isOpen ? {} : { open: question.id, step: lastSteps.get(question.id) });
+  const opener = button(`row ${question.id}`, toggle, marked(question.text));
   opener.className = "row plain";
   opener.setAttribute("aria-expanded", isOpen);
-  const row = element("tr", "", ...Object.entries(columns).map(([name, value]) => {
-    const cell = element("td", alignment(name), name === "question" ? opener : marked(`${value(question)}`));
+  const row = element("tr", "", ...Object.entries(columns).map(([name, { value, more }]) => {
+    const contents = name === "question"
+      ? [opener, isHit(...seen(question)) ? "" : whereFound(unseen(question))]
+      : [marked(value(question)), ...(more?.(question) ?? [])];
+    const cell = element("td", alignment(name), ...contents);
     cell.dataset.label = name;
     return cell;
   }));
   if (!isOpen) return [row];
+  lastSteps.set(question.id, view.step);
   const steps = element(
     "td", "",
     element("p", "faint", marked(question.id), ", on ", marked(question.passage.id), ". Gold program: ", element("code", "", marked(question.program ?? "none"))),
+    element("p", "faint kind", `Kind: ${explained(question.kind)}`),
     element("div", "cards", ...question.runs.map((run, index) => drawRun(question, run, index))),
   );
   return [row, element("tr", "opened", Object.assign(steps, { colSpan: row.cells.length }))];
 }
 
-function draw() {
-  const sorted = Object.hasOwn(columns, view.sort) ? view.sort : "F1";
-  const found = questions
+function drawHeading([name, { owner }]) {
+  const sort = () => {
+    show({ ...FROM_THE_TOP, sort: name, reverse: name === sortedBy() && !view.reverse ? "yes" : "" });
+    if (byId("list").getBoundingClientRect().top < 0) byId("list").scrollIntoView();
+  };
+  const heading = element("th", alignment(name), button(`sort ${name}`, sort, name), owner ? aside(owner) : "");
+  if (name === sortedBy()) heading.setAttribute("aria-sort", view.reverse ? "descending" : "ascending");
+  return heading;
+}
+
+function matching() {
+  const { value } = columns[sortedBy()];
+  return questions
     .filter((question) => (!view.kind || question.kind === view.kind)
       && (!view.outcome || question.outcomes.includes(view.outcome))
-      && isHit(question.id, question.text, question.kind, question.gold, question.program, question.passage.id,
-        question.passage.text, ...question.runs.flatMap((run) => [run.answer, run.program])))
-    .sort((a, b) => (view.reverse ? -1 : 1) * order(columns[sorted](a), columns[sorted](b)));
-  const headings = Object.keys(columns).map((name) => {
-    const sort = () => show({ sort: name, reverse: name === sorted && !view.reverse ? "yes" : "" });
-    const heading = element("th", alignment(name), button(`sort ${name}`, sort, name));
-    if (name === sorted) heading.setAttribute("aria-sort", view.reverse ? "descending" : "ascending");
-    return heading;
-  });
-  const most = Math.max(Number(view.rows) || ROWS, found.findIndex((question) => question.id === view.open) + 1);
-  byId("list").tHead.replaceChildren(element("tr", "", ...headings));
-  byId("list").tBodies[0].replaceChildren(...found.slice(0, most).flatMap(drawQuestion));
-  byId("matches").textContent = counted(found.length, "question");
-  Object.assign(byId("more"), { hidden: found.length <= most, onclick: () => show({ rows: most + ROWS }) });
+      && isHit(...seen(question), ...Object.values(unseen(question))))
+    .sort((a, b) => (view.reverse ? -1 : 1) * order(value(a), value(b)));
 }
+
+function drawList(shown) {
+  byId("meaning").textContent = view.kind && explained(view.kind);
+  byId("list").tHead.replaceChildren(element("tr", "", ...Object.entries(columns).map(drawHeading)));
+  byId("rows").replaceChildren(...shown.flatMap(drawQuestion));
+  document.documentElement.style.scrollPaddingTop = `${byId("list").tHead.offsetHeight + 16}px`; // the headings stay in view
+}
+
+const revealOpened = () => reveal(byId("list").querySelector("[aria-expanded=true]"));

@@ -1,11 +1,9 @@
-// Only the chosen passage is drawn, since all of DROP would be too much for a browser.
-const reasons = Object.fromEntries([...document.querySelectorAll("#reasons dt")]
-  .map((term) => [term.textContent, term.nextElementSibling.textContent]));
+const NOUN = "passage";
 for (const passage of passages) {
   for (const question of passage.questions) {
     question.links = question.links.map(([source, score, partner, ours, theirs, refusal]) => {
-      const [id, text] = passage.partners[partner];
-      return { source, score, id, text, ours, theirs, refusal };
+      const [id, text, answer] = passage.partners[partner];
+      return { source, score, id, text, answer, ours, theirs, refusal };
     });
   }
 }
@@ -14,11 +12,12 @@ function drawLink(link, drawn) {
   const source = element("span", "source", link.refusal ? "refused " : "", link.source, link.score === null ? "" : ` ${link.score.toFixed(2)}`);
   source.dataset.source = link.refusal ? "refused" : link.source;
   const partner = element(drawn.has(link.id) ? "button" : "span", drawn.has(link.id) ? "plain" : "", marked(link.text ?? "No partner was written."));
-  partner.onclick = () => drawn.get(link.id)?.focus();
+  if (drawn.has(link.id)) partner.onclick = () => jump(drawn.get(link.id));
   const side = (owner, step) => (step ? element("div", "faint", `${owner} step: `, element("code", "", marked(step))) : "");
-  const why = link.refusal ? element("div", "why", `Refused as ${link.refusal}. ${reasons[link.refusal] ?? ""}`) : "";
+  const why = link.refusal ? element("div", "why", `Refused as ${link.refusal}. ${refusals.get(link.refusal) ?? ""}`) : "";
+  const answer = link.answer ? element("div", "faint", "Its answer: ", marked(link.answer)) : "";
   const id = element("span", "faint id", marked(link.id ?? ""));
-  return element("div", "link", source, element("div", "", partner, " ", id, side("This question's", link.ours), side("The partner's", link.theirs), why));
+  return element("div", "link", source, element("div", "", partner, " ", id, answer, side("This question's", link.ours), side("The partner's", link.theirs), why));
 }
 
 function drawPassage({ passage, questions }) {
@@ -26,8 +25,9 @@ function drawPassage({ passage, questions }) {
   for (const question of questions) {
     Object.assign(drawn.get(question.id), { tabIndex: -1 }).append(
       element("div", "", element("b", "", marked(question.text)), " ", element("span", "faint id", marked(question.id))),
-      element("div", "faint", "Answer: ", marked(question.answer || "none")),
-      question.program ? element("code", "program", marked(question.program)) : element("div", "faint", `No program: ${question.reason}`),
+      element("div", "faint", "Answer: ", marked([...new Set(question.answers)].join(" | ") || "none")),
+      question.program ? element("code", "program", marked(question.program)) : "",
+      question.rule || question.reason ? element("div", "faint kind", question.program ? "Rule: " : "No program: ", explained(question.rule ?? question.reason)) : "",
       ...question.links.map((link) => drawLink(link, drawn)),
     );
   }
@@ -46,33 +46,38 @@ function ranked(items) {
 }
 
 // A passage's questions that pass the filters, each with its links that do.
-function matching(passage) {
+function narrowed(passage) {
   const named = isHit(passage.id, passage.text);
   const isListed = (link) => (!view.source || link.source === view.source)
     && (view.refusal ? link.refusal && ["any", link.refusal].includes(view.refusal) : !link.refusal);
   const questions = passage.questions.flatMap((question) => {
     if ((view.split && question.split !== view.split) || (view.reason && question.reason !== view.reason)) return [];
-    const hit = named || isHit(question.id, question.text, question.answer, question.program);
-    const links = ranked(question.links.filter((link) => isListed(link) && (hit || isHit(link.id, link.text, link.ours, link.theirs))));
+    const hit = named || isHit(question.id, question.text, ...question.answers, question.program);
+    const links = ranked(question.links.filter((link) => isListed(link) && (hit || isHit(link.id, link.text, link.answer, link.ours, link.theirs))));
     return links.length || (hit && !view.source && !view.refusal) ? [{ ...question, links, score: links[0]?.score ?? null }] : [];
   });
-  return { passage, questions: ranked(questions), score: questions[0]?.score ?? null };
+  return { id: passage.id, passage, questions: ranked(questions), score: questions[0]?.score ?? null };
 }
 
-function draw() {
-  const found = ranked(passages.map(matching).filter(({ questions }) => questions.length));
-  const opened = found.find(({ passage }) => passage.id === view.open) ?? found[0];
-  const list = document.createDocumentFragment();
-  for (const { passage, questions, score } of found) {
-    const about = [questions[0].split, counted(questions.length, "question")];
-    about.push(counted(questions.reduce((sum, question) => sum + question.links.length, 0), "link"));
-    if (view.sort && score !== null) about.push(`${view.sort} ${score.toFixed(2)}`);
-    const row = button(`row ${passage.id}`, () => show({ open: passage.id }, true), passage.id, element("span", "faint", about.join(", ")));
-    row.className = "row";
-    row.setAttribute("aria-current", passage === opened.passage);
-    list.append(row);
-  }
-  byId("matches").textContent = counted(found.length, "passage");
-  byId("list").replaceChildren(list);
-  byId("passage").replaceChildren(...(opened ? drawPassage(opened) : ["Nothing matches."]));
+const matching = () => ranked(passages.map(narrowed).filter(({ questions }) => questions.length));
+
+function drawRow({ id, passage, questions, score }, isOpen) {
+  const about = [questions[0].split, counted(questions.length, "question")];
+  about.push(counted(questions.reduce((sum, question) => sum + question.links.length, 0), "link"));
+  if (view.sort && score !== null) about.push(`${view.sort} ${score.toFixed(2)}`);
+  const row = button(`row ${id}`, () => openRow({ open: id }), marked(id), element("span", "faint", about.join(", ")), whereFound({ passage: passage.text }));
+  row.className = "row";
+  row.setAttribute("aria-current", isOpen);
+  return row;
 }
+
+function drawList(shown) {
+  const opened = shown.find(({ id }) => id === view.open) ?? shown[0];
+  byId("rows").replaceChildren(...shown.map((one) => drawRow(one, one === opened)));
+  byId("passage").replaceChildren(...(opened ? drawPassage(opened) : ["Nothing matches."]));
+  // The list scrolls by itself, so it is moved to the chosen row without moving the window.
+  const [list, row] = [byId("list"), byId("rows").querySelector("[aria-current=true]")];
+  if (row) list.scrollTop = Math.max(row.offsetTop + row.offsetHeight - list.clientHeight, Math.min(list.scrollTop, row.offsetTop));
+}
+
+const revealOpened = () => reveal(byId("panes"));

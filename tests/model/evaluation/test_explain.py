@@ -15,7 +15,7 @@ from model.core.versions import Version
 from model.evaluation.explain import explain
 from model.evaluation.page import matching_step
 from model.nmn.network import Network
-from pipeline.reports.browser import version_page
+from pipeline.reports.browser import write_version_page
 from pipeline.reports.sweep import scores_of_version, sweep
 
 RELEASED = ROOT / "tests" / "released" / "format-1"
@@ -148,7 +148,7 @@ def test_a_model_without_steps(monkeypatch, capsys):
 def test_users_text_stays_text(tmp_path, capsys):
     assert ask("--program", LONGEST, "--html", tmp_path / "page.html", runs=2) == 0
     page = Page(tmp_path / "page.html")
-    assert page.text.count(PASSAGE) == 6 and QUESTION in page.text  # three steps of two runs
+    assert page.text.count(PASSAGE) == 8 and QUESTION in page.text  # two runs: three steps, or none
     assert page.links() == [] and [tag for tag, _ in page.tags].count("script") == 1
     assert ask(passage="field \x1b[2J goal") == 0
     assert "\x1b" not in capsys.readouterr().out
@@ -171,13 +171,15 @@ def test_a_question_of_the_version_is_explained_by_its_id(capsys):
 @pytest.mark.parametrize(
     ("ours", "theirs", "expected"),
     [
-        ("find-num(find[goal])", "find-num(find-max-num(find[goal]))", [0, 2]),
+        ("find-num(find[goal])", "find-num(find-max-num(find[goal]))", [0, None]),
         ("time-diff(find[goal], find[yards])", "time-diff(find[yards], find[goal])", [1, 0, 2]),
-        ("count(find-min-num(find))", "find-num(find-max-num(filter(find)))", [0, 1, 3]),
+        ("time-diff(find[goal], find[yards])", "time-diff(find[long], find[goal])", [1, None, 2]),
+        ("count(find-min-num(find))", "find-num(find-max-num(filter(find)))", [0, None, None]),
         ("time-diff(find[goal], find[goal])", "time-diff(find[goal], find[goal])", [0, 1, 2]),
+        ("count(find[goal])", "count(find[yards])", [0, 1]),
     ],
 )
-def test_steps_match_by_their_job(make_network, ours, theirs, expected):
+def test_steps_match_by_their_inputs(make_network, ours, theirs, expected):
     network = make_network()
     a, b = (explain(network, PASSAGE, QUESTION, parse(program)) for program in (ours, theirs))
     assert [matching_step(a, at, b) for at in range(len(a.steps))] == expected
@@ -193,6 +195,10 @@ def test_an_explanation_draws_itself_in_a_notebook(make_network, tmp_path):
 
 
 def test_a_versions_page_marks_the_threshold_and_says_what_it_lacks(project):
+    def version_page(version, artifacts):
+        write_version_page(project.path / "page.html", version, artifacts)
+        return (project.path / "page.html").read_text(encoding="utf-8")
+
     project.build("--FoundPairs-threshold", "0.9")
     version = project.version()
     [everything] = sweep(scores_of_version(version, project.artifacts), [-1])["found"]
@@ -201,11 +207,9 @@ def test_a_versions_page_marks_the_threshold_and_says_what_it_lacks(project):
     assert f"{kept} kept above the threshold of 0.9" in page
     assert f"the {everything['pairs'] - kept} best matches" in page
     assert b"threshold 0.9" in b64decode(re.search('base64,([^"]+)', page)[1])
-    assert all(
-        f"<td>{reason}</td>" in page for reason in version.manifest["counts"]["reject_reasons"]
-    )
+    assert all(f">{why}</a>" in page for why in version.manifest["counts"]["reject_reasons"])
     counts = version.manifest["stages"]["FoundPairs"]["counts"]
-    refused = [f"{k[8:]} {n}" for k, n in counts.items() if k.startswith("refused.")]
+    refused = [f"{k[8:]}</a> {n}" for k, n in counts.items() if k.startswith("refused.")]
     assert refused and all(entry in page for entry in refused)
     assert "Lower scores are not shown" in version_page(version, project.path / "elsewhere")
     old = Version.open(RELEASED / "version")

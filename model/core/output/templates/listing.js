@@ -1,10 +1,21 @@
-// What the pages that list things share. The address holds the view, so that Back restores it.
-const byId = (id) => document.getElementById(id);
-const passages = JSON.parse(byId("data").textContent);
+// What the pages that list things share. A page's script defines:
+//   NOUN             what it lists
+//   matching()       all that pass the filters, in order, each with an id
+//   drawList(shown)  which draws the first of those, each with a .row button
+//   revealOpened()   which brings the opened one into view
+const ROWS = 100; // drawn at a time
+const CONTEXT = 40; // characters on each side of a hit
+const FROM_THE_TOP = { open: "", step: "", rows: "" };
+
+const bytes = atob(byId("data").textContent);
+const packed = new Blob([new Uint8Array(bytes.length).map((_, at) => bytes.charCodeAt(at))]);
+const passages = await new Response(packed.stream().pipeThrough(new DecompressionStream("gzip"))).json();
 const controls = [...byId("filters").querySelectorAll("input, select")];
-const counted = (n, noun) => `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
-let view = {}; // each control's value by its id, and whatever else a page keeps there
 let sought = null;
+
+const counted = (n, noun) => `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
+const explained = (name) => (meanings.has(name) ? `${name}. ${meanings.get(name)}` : name);
+const drawnRows = () => [...byId("rows").querySelectorAll(".row")];
 
 // append() makes text nodes of strings, so nothing in the data is read as markup.
 function element(tag, className, ...children) {
@@ -13,7 +24,8 @@ function element(tag, className, ...children) {
   return node;
 }
 
-// The button with the same key has the focus again after a redraw.
+const aside = (...children) => element("span", "aside", ...children);
+
 function button(key, onclick, ...children) {
   const node = Object.assign(element("button", "", ...children), { onclick });
   node.dataset.key = key;
@@ -27,20 +39,50 @@ function marked(text) {
   return element("span", "", ...parts.map((part, at) => (at % 2 ? element("mark", "hit", part) : part)));
 }
 
+// Says which of the texts that a row does not show, given by name, holds the hit.
+function whereFound(texts) {
+  const [name, text] = Object.entries(texts).find(([, text]) => sought && isHit(text)) ?? [];
+  if (!name) return "";
+  const hit = sought.exec(text);
+  const start = text.lastIndexOf(" ", hit.index - CONTEXT) + 1;
+  const end = text.indexOf(" ", hit.index + hit[0].length + CONTEXT);
+  return aside(`In the ${name}: `, start ? "\u2026" : "", marked(text.slice(start, end < 0 ? undefined : end)), end < 0 ? "" : "\u2026");
+}
+
 function searchPattern(text) {
   const escaped = text.trim().replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
   return escaped ? new RegExp(`(${escaped.replace(/\s+/g, "\\s+").replace(/['\u2019]/g, "['\u2019]")})`, "i") : null;
 }
 
-// Opening something is a step that Back undoes. Typing a filter is not.
-function show(changes, isStep = false) {
-  const kept = Object.entries({ ...view, ...changes }).filter(([, value]) => value);
-  history[isStep ? "pushState" : "replaceState"](null, "", `#${new URLSearchParams(kept)}`);
-  redraw();
+// The window moves only if the node's start is not in its upper half.
+function reveal(node) {
+  const top = node?.getBoundingClientRect().top;
+  if (top < parseFloat(getComputedStyle(document.documentElement).scrollPaddingTop) || top > innerHeight / 2) node.scrollIntoView();
 }
 
-function redraw() {
-  view = Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
+function openRow(changes) {
+  show({ open: "", step: "", ...changes });
+  revealOpened();
+}
+
+// The list is one stop for Tab, and the arrow keys move within it.
+function makeTabStop(stop) {
+  for (const row of drawnRows()) row.tabIndex = row === stop ? 0 : -1;
+}
+
+function moveTo(row) {
+  makeTabStop(row);
+  row.focus({ preventScroll: true });
+  row.scrollIntoView({ block: "nearest" });
+}
+
+function showMore() {
+  const drawn = drawnRows().length;
+  show({ rows: drawn + ROWS });
+  moveTo(drawnRows()[drawn]);
+}
+
+function draw() {
   for (const control of controls) {
     const wanted = view[control.id] ?? "";
     if (control.value !== wanted) control.value = wanted;
@@ -48,32 +90,30 @@ function redraw() {
     view[control.id] = control.value;
   }
   sought = searchPattern(view.search);
-  for (const link of document.querySelectorAll("#parts a")) link.hash = location.hash;
-  const focused = document.activeElement.dataset.key;
-  draw();
-  // The list is one stop for Tab, and the arrow keys move within it.
-  const rows = [...byId("list").querySelectorAll(".row")];
-  const stop = rows.find((row) => row.matches("[aria-current=true], [aria-expanded=true]")) ?? rows[0];
-  for (const row of rows) row.tabIndex = row === stop ? 0 : -1;
-  if (focused) document.querySelector(`[data-key="${CSS.escape(focused)}"]`)?.focus({ preventScroll: true });
+  const found = matching();
+  const most = Math.max(Number(view.rows) || ROWS, found.findIndex(({ id }) => id === view.open) + 1);
+  drawList(found.slice(0, most));
+  makeTabStop(byId("rows").querySelector("[aria-current=true], [aria-expanded=true]") ?? drawnRows()[0]);
+  byId("matches").textContent = counted(found.length, NOUN);
+  byId("more").hidden = found.length <= most;
+  byId("clear").disabled = !controls.some((control) => control.value);
 }
 
-byId("list").addEventListener("keydown", (event) => {
-  const rows = [...byId("list").querySelectorAll(".row")];
+byId("rows").addEventListener("keydown", (event) => {
+  const rows = drawnRows();
   const at = rows.indexOf(event.target);
-  const next = rows[{ ArrowUp: at - 1, ArrowDown: at + 1, Home: 0, End: rows.length - 1 }[event.key]];
-  if (at < 0 || !next) return;
+  const next = { ArrowUp: at - 1, ArrowDown: at + 1, Home: 0, End: rows.length - 1 }[event.key];
+  if (at < 0 || next === undefined) return;
   event.preventDefault();
-  for (const row of rows) row.tabIndex = row === next ? 0 : -1;
-  next.focus();
+  if (rows[next]) moveTo(rows[next]);
+  else if (next > 0 && !byId("more").hidden) showMore();
 });
-for (const link of document.querySelectorAll("a[href^='#']")) {
-  link.onclick = (event) => {
-    event.preventDefault(); // or the anchor would replace the view in the address
-    byId(link.hash.slice(1)).focus();
-    byId(link.hash.slice(1)).scrollIntoView();
-  };
-}
-byId("filters").addEventListener("input", ({ target }) => show({ [target.id]: target.value, open: "" }));
-addEventListener("popstate", redraw);
-addEventListener("pageshow", redraw);
+byId("filters").addEventListener("input", ({ target }) => {
+  show({ ...FROM_THE_TOP, [target.id]: target.value }, target.id === "search" ? target : null);
+});
+byId("search").addEventListener("change", () => { lastTyped = null; });
+byId("clear").onclick = () => {
+  show({ ...FROM_THE_TOP, ...Object.fromEntries(controls.map(({ id }) => [id, ""])) });
+  byId("search").focus();
+};
+byId("more").onclick = showMore;

@@ -1,0 +1,52 @@
+"""Every name that the pipeline can write into a version has a definition."""
+
+import ast
+import inspect
+import textwrap
+
+from helpers import ROOT
+
+from model.core.glossary import REFUSALS, REJECT_REASONS, RULES
+from model.core.input.drop import GIVEN, GIVEN_NONE
+from model.core.tables import SEARCHED
+from pipeline.pairs.checking import meaning
+from pipeline.pairs.mining.matching import refusal_reason
+from pipeline.pairs.templates.trees import _HUBS
+from pipeline.programs import assign, families, kinds, rewrites, steps
+from pipeline.refused import VETOED
+
+
+def strings(nodes):
+    leaves = (leaf for node in nodes for leaf in ast.walk(node) if isinstance(leaf, ast.Constant))
+    return {leaf.value for leaf in leaves if isinstance(leaf.value, str)}
+
+
+def returned(function):
+    tree = ast.parse(textwrap.dedent(inspect.getsource(function)))
+    return strings(node for node in ast.walk(tree) if isinstance(node, ast.Return))
+
+
+def test_every_rule_is_defined():
+    names = {kind.name for kind in kinds.KINDS if kind.build} | {GIVEN, SEARCHED}
+    names |= {family.name for family in families.FAMILIES} | returned(assign._paper_program)
+    assert names == RULES.keys()
+
+
+def test_every_reject_reason_is_defined():
+    reasons = [
+        node.args[0]
+        for path in (ROOT / "pipeline").rglob("*.py")
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8")))
+        if isinstance(node, ast.Call) and getattr(node.func, "id", "") == "Rejected"
+    ]
+    # A reason that is not spelt where it is raised comes from one of the tables below.
+    looked_up = sorted(ast.unparse(reason) for reason in reasons if not strings([reason]))
+    assert looked_up == ["NO_KIND", "kind.name", "reason", "reason"]
+    names = {kind.name for kind in kinds.KINDS if not kind.build} | {kinds.NO_KIND, GIVEN_NONE}
+    names |= {*steps._UNSUPPORTED, *rewrites._OUT_OF_SCOPE} | strings(reasons)
+    assert names == REJECT_REASONS.keys() and names.isdisjoint(RULES)
+
+
+def test_every_refusal_is_defined():
+    names = returned(meaning.Comparer.verdict) | returned(refusal_reason) | set(meaning._DECISIVE)
+    assert names | {reason for _, reason in _HUBS.values()} | {VETOED} == REFUSALS.keys()
