@@ -52,23 +52,27 @@ _ERA = r"(?P<era>bce?|b\.c(?:\.e)?\.?|a\.d\.?|c\.e\.?|(?-i:AD|CE))"
 _ERA_YEAR = r"(?:[1-9]\d?,\d{3}|[1-9]\d{0,4})"
 _MODERN = r"(?:1\d|20)\d\d"
 
-_MEASURE = rf"%|\+|(?: |-)?(?:{UNITS}|per ?cent|[mb]illion|strong|man|foot|met(?:er|re)|ton)\b"
+_MEASURE = (
+    rf"%|\+| ?{CURRENCY}(?! ?\d)"
+    rf"|(?: |-)?(?:{UNITS}|per ?cent|[mb]illion|strong|man|foot|met(?:er|re)|ton|USD|EUR|GBP)\b"
+)
 _COUNTED = (
     "men|women|people|children|persons|soldiers|troops|infantry|cavalry|horse|foot|militia|police"
     "|personnel|aircraft|cattle|sheep|livestock|dead|killed|wounded|injured|missing|years|per"
-    "|died|were (?:killed|wounded|captured)|of (?:them|whom|these)"
+    "|staff|crew|died|were (?:killed|wounded|captured)|of (?:them|whom|these)"
 )
 _NOT_PLURAL = (
     r"\w*(?:ss|us|is)|w?as|has|its|whereas|towards|(?:on|after)wards|perhaps|shows|marks|reports"
     "|includes|indicates|says|states|estimates|figures|seasons|elections|playoffs|censuses|series"
-    "|finals|games|olympics|levels|prices|dollars|statistics|results|floods|riots|attacks|rankings"
+    "|finals|games|olympics|levels|prices|statistics|results|floods|riots|attacks|rankings"
 )
 _NOT_A_MODIFIER = "the|an?|and|or|to|of|in|on|at|by|as|for|with|when|his|her|its|their|was|had|saw"
+_PEOPLES = "(?:[ci]ans|mans|iards|ites|men)"  # Romans, Spaniards, Frenchmen
 # What follows a quantity: a unit, or what is counted.
 _QUANTITY = (
     rf"(?:{_TO}\d[\d,]{{1,8}}\d)?(?:{_MEASURE}"
     rf"| (?:(?!(?:{_NOT_A_MODIFIER})\b)[a-z]+ )?(?:men|soldiers|troops|people)\b"
-    rf"| (?:{_COUNTED}|(?!(?:{_NOT_PLURAL})\b)(?-i:[a-z]{{3,}}s))\b)"
+    rf"| (?:{_COUNTED}|(?!(?:{_NOT_PLURAL})\b)(?-i:[a-z]{{3,}}s|[A-Z][a-z]+{_PEOPLES}))\b)"
 )
 _YEAR = (
     rf"(?:(?-i:AD|A\.D\.) (?=\d)|(?={_ERA_YEAR} ?(?:b\.?c|a\.?d|c\.?e)\.?e?\b)"
@@ -80,8 +84,14 @@ _AND_YEAR = f"(?:{_OF_YEAR})?"
 
 _IS_MEASURE = pattern(rf"(?:{_TO}\d{{4}})?(?:{_MEASURE})")
 _IS_QUANTITY = pattern(_QUANTITY)
+_LABEL = pattern(r"\b(?:suite|room|apartment|unit|box|route|highway|flight|page|resolution) $")
+_STREET = pattern(
+    r"(?-i:(?: [A-Z][a-z]*\.?){1,3} (?:Street|Avenue|Ave|Road|Rd|Boulevard|Blvd|Lane|Drive))\b"
+)
+_ROUGHLY = pattern(r"\b(?:about|around|over|roughly|approximately|at least|than|up to|with) $")
+_NAMED_PLURAL = pattern(rf" (?!(?:{_NOT_PLURAL})\b)(?-i:[A-Z][a-z]{{2,}}(?:s|ese))\b(?!')")
 _BEFORE_QUANTITY = pattern(
-    rf"(?:{CURRENCY}\s?|#|\bno\. |\b(?:per|some|nearly|almost|an estimated|lost|killed"
+    rf"(?:{CURRENCY}\s?|#|\bno\. |\b(?:USD|EUR|GBP|per|some|nearly|almost|an estimated|lost|killed"
     r"|numbered|numbering|totall?ing|result(?:ed|ing) in) "
     r"|\ban? (?:\w+ )?(?:army|force|total|population|garrison|crowd|fleet|strength|capacity) of )$"
 )
@@ -204,7 +214,10 @@ def _bare_year(match: Match) -> list[DateMention]:
     text, (start, end), year = match.string, match.span("year"), int(match["year"])
     if _follows(_BEFORE_QUANTITY, text, start) or _IS_MEASURE.match(text, end):
         return []
-    counts = _IS_QUANTITY.match(text, end)
+    if _follows(_LABEL, text, start) and not _SHORT_YEAR.match(text, end):
+        return []
+    names = _follows(_ROUGHLY, text, start) and _NAMED_PLURAL.match(text, end)  # "over 1200 Turks"
+    counts = names or _IS_QUANTITY.match(text, end) or _STREET.match(text, end)
     found = [DateMention(start, end, Date(year))]
     if 1000 <= year < 2100:
         return found if not counts or _follows(_BEFORE_YEAR, text, start) else []

@@ -16,7 +16,8 @@ _TENS = "twenty thirty forty fifty sixty seventy eighty ninety".split()
 _WORDS = {word: at for at, word in enumerate(_ONES)} | {
     word: 10 * at for at, word in enumerate(_TENS, 2)
 }
-_PARTS = {"half": 2, "third": 3, "quarter": 4, "fourth": 4, "fifth": 5, "sixth": 6, "tenth": 10}
+_DENOMINATORS = "half third fourth fifth sixth seventh eighth ninth tenth".split()
+_PARTS = {word: at for at, word in enumerate(_DENOMINATORS, 2)} | {"quarter": 4}
 _SCALES = {
     "dozen": 12,
     "hundred": 100,
@@ -29,8 +30,12 @@ _SCALES = {
 }
 _SHORT_SCALES = {"k": 10**3, "mn": 10**6, "mln": 10**6, "bn": 10**9, "bln": 10**9, "tn": 10**12}
 _MONEY_SCALES = {"m": 10**6, "b": 10**9}  # without a currency, "5m" is a length
+_FLOAT_DIGITS = 15  # that a float always keeps
 
-_AND_A_HALF = r"(?: |-)and(?: |-)(?:a|one)(?: |-)half\b"
+_AND_PART = (
+    r"(?: |-)and(?: |-)(?:(?:a|one)(?: |-)half\b"
+    r"|(?:(?:a|one|three)(?: |-)quarter|(?:one|two)(?: |-)third)s?\b(?! of\b|-down))"
+)
 _SCALE = "|".join(_SCALES)
 _VULGAR = "[¼-¾⅐-⅞]"
 
@@ -50,35 +55,48 @@ _DIGITS = (
     rf"|(?P<vulgar>(?:\d{{1,9}}\s?)?{_VULGAR})"
     rf"|(?P<decimal>(?:{_GROUPED}|\d{{1,18}})(?!\d)(?:\.\d+)?|(?<![\w.,)%\"'\]])\.\d+)"
 )
+# After these, "minus" subtracts from nothing, and brackets hold no aside.
+_AS_AMOUNT = "|".join(rf"(?<=\b{word}\s)" for word in "is are was were of to from at".split())
+_BRACKETED = rf"[\d.,]{{1,24}}(?: (?:{_SCALE}))?\)"  # as accounts write a loss
 _SIGN = (
-    r"(?<![\w%)])\u2212|(?<![^\s(\[=:$])(?<![\d%]\s)(?<!\d:)[-\u2013]"
-    r"|minus (?=\S{1,20} ?(?:°|degrees))"
+    r"(?<![\w%)])\u2212|(?<![^\s(\[=:])(?<![\d%]\s)(?<!\d:)[-\u2013]"
+    rf"|minus (?=\S{{1,20}} ?(?:°|degrees))|(?:{_AS_AMOUNT})(?:minus |\((?={CURRENCY}{_BRACKETED}))"
+    r"|(?<!-)(?<!tested\s)negative (?!(?:19|20)\d\d\b|\w+ times)"
+    rf"|\((?=[\d.,]{{1,24}}\) ?(?:%|[mb]illion))"
 )
 
 _DIGIT_WORD = "|".join(_ONES[1:10])
 _BELOW_100 = rf"(?:(?:{'|'.join(_TENS)})(?:(?: |{DASH})(?:{_DIGIT_WORD})\b)?|{'|'.join(_ONES)})\b"
+_DECIMALS = rf"(?<!\bat\sone) point(?:(?: (?:zero|oh|{_DIGIT_WORD})\b)++| {_BELOW_100})(?!-)"
+_OF_A = r"(?:(?: |-)(?:of )?an?)?"  # between a fraction and its scale
+_OF_A_SCALE = rf"(?: |-)(?:of )?an?(?: |-)(?:{_SCALE})\b"
 _SPELT = (
-    # "Three quarters" and "one third-down" are football.
-    rf"(?P<parts>(?:one|(?:{_DIGIT_WORD})(?=.\w+s\b))"
+    # "Three quarters" and "one third-down" are football, unless a scale follows.
+    rf"(?P<parts>(?:an?|{_DIGIT_WORD})(?: |-)(?:{'|'.join(_PARTS)})s?(?= of\b)(?={_OF_A_SCALE})"
+    rf"|(?:half|quarter(?= of\b))(?={_OF_A_SCALE})"
+    rf"|(?:(?:a|one)(?: |-)|three-|(?=\w+-))(?:half|quarter)(?=(?: |-)(?:{_SCALE})\b)"
+    rf"|(?:one|(?:{_DIGIT_WORD})(?=.\w+s\b))"
     rf"(?:-(?:{'|'.join(_PARTS)})| (?:third|fifth|sixth|tenth))s?\b"
     r"(?!-| (?:down|quarter|round|place)))"
-    rf"|(?P<half>half(?: |-)an?|a half|(?:a )?quarter of a)(?=(?: |-)(?:{_SCALE})\b)"
-    rf"|(?P<spelt>(?:{_BELOW_100}|a)(?: |-)hundred\b"
+    rf"|(?P<spelt>(?:(?:{_BELOW_100}|a)(?: |-)hundred\b"
     rf"(?:(?: |-)(?:and(?: |-))?(?>{_BELOW_100})(?!(?: |-)hundred))?"
-    rf"|{_BELOW_100}|a(?= (?:{_SCALE})\b))"
+    rf"|{_BELOW_100}|a(?= (?:{_SCALE})\b))(?:{_DECIMALS})?)"
 )
 _ORDINAL_ENDING = (
     r"(?:-|(?<=ty) |(?<=red) (?:and )?)"
     r"(?:first|third|fourth|fifth|sixth|seventh|eighth|ninth|(?<=-)second(?<=ty-second))\b"
     r"(?!(?: |-)(?:down|quarter|half))"
 )
-_MONEY = rf"{CURRENCY}(?:US)?|(?:USD|EUR|GBP|RM|Rs\.?|Dh)"
+_MONEY = rf"(?:US|AU|CA|HK|NZ|[ACRS])?{CURRENCY}(?:US)?|(?:USD|EUR|GBP|RM|Rs\.?|Dh)"
 
 _NUMBER = pattern(
-    rf"(?P<sign>{_SIGN})?(?:(?P<money>{_MONEY})\s?)?(?:{_DIGITS}|{_SPELT})"
-    rf"(?P<and_half>{_AND_A_HALF})?"
-    rf"(?:(?: |-)?(?P<scale>(?:hundred )?(?:{_SCALE})|{'|'.join(_SHORT_SCALES)}"
-    rf"|(?(money)[{''.join(_MONEY_SCALES)}]|(?!)))(?:(?<=ion)s)?\b)?"
+    rf"(?P<sign>{_SIGN})?"
+    rf"(?:(?P<money>{_MONEY})\s?(?P<inner_sign>(?<!\d.)[-\u2013\u2212]|\((?={_BRACKETED}))?)?"
+    rf"(?:{_DIGITS}|{_SPELT})(?P<and_part>{_AND_PART})?(?(sign)\)?|(?(inner_sign)\)?))"
+    rf"(?:(?(parts){_OF_A}|(?(ratio){_OF_A}|(?(vulgar){_OF_A})))"
+    rf"(?: |-)?(?P<scale>(?:hundred )?(?:{_SCALE})|{'|'.join(_SHORT_SCALES)}"
+    rf"|(?(money)[{''.join(_MONEY_SCALES)}]|(?!)))(?:(?<=ion)s)?\b"
+    rf"(?P<scale_part>{_AND_PART}(?!-| (?:{_SCALE})))?)?"
     # What is left of the word decides whether this was a number at all.
     rf"(?P<rest>(?<=\d)(?:\.\d+)+|\w+|(?:(?<=ty)|(?<=red)){_ORDINAL_ENDING})?"
     # Other words are passed over whole, with names such as "Q4" and "Su-24M".
@@ -86,8 +104,8 @@ _NUMBER = pattern(
 )
 _UNIT = pattern(rf"{UNITS}|[ap]m|in|per(?:cent)?|[xlthcf]")
 _JOINT = pattern(" (?:and )?")
-_BEFORE_ANSWER = pattern(rf"\+?(?:US)?(?:{_MONEY})?\s?")
-_AFTER_ANSWER = pattern(rf"\s?(?:%|per\s?cent|{CURRENCY})?")
+_BEFORE_ANSWER = pattern(rf"\+?(?:{_MONEY})?\s?")
+_AFTER_ANSWER = pattern(rf"\)?\s?(?:%|per\s?cent|{CURRENCY})?")
 
 
 class NumberMention(NamedTuple):
@@ -125,6 +143,9 @@ def written_numbers(text: str) -> list[NumberMention]:
 def parse_number(text: str) -> float | None:
     """The value of a text that is one number, with or without a currency or a percent sign."""
     text = text.strip()
+    if re.fullmatch(r"\((?!\d{4}\))[^()]*\d[^()]*\)", text):  # alone, brackets are no aside
+        loss = parse_number(text[1:-1])
+        return loss and -abs(loss)
     found = written_numbers(text)
     if len(found) != 1 or re.fullmatch(r"\d+,\d\d?", text):  # alone, "1,5" may be a list
         return None
@@ -134,7 +155,13 @@ def parse_number(text: str) -> float | None:
 
 
 def format_number(value: float) -> str:
-    return f"{value:.5f}".rstrip("0").rstrip(".")
+    """In full, without a float's noise. A fraction that never ends is rounded: 0.66667."""
+    digits = Decimal(repr(float(value)))
+    if not float(value).is_integer() and len(digits.as_tuple().digits) > _FLOAT_DIGITS:
+        digits = Decimal(f"{round(value, 11):.{_FLOAT_DIGITS}g}")
+        if digits != round(digits, 8) or len(digits.as_tuple().digits) == _FLOAT_DIGITS:
+            digits = round(digits, max(5, 4 - digits.adjusted()))
+    return f"{digits.normalize() + 0:f}"
 
 
 def _read(text: str) -> list[_Written]:
@@ -159,11 +186,13 @@ def _terms(text: str) -> Iterator[_Written]:
         form = next((form for form in _FORMS if match[form]), None)
         if not form or (match["rest"] and not _is_unit(match)):
             continue
-        value = _FORMS[form](match[form].lower()) + Decimal("0.5") * bool(match["and_half"])
-        value = -value if match["sign"] else value
-        start = match.start("sign" if match["sign"] else form)
-        figure = NumberMention(start, max(match.end(form), match.end("and_half")), float(value))
-        spelt = form in ("parts", "half", "spelt")
+        value = _FORMS[form](match[form].lower())
+        value += sum(_parts(part.lower()) for part in match.group("and_part", "scale_part") if part)
+        sign = "sign" if match["sign"] else "inner_sign"
+        value = -value if match[sign] else value
+        start = match.start(sign if match[sign] else form)
+        figure = NumberMention(start, max(match.end(form), match.end("and_part")), float(value))
+        spelt = form in ("parts", "spelt")
         if not match["scale"]:
             yield _Written(figure, None, figure, spelt)
             continue
@@ -171,7 +200,8 @@ def _terms(text: str) -> Iterator[_Written]:
         for word in match["scale"].lower().split():
             size *= (_SCALES | _SHORT_SCALES | _MONEY_SCALES)[word]
         scale = NumberMention(*match.span("scale"), size)
-        yield _Written(figure, scale, NumberMention(start, scale.end, float(value * size)), spelt)
+        whole = NumberMention(start, max(scale.end, match.end("scale_part")), float(value * size))
+        yield _Written(figure, scale, whole, spelt)
 
 
 def _is_unit(match: re.Match[str]) -> bool:
@@ -182,15 +212,18 @@ def _is_unit(match: re.Match[str]) -> bool:
 
 
 def _spelt(text: str) -> Decimal:
+    whole, _, decimals = text.partition("point")
     total = 0
-    for word in re.findall("[a-z]+", text):
+    for word in re.findall("[a-z]+", whole):
         total = total * 100 if word == "hundred" else total + _WORDS.get(word, word == "a")
-    return Decimal(total)
+    spoken = re.findall(_BELOW_100 + "|oh", " ".join(decimals.split()))
+    return Decimal(f"{total}.{''.join(str(_spelt(word)) for word in spoken)}")
 
 
 def _parts(text: str) -> Decimal:
-    count, part = re.findall("[a-z]+", text)
-    return Decimal(_WORDS[count]) / _PARTS[part.removesuffix("s")]
+    """Of "two-thirds", "half", or "and a quarter"."""
+    *_, count, part = "one", *re.findall("[a-z]+", text)
+    return Decimal(_WORDS.get(count, 1)) / _PARTS[part.removesuffix("s")]
 
 
 def _ratio(text: str) -> Decimal:
@@ -206,5 +239,4 @@ _FORMS = {
     "ratio": _ratio,
     "vulgar": lambda text: Decimal(text[:-1] or 0) + Decimal(unicodedata.numeric(text[-1])),
     "parts": _parts,
-    "half": lambda text: Decimal("0.25" if "quarter" in text else "0.5"),
 }

@@ -7,6 +7,7 @@ from model.core.mentions import (
     Date,
     find_dates,
     find_numbers,
+    format_number,
     parse_date,
     parse_number,
     written_numbers,
@@ -42,6 +43,19 @@ weeks 1,2,3 and weeks 4,5 and 6 | 1 2 3 4 5 6
 7½ sacks, 8&#189; minutes, ¾ mile, 2 1/2 years, 3/4 of them | 7.5 8.5 0.75 2.5 0.75
 going 2/3 for 42 yards with 2:30 left | 2 3 42 2 30
 51&#160;yards&#8212;the last.:221-223 It | 51
+three quarters of a million, a third of a billion | 0.75 750000 0.33333 333333333.33333
+half of a million, a quarter-million, ¾ of a million | 0.5 500000 0.25 250000 0.75 750000
+half a dozen, 1/4 of a million, one of a million | 6 0.25 250000 1 1 1000000
+in the fourth quarter a dozen left, the third million | 12
+a million and a half, a dozen and a half, two and a quarter | 1.5 1500000 18 2.25
+in 1990 and a quarter of them, by 7 and a third touchdown | 1990 7
+three point five percent, zero point oh four, two point twenty-five | 3.5 0.04 2.25
+one point two five million, at one point three teams led | 1.25 1250000 1 3
+negative $64.5 million, negative 3%, it was minus 4 | -64.5 -64500000 -3 -4
+tested negative 3 times, negative 2019 results, sales minus $40 | 3 2019 40
+-US$40 million, $-3,500, €-7, 5€-10€ | -40 -40000000 -3500 -7 5 10
+$(2,500), $ (1.5) million, (3.2)%, it was ($8) | -2500 -1.5 -1500000 -3.2 -8
+3,000 euros ($3,500), the Irish (3.2%), step (3) | 3000 3500 3.2 3
 """
 DATES = """
 from May to August 2017 | May 2017; August 2017
@@ -75,6 +89,11 @@ on 15 March 44 BC, in AD 14, 476 A.D. and 5,700 BCE | 15 March 44 BC; 14; 476; 5
 He left in 218 BC and won in 216. It was found in 1920. | 218 BC; 216 BC; 1920
 from 27 BC to 14 AD | 27 BC; 14
 a pass&#8212;the last of the 6th AD |
+at 1420 Alder Street, Suite 1200, on Flight 1549, in room 1408 |
+the Grill Room 1876-81 | 1876; 1881
+about 1200 Spaniards, over 1500 Turks, he led 1100 Romans |
+paid 1500 dollars, 1200 EUR, USD 1999 or 1800 € to 1300 staff |
+In 1200 Spaniards came, in 2010 dollars, the 2007 Patriots, about 1250 | 1200; 2010; 2007; 1250
 """
 
 
@@ -84,7 +103,7 @@ def rows(table):
 
 @pytest.mark.parametrize(("text", "values"), rows(NUMBERS))
 def test_numbers(text, values):
-    assert [mention.value for mention in find_numbers(text)] == list(map(float, values.split()))
+    assert [format_number(mention.value) for mention in find_numbers(text)] == values.split()
 
 
 @pytest.mark.parametrize(("text", "dates"), rows(DATES))
@@ -107,11 +126,25 @@ def test_each_reading_has_its_own_characters():
     [
         *{"45%": 45, "$1,200": 1200, "-5": -5, ".5": 0.5, "45-yard": 45, "+3": 3}.items(),
         *{"Twenty-three": 23, "1.5 million": 1.5e6, "4.5 percent": 4.5, "US$7": 7}.items(),
+        *{"($3,500)": -3500, "$-3,500": -3500, "(3.2)%": -3.2, "(1990)": None}.items(),
         *dict.fromkeys(["1,5", "21-17", "5 men", "5km", "nan", "1e5", "9" * 400, "a", ""]).items(),
     ],
 )
 def test_gold_answers(text, value):
     assert Answer(spans=(text,)).value == value
+
+
+@pytest.mark.parametrize(
+    ("value", "text"),
+    [
+        *{4e-06: "0.000004", 0.0123456: "0.0123456", 1.5e-13: "0.00000000000015"}.items(),
+        *{1e21: "1" + "0" * 21, 2.0**53: "9007199254740992", -0.0: "0", 100: "100"}.items(),
+        *{0.1 + 0.2: "0.3", 100.0123456 - 100: "0.0123456", 0.3 - 0.1 - 0.2: "0"}.items(),
+        *{2 / 3: "0.66667", -2e6 / 3: "-666666.66667"}.items(),
+    ],
+)
+def test_a_number_is_printed_in_full_without_noise(value, text):
+    assert format_number(value) == text
 
 
 def test_what_is_printed_is_read_back():
