@@ -4,14 +4,13 @@ from model.core.errors import InputError
 
 MAX_FILE_BYTES = 1 << 30
 MAX_PASSAGE_CHARS = 30_000
+MAX_PASSAGE_MENTIONS = 2_000  # numbers, or words in dates: the modules hold every pair of them
 MAX_QUESTION_CHARS = 2_000
 MAX_QUESTIONS_PER_PASSAGE = 1_000
 MAX_PROGRAM_DEPTH = 12
 MAX_PROGRAM_NODES = 64
 LARGEST_COUNT = 50  # that `count` gives, unless a run's settings say otherwise
-# The modules' memory grows with the square of these.
 MAX_PASSAGE_WORDPIECES = 8_000
-MAX_PASSAGE_MENTIONS = 2_000  # wordpieces of numbers, or of dates
 
 
 def check_limit(place: object, size: int, limit: int, unit: str) -> None:

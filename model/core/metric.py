@@ -4,11 +4,14 @@ import re
 import string
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from model.core.tables import Question
+from model.core.mentions import UNKNOWN, Date, find_dates, format_number
+from model.core.tables import Answer, Question
+from model.core.text import states
 
 Strings = Sequence[str]  # one answer: a single string, or several spans
 
@@ -65,14 +68,41 @@ def compare(prediction: Strings, gold: Strings) -> tuple[float, float]:
     return float(np.round(aligned / max(overlap.shape), 2)), float(exact)
 
 
+def compare_by_value(prediction: Strings, gold: Answer) -> tuple[float, float]:
+    """As `compare`, which takes -5 for 5, 12.5% for 125, 12E4 for 120000, and "A" for nothing."""
+    first, *others = gold.strings
+    if first in gold.spans and not others and (_is_number(first) or not normalize(first)):
+        written = states(" ".join(prediction).lower(), first.lower())
+        return compare(prediction, gold.strings) if written else (0.0, 0.0)
+    ours, theirs = _value(prediction), _value(gold.strings)
+    if ours is not None and ours == theirs:
+        return 1.0, 1.0
+    other_number = isinstance(ours, Decimal) and isinstance(theirs, Decimal)
+    return (0.0, 0.0) if other_number else compare(prediction, gold.strings)
+
+
+def _value(answer: Strings) -> Decimal | Date | None:
+    """The number or the date that an answer is, if it is nothing more."""
+    text = answer[0] if len(answer) == 1 else ""
+    if re.fullmatch(r"-?\d+(\.\d+)?", text):
+        return Decimal(text)
+    if (number := Answer(text).value) is not None:
+        return Decimal(format_number(number))
+    whole = (date for *span, date in find_dates(text) if span == [0, len(text)])
+    return next((date for date in whole if date.month != UNKNOWN), None)
+
+
 def score(questions: Iterable[Question], predictions: Mapping[str, Strings]) -> Score:
     """Each question takes its best gold answer. One without a prediction scores zero."""
     f1 = em = 0.0
     count = 0
     for question in questions:
         count += 1
-        if question.question_id in predictions:
-            results = [compare(predictions[question.question_id], g) for g in question.golds]
+        if (ours := predictions.get(question.question_id)) is not None:
+            results = [
+                compare_by_value(ours, gold) if question.by_value else compare(ours, gold.strings)
+                for gold in question.answers
+            ]
             f1 += max((result[0] for result in results), default=0.0)
             em += max((result[1] for result in results), default=0.0)
     scale = 100 / max(count, 1)

@@ -72,10 +72,15 @@ class Question:
     repeat_of: str | None = None  # the first question with the same words on the same passage
     answer: Answer = Answer()
     validated_answers: tuple[Answer, ...] = ()
+    by_value: bool = False  # its numbers are scored by value, and not by DROP's official rule
+
+    @property
+    def answers(self) -> list[Answer]:
+        return [gold for gold in (self.answer, *self.validated_answers) if gold.strings]
 
     @property
     def golds(self) -> list[tuple[str, ...]]:
-        return [gold.strings for gold in (self.answer, *self.validated_answers) if gold.strings]
+        return [gold.strings for gold in self.answers]
 
 
 @dataclass(frozen=True)

@@ -55,6 +55,12 @@ def passage_identity(text: str) -> str:
     return hashlib.sha256("".join(visible).encode()).hexdigest()[:16]
 
 
+def states(text: str, phrase: str) -> bool:
+    """Whether the text has the phrase as it is written, and not inside a word or a number."""
+    whole = rf"(?<!\w)(?<!\d[.,]){re.escape(tidy(phrase))}(?!\w|[.,]\d)"
+    return bool(re.search(whole, tidy(text)))
+
+
 def tokenize(text: str) -> list[Token]:
     return [Token(match[0], *match.span()) for match in _TOKEN.finditer(plain(text))]
 

@@ -7,6 +7,7 @@ from pathlib import Path, PurePosixPath
 
 from model.core.errors import InputError, first_line
 from model.core.files import cached_sha256, check_size, follow_umask, read_bytes
+from model.core.input.records import Record, parse_records, require_column
 
 RETRIES = 2
 
@@ -48,6 +49,13 @@ class DataFile:
         if self.download and not self.path.exists():
             _fetch(self.download, self.path)
         return _read_member(self.path, self.member) if self.member else read_bytes(self.path)
+
+    def records(self, *columns: str) -> list[Record]:
+        """Those that are not empty. The file is refused if it lacks one of the `columns`."""
+        records = parse_records(self.read(), self, self.suffix, columns, self.encoding)
+        for column in columns:
+            require_column(records, self, column)
+        return records
 
 
 def _fetch(download: Download, path: Path) -> None:

@@ -4,11 +4,10 @@ from collections.abc import Iterable
 from typing import Any
 
 from model.core.errors import InputError
-from model.core.input.drop import BadRecord, SetAside, as_text
+from model.core.input.drop import BadRecord, SetAside, as_text, setting_aside
 from model.core.tables import Question
 from model.core.text import tidy
 from pipeline.sources.datafile import DataFile
-from pipeline.sources.records import read_records
 
 UNMATCHED = "no_such_question"
 
@@ -25,11 +24,11 @@ def read_decompositions(
     decompositions: dict[str, str] = {}
     set_aside = []
     for file in files:
-        records = read_records(file, ("question_id", "decomposition"))
+        records = file.records("question_id", "decomposition")
         if not records:
             set_aside.append(SetAside(str(file), "row 2", "empty_file", "the file has no rows"))
         for place, record in records:
-            try:
+            with setting_aside(set_aside, file, place):
                 question_id = tidy(as_text(record.get("question_id"), "question_id"))
                 decomposition = tidy(as_text(record.get("decomposition"), "decomposition"))
                 if not question_id:
@@ -41,13 +40,9 @@ def read_decompositions(
                     raise BadRecord("no_decomposition", "its id or 'decomposition' is incomplete")
                 if questions is not None:
                     _check_words(record, asked.get(key))
-            except BadRecord as bad:
-                set_aside.append(SetAside(str(file), place, *bad.args))
-                continue
-            if decompositions.setdefault(key, decomposition) != decomposition:
-                raise InputError(
-                    f"{file}: {place}: {question_id} already has another decomposition; keep one"
-                )
+                if decompositions.setdefault(key, decomposition) != decomposition:
+                    why = f"{question_id} already has another decomposition; keep one"
+                    raise InputError(f"{file}: {place}: {why}")
     return decompositions, set_aside
 
 

@@ -2,10 +2,11 @@
 
 from dataclasses import replace
 
+from model.core.errors import InputError
 from model.core.input.drop import Corpus, SetAside
 from model.core.input.layouts import parse_questions
 from model.core.tables import TEST, TRAIN, Question
-from model.core.text import tidy
+from model.core.text import passage_identity, tidy
 from pipeline.sources.datafile import DataFile
 
 RENAMED = "+"  # added to an id that is already taken
@@ -20,7 +21,7 @@ def read_corpus(train: list[DataFile], test: list[DataFile]) -> Corpus:
     for split, file in [*((TEST, file) for file in test), *((TRAIN, file) for file in train)]:
         part = read_questions(file, split)
         corpus.set_aside += part.set_aside
-        texts = {passage_id: tidy(text) for passage_id, text in part.passages.items()}
+        texts = {key: passage_identity(text) for key, text in part.passages.items()}
         if split == TEST:
             test_texts.update(texts.values())
         for question in part.questions:
@@ -46,13 +47,14 @@ def read_corpus(train: list[DataFile], test: list[DataFile]) -> Corpus:
             repeat_of = first_id if first_id != question_id else None
             by_id[question_id] = replace(question, question_id=question_id, repeat_of=repeat_of)
     corpus.questions = sorted(by_id.values(), key=lambda question: question.split == TEST)
+    if train and corpus.questions[0].split == TEST:
+        raise InputError(f"{train[0]}: every passage is in {test[0]} too; none is left to train on")
     return corpus
 
 
 def read_questions(file: DataFile, split: str) -> Corpus:
-    return parse_questions(
-        file.read(), str(file), file.suffix, held_out=split == TEST, encoding=file.encoding
-    )
+    held_out = split == TEST or file.path.name.startswith("validation")  # as the hub names dev
+    return parse_questions(file.read(), str(file), file.suffix, (), held_out, file.encoding)
 
 
 def _is_copy(question: Question, earlier: Question | None) -> bool:

@@ -4,11 +4,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from model.core.files import parse_json
-from model.core.input.drop import BadRecord, SetAside, required_text
+from model.core.input.drop import BadRecord, SetAside, required_text, setting_aside
 from model.core.input.layouts import squad_records
 from model.core.text import Span, plain, tidy
 from pipeline.sources.datafile import DataFile
-from pipeline.sources.records import HUB_SUFFIXES, read_records
 
 
 @dataclass(frozen=True)
@@ -19,18 +18,17 @@ class SquadQuestion:
 
 
 def read_squad(files: list[DataFile]) -> tuple[list[SquadQuestion], list[SetAside]]:
-    questions, set_aside = [], []
+    questions = []
+    set_aside: list[SetAside] = []
     for file in files:
         records = (
-            read_records(file, ("context", "question", "answers"))
-            if file.suffix in HUB_SUFFIXES
+            file.records("context", "question", "answers")
+            if file.suffix in (".parquet", ".jsonl")
             else squad_records(parse_json(file.read(), file), file)
         )
         for place, record in records:
-            try:
+            with setting_aside(set_aside, file, place):
                 questions.append(_question(record))
-            except BadRecord as bad:
-                set_aside.append(SetAside(str(file), place, *bad.args))
     return list(dict.fromkeys(questions)), set_aside
 
 

@@ -1,6 +1,7 @@
 """Answers as other layouts and spreadsheets write them, turned into DROP's."""
 
 import ast
+import math
 import re
 from contextlib import suppress
 from datetime import date, datetime, timedelta
@@ -8,31 +9,39 @@ from decimal import Decimal
 from typing import Any
 from unicodedata import normalize
 
-from model.core.input.drop import BadRecord, as_text
-from model.core.mentions import MONTHS, UNKNOWN, find_dates, format_number
-from model.core.text import tidy
+from model.core.input.drop import MISSING, BadRecord, as_text
+from model.core.mentions import MONTHS, UNKNOWN, find_dates, format_number, parse_number
+from model.core.text import states, tidy
 
 Typed = dict[str, Any]  # an answer in DROP's layout
 
 _SIGNED = r"(?P<sign>[-\u2212]?)[$€£]? ?(?P<digits>{})(?: ?[%$€£])?"
 _POINT = re.compile(
-    _SIGNED.format(r"(?:[1-9]\d{0,2}(?:[, ']\d{3})+|\d+)(?:\.\d+)?(?:[eE][-+]?\d\d?)?|\.\d+")
+    _SIGNED.format(
+        r"(?:[1-9]\d{0,2}(?:[, ']\d{3})+|\d+)(?:\.\d+(?:[eE][-+]?\d\d?)?|[eE][-+]\d\d?)?|\.\d+"
+    )
 )
 _COMMA = re.compile(
     _SIGNED.format(r"(?:[1-9]\d{0,2}(?:[. ']\d{3})+|\d+),\d+|\d{1,3}(?:\.\d{3}){2,}")
 )
+_PLAIN = re.compile(r"\d+(?:\.\d+)?")
 _DATE_FORMS = [
     separator.join(parts)
     for separator in "-/. "
     for year in ("%Y", "%y")
     for parts in (("%Y", "%m", "%d"), ("%d", "%m", year), ("%m", "%d", year), ("%d", "%b", year))
 ]
-_ARRAY = re.compile(r"array\((\[[^]]*\])(?:,\s*dtype=\w+)?\)")  # how NumPy prints a list
+# NumPy prints array(['a', 'b'], dtype=object), or ['a' 'b']. Strings are matched to pass them over.
+_NUMPY = re.compile(
+    r"""(?P<string>'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")(?P<gap>\s+(?=['"]))?|array|,\s*dtype=[^)]*"""
+)
 _DAY_ZERO = date(1899, 12, 30)  # of a spreadsheet, which may save a date as a count of days
 
 
-def flat_answers(record: dict[str, Any], passage: str) -> dict[str, Any]:
+def flat_answers(record: dict[str, Any], passage: str, semicolons: bool) -> dict[str, Any]:
     """A list under `answer` is one answer's spans. Under `answers` it holds alternatives."""
+    if semicolons:
+        _check_unambiguous(record, passage)
     alternatives = _unpacked(record.get("answers"), passage)
     if isinstance(alternatives, dict):
         alternatives = alternatives.get("text", [alternatives])
@@ -45,7 +54,7 @@ def flat_answers(record: dict[str, Any], passage: str) -> dict[str, Any]:
     return {"answer": next(iter(found), None), "validated_answers": found[1:]}
 
 
-def check_unambiguous(record: dict[str, Any], passage: str) -> None:
+def _check_unambiguous(record: dict[str, Any], passage: str) -> None:
     """For a file that may come from where 1.234 is a thousand times 1,234."""
     for text in (tidy(record.get(key) or "") for key in ("answer", "answers")):
         if re.fullmatch(_SIGNED.format(r"[1-9]\d{0,2}[.,]\d{3}"), text) and text not in passage:
@@ -56,24 +65,29 @@ def check_unambiguous(record: dict[str, Any], passage: str) -> None:
             raise BadRecord("ambiguous_answer", why)
 
 
-def hub_answers(record: Any, merged: bool) -> dict[str, Any]:
+def hub_answers(cell: Any, merged: bool) -> dict[str, Any]:
     """Rebuild typed answers from the flat lists of the Hugging Face copy of DROP.
 
-    In dev the lists merge all annotators, so two spans may be one answer or two: accept both.
+    In dev the lists merge all annotators, so two spans in a row may be one answer or two.
+    Only an entry that is a whole answer either way is kept.
     """
+    lists = _unpacked(cell, "") or {}
     try:
-        entries = [
-            (kind, as_text(text, "spans"))
-            for kind, text in zip(record.get("types", []), record.get("spans", []), strict=True)
-        ]
-    except (AttributeError, TypeError, ValueError) as error:
+        texts = [as_text(text, "spans") for text in lists.get("spans", [])]
+        entries = list(zip(lists.get("types", []), texts, strict=True))
+    except (AttributeError, TypeError, ValueError):
         raise BadRecord(
             "bad_answer", "'answers_spans' needs parallel 'spans' and 'types'"
-        ) from error
-    singles = [_hub_answer(kind, text) for kind, text in entries]
-    spans = list(dict.fromkeys(text for kind, text in entries if kind == "span"))
-    answer = {"spans": spans} if entries and entries[0][0] == "span" else next(iter(singles), None)
-    return {"answer": answer, "validated_answers": singles if merged else []}
+        ) from None
+    if not merged and all(kind == "span" for kind, _ in entries):
+        return {"answer": {"spans": texts}}
+    spans = [text.lower() if kind == "span" else None for kind, text in entries]
+    whole = [
+        _hub_answer(*entries[at])
+        for at, span in enumerate(spans)
+        if span is None or set(spans[max(at - 1, 0) : at + 2]) <= {span, None}
+    ]
+    return {"answer": next(iter(whole), None), "validated_answers": whole[1:]}
 
 
 def _hub_answer(kind: str, text: str) -> Typed:
@@ -93,10 +107,9 @@ def _unpacked(cell: Any, passage: str) -> Any:
         or cell in passage
     ):
         return cell
+    source = _NUMPY.sub(lambda m: (m["string"] or "") + "," * bool(m["gap"]), cell.strip())
     try:
-        if re.search(r"""['"]\s+['"]""", cell):  # Python would join the two strings
-            raise ValueError
-        return ast.literal_eval(_ARRAY.sub(r"\1", cell.strip()))
+        return ast.literal_eval(source)
     except (MemoryError, RecursionError, SyntaxError, TypeError, ValueError):
         raise BadRecord("bad_answer", f"its answer {cell!r:.40} is no JSON list") from None
 
@@ -110,19 +123,33 @@ def _readings(answer: Any, passage: str) -> list[Typed]:
         return [{"spans": spans}] if spans[1:] else _readings("".join(spans), passage)
     written = str(answer) if isinstance(answer, date | Decimal) else as_text(answer, "answer")
     written = normalize("NFC", written.strip())
-    text, stated = tidy(written), tidy(passage)
-    if text not in stated and (day := _date(text, passage)):
+    text = tidy(written)
+    stated = any(map(str.isalnum, text)) and states(passage, text)
+    if not stated and MISSING.fullmatch(text):
+        return []
+    if not stated and (day := _date(text, passage)):
         return [{"date": {"day": day.day, "month": MONTHS[day.month - 1], "year": day.year}}]
-    if text not in stated and (partial := _partial_date(text, passage)):
+    if not stated and (partial := _partial_date(text, passage)):
         return [partial]
-    if number := _number(text):
-        # The metric tells "12.5%" from "12.5", and a run may point at the one or compute the other.
-        has_unit = text in stated and re.search("[%$€£]", text)
+    if stated and _is_label(text, passage):
+        return [{"spans": [written]}]
+    if number := _number(text, stated):
+        # A run may point at "12.5%", or compute 12.5.
+        has_unit = stated and re.search("[%$€£]", text)
         return [{"number": number}, *([{"spans": [written]}] if has_unit else [])]
     spans = [span.strip() for span in written.split(";")]
-    if text in stated or not all(span and tidy(span) in stated for span in spans):
+    if stated or not all(span and tidy(span) in tidy(passage) for span in spans):
         spans = [written]
-    return [{"spans": spans}] if text else []
+    return [{"spans": spans}]
+
+
+def _is_label(text: str, passage: str) -> bool:
+    """Words such as "$140 million", or a numeral whose zeros matter: 007, version 3.10."""
+    if not _PLAIN.fullmatch(text):
+        return any(map(str.isalpha, text))
+    twins = {other for other in _PLAIN.findall(passage) if Decimal(other) == Decimal(text)}
+    numbered = re.search(rf"(?i)\b(?:version|release|section|clause)s? {re.escape(text)}", passage)
+    return bool(re.match(r"0\d", text) or ("." in text and (numbered or len(twins) > 1)))
 
 
 def _date(text: str, passage: str) -> date | None:
@@ -131,7 +158,10 @@ def _date(text: str, passage: str) -> date | None:
     readings = {_DAY_ZERO + timedelta(int(text))} if is_count else set()
     for form in _DATE_FORMS if re.match(r"\d+[-/. ]\w+[-/. ]\d", text) else ():
         with suppress(ValueError):
-            readings.add(datetime.strptime(re.sub(r"[ T]0?0:00[:.0]*Z?$", "", text), form).date())
+            day = datetime.strptime(re.sub(r"[ T]0?0:00[:.0]*Z?$", "", text), form).date()
+            readings.add(day)
+            if "%y" in form:  # which does not say the century
+                readings.add(day.replace(year=day.year + (100 if day.year < 2000 else -100)))
     dates = {mention.value for mention in find_dates(passage)} if readings else set()
     stated = {day for day in readings if (day.year, day.month, day.day) in dates}
     readings = stated if stated or is_count else readings
@@ -163,13 +193,22 @@ def _partial_date(text: str, passage: str) -> Typed | None:
     return {"date": dict(zip(("day", "month", "year"), meant.pop(), strict=True))}
 
 
-def _number(text: str) -> str | None:
+def _number(text: str, stated: bool) -> str | None:
     """A numeral without its grouping and unit. "1,234" is English, and "12,5" cannot be."""
+    if re.fullmatch(r"\d\.\d{5}E\+\d\d", text):
+        why = (
+            f"its answer '{text}' looks like a number that a spreadsheet cut; write all its digits"
+        )
+        raise BadRecord("ambiguous_answer", why)
     if match := _POINT.fullmatch(text):
         digits = re.sub("[, ']", "", match["digits"])
     elif match := _COMMA.fullmatch(text):
         digits = re.sub("[. ']", "", match["digits"]).replace(",", ".")
     else:
-        return None
-    exact = digits if digits.isdigit() else format_number(float(digits))
-    return f"-{exact}" if match["sign"] else exact
+        value = parse_number(text) if re.search(r"\d", text) else None
+        return None if value is None else format_number(value)
+    if not stated and not digits.isdigit():
+        # A computed cell may hold a float's noise, as in 0.30000000000000004.
+        short = format_number(float(digits))
+        digits = short if math.isclose(float(short), float(digits), rel_tol=1e-14) else digits
+    return f"{'-' if match['sign'] else ''}{Decimal(digits):f}"

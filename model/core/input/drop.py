@@ -1,23 +1,26 @@
 """Reading files in DROP's layout."""
 
 import math
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from decimal import Decimal
 from typing import Any
 
 from model.core import language
 from model.core.errors import InputError
-from model.core.limits import (
-    MAX_PASSAGE_CHARS,
-    MAX_QUESTION_CHARS,
-    MAX_QUESTIONS_PER_PASSAGE,
-    check_limit,
-)
-from model.core.mentions import format_number
+from model.core.input.sizes import check_asked, check_passage, check_question
 from model.core.tables import Answer, AnswerDate, Question
 
 GIVEN = "given"  # the `program_rule` of a program that came with its question
 NO_PROGRAM = "none"  # how a user says that a question has no program
 GIVEN_NONE = "given_none"  # the `reject_reason` of such a question
+# How spreadsheets, databases, R and pandas write a value that is missing.
+MISSING = re.compile(
+    r"(?i:#?n/?a|n\.a\.|nan|<na>|null|#(?:value|ref|div/0|num|null|spill|calc|error)!|#name\?)"
+    r"|None|NaT|\\N|#{3,}|[-\u2013\u2014.?]*"
+)
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,15 @@ class BadRecord(Exception):
     """Raised with a reason to count and a detail to show."""
 
 
+@contextmanager
+def setting_aside(records: list[SetAside], file: object, place: str) -> Iterator[None]:
+    """A BadRecord ends the block, and joins the `records`."""
+    try:
+        yield
+    except BadRecord as bad:
+        records.append(SetAside(str(file), place, *bad.args))
+
+
 @dataclass
 class Corpus:
     passages: dict[str, str] = field(default_factory=dict)
@@ -44,11 +56,7 @@ class Corpus:
     set_aside: list[SetAside] = field(default_factory=list)
 
 
-def parse_drop(document: Any, name: str, ignored: tuple[str, ...] = ()) -> Corpus:
-    """Check a decoded DROP file. Bad records are set aside; a wrong file is refused.
-
-    The `ignored` keys of a question are read as absent.
-    """
+def parse_drop(document: Any, name: str, ignored: tuple[str, ...]) -> Corpus:
     if not isinstance(document, dict) or not any(map(_is_passage, document.values())):
         raise InputError(
             f"{name}: not in DROP's layout: expected passage ids that map to "
@@ -57,32 +65,17 @@ def parse_drop(document: Any, name: str, ignored: tuple[str, ...] = ()) -> Corpu
     corpus = Corpus()
     for passage_id, entry in document.items():
         place = f"passage {passage_id}"
-        try:
+        with setting_aside(corpus.set_aside, name, place):
             if not _is_passage(entry):
                 raise BadRecord("bad_passage", "it needs a 'passage' and a list of 'qa_pairs'")
-            passage = required_text(entry, "passage")
-        except BadRecord as bad:
-            corpus.set_aside.append(SetAside(name, place, *bad.args))
-            continue
-        check_limit(f"{name}: {place}", len(passage), MAX_PASSAGE_CHARS, "characters")
-        check_limit(
-            f"{name}: {place}", len(entry["qa_pairs"]), MAX_QUESTIONS_PER_PASSAGE, "questions"
-        )
-        corpus.passages[passage_id] = passage
-        for number, record in enumerate(entry["qa_pairs"], start=1):
-            where = f"{place}, question {number}"
-            try:
-                question = checked_question(record, passage_id, number, ignored)
-            except BadRecord as bad:
-                corpus.set_aside.append(SetAside(name, where, *bad.args))
-                continue
-            check_limit(
-                f"{name}: {where}", len(question.question), MAX_QUESTION_CHARS, "characters"
-            )
-            corpus.questions.append(question)
-    if not corpus.questions:
-        cause = corpus.set_aside[0] if corpus.set_aside else f"{name}: every 'qa_pairs' is empty"
-        raise InputError(f"{cause}; no usable question is left")
+            corpus.passages[passage_id] = required_text(entry, "passage")
+            check_passage(f"{name}: {place}", corpus.passages[passage_id])
+            check_asked(f"{name}: {place}", len(entry["qa_pairs"]))
+            for number, record in enumerate(entry["qa_pairs"], start=1):
+                where = f"{place}, question {number}"
+                with setting_aside(corpus.set_aside, name, where):
+                    check_question(f"{name}: {where}", required_text(record, "question"))
+                    corpus.questions.append(checked_question(record, passage_id, number, ignored))
     return corpus
 
 
@@ -95,7 +88,7 @@ def as_text(value: Any, key: str) -> str:
     if value is None or type(value) is int:
         return "" if value is None else str(value)
     if type(value) is float and math.isfinite(value):
-        return format_number(value) if value.is_integer() else str(value)
+        return f"{Decimal(repr(value)).normalize():f}"
     raise BadRecord("bad_field", f"'{key}' should be text, not {value!r:.40}")
 
 
@@ -113,15 +106,12 @@ def checked_program(text: str) -> language.Node:
         raise BadRecord("bad_program", f"its program: {error}") from error
 
 
-_BLANKS = ("", "null", "na", "n/a", "nan")  # as databases, R and pandas write an empty cell
-
-
 def given_program(record: dict[str, Any]) -> str | None:
     """A record's checked program, or NO_PROGRAM. None where it leaves that to the rules."""
     text = as_text(record.get("program"), "program").strip()
     if text.lower() == NO_PROGRAM:
         return NO_PROGRAM
-    return None if text.lower() in _BLANKS else str(checked_program(text))
+    return None if MISSING.fullmatch(text) else str(checked_program(text))
 
 
 def with_program(question: Question, program: str) -> Question:

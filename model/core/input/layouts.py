@@ -2,21 +2,22 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable
+from dataclasses import replace
 from typing import Any
 from unicodedata import normalize
 
 from model.core.errors import InputError
 from model.core.files import digest, parse_json
-from model.core.input.answers import check_unambiguous, flat_answers, hub_answers
+from model.core.input.answers import flat_answers, hub_answers
 from model.core.input.drop import (
+    MISSING,
     BadRecord,
     Corpus,
-    SetAside,
     as_text,
     checked_question,
     parse_drop,
     required_text,
+    setting_aside,
 )
 from model.core.input.records import (
     CSV_SUFFIXES,
@@ -29,13 +30,8 @@ from model.core.input.records import (
     require_column,
     tidy_records,
 )
-from model.core.limits import (
-    MAX_PASSAGE_CHARS,
-    MAX_QUESTION_CHARS,
-    MAX_QUESTIONS_PER_PASSAGE,
-    check_limit,
-)
-from model.core.text import tidy
+from model.core.input.sizes import check_asked, check_passage, check_question
+from model.core.text import passage_identity, tidy
 
 # A flat table's columns, each with its other spellings.
 _COLUMNS = {
@@ -45,6 +41,7 @@ _COLUMNS = {
     "passage_id": ("passage_id", "section_id"),
 }
 _KNOWN = [*(name for names in _COLUMNS.values() for name in names), "answer", "answers", "program"]
+_JSON_LINES = re.compile(r"\s*\{.*\}\s*\n\s*\{")  # which no single document begins with
 
 
 def parse_questions(
@@ -55,29 +52,22 @@ def parse_questions(
     held_out: bool = True,
     encoding: str = "",
 ) -> Corpus:
-    """Bad records are set aside; a wrong file is refused. `ignored` is as for `parse_drop`."""
-    if suffix in TABLE_SUFFIXES:
+    """Bad records are set aside; a wrong file is refused. The `ignored` keys are read as absent."""
+    text = "" if suffix == ".parquet" else decode(content, name, encoding)
+    if suffix in TABLE_SUFFIXES or _JSON_LINES.match(text):
         records = parse_records(content, name, suffix, _KNOWN, encoding)
-    elif isinstance(document := parse_json(decode(content, name, encoding), name), list):
+    elif isinstance(document := parse_json(text, name), list):
         records = tidy_records(((f"item {n}", row) for n, row in enumerate(document, 1)), name)
     elif isinstance(document, dict) and isinstance(document.get("data"), list):
         records = list(squad_records(document, name))
+    elif isinstance(document, dict) and isinstance(document.get("question"), str):
+        records = tidy_records([("line 1", document)], name)
     else:
-        return parse_drop(document, name, ignored)
+        return _usable(parse_drop(document, name, ignored), name)
     for column in ("passage", "question"):
         require_column(records, name, *_COLUMNS[column])
-    semicolons = suffix in CSV_SUFFIXES and has_semicolons(decode(content, name, encoding), _KNOWN)
-
-    def answers(record: dict[str, Any], passage: str) -> dict[str, Any]:
-        if "answer" in ignored:
-            return {}
-        if "answers_spans" in record:
-            return hub_answers(record["answers_spans"] or {}, merged=held_out)
-        if semicolons:
-            check_unambiguous(record, passage)
-        return flat_answers(record, passage)
-
-    return _flat_corpus(records, name, ignored, answers)
+    semicolons = suffix in CSV_SUFFIXES and has_semicolons(text, _KNOWN)
+    return _usable(_flat_corpus(records, name, ignored, held_out, semicolons), name)
 
 
 def squad_records(document: Any, name: object) -> Records:
@@ -93,33 +83,36 @@ def squad_records(document: Any, name: object) -> Records:
         raise InputError(f"{name}: {place}: not in SQuAD's layout ({error!r})") from error
 
 
-def _flat_corpus(
-    records: Iterable[Record],
-    name: str,
-    ignored: tuple[str, ...],
-    answers: Callable[[dict[str, Any], str], dict[str, Any]],
-) -> Corpus:
-    corpus, asked = Corpus(), Counter[str]()
-    for place, record in records:
-        try:
-            row = _named(record)
-            passage_id, passage = row["passage_id"], row["passage"]
-            check_limit(f"{name}: {place}", len(passage), MAX_PASSAGE_CHARS, "characters")
-            check_limit(f"{name}: {place}", len(row["question"]), MAX_QUESTION_CHARS, "characters")
-            if tidy(corpus.passages.get(passage_id, passage)) != tidy(passage):
-                raise BadRecord("bad_passage", f"an earlier row has another text for {passage_id}")
-            row |= answers(record, passage)
-            corpus.questions.append(checked_question(row, passage_id, 0, ignored))
-        except BadRecord as bad:
-            corpus.set_aside.append(SetAside(name, place, *bad.args))
-            continue
-        corpus.passages.setdefault(passage_id, passage)
-        asked[passage_id] += 1
-        most = MAX_QUESTIONS_PER_PASSAGE
-        check_limit(f"{name}: {place}", asked[passage_id], most, "questions on one passage")
+def _usable(corpus: Corpus, name: str) -> Corpus:
     if not corpus.questions:
         cause = corpus.set_aside[0] if corpus.set_aside else f"{name}: has no rows"
         raise InputError(f"{cause}; no usable question is left")
+    return corpus
+
+
+def _flat_corpus(
+    records: list[Record], name: str, ignored: tuple[str, ...], held_out: bool, semicolons: bool
+) -> Corpus:
+    corpus, asked = Corpus(), Counter[str]()
+    for place, record in records:
+        with setting_aside(corpus.set_aside, name, place):
+            row, from_hub = _named(record), "answers_spans" in record
+            passage_id, passage = row["passage_id"], row["passage"]
+            check_question(f"{name}: {place}", row["question"])
+            if (known := corpus.passages.get(passage_id)) != passage:
+                check_passage(f"{name}: {place}", passage)
+                if known and passage_identity(known) != passage_identity(passage):
+                    why = f"an earlier row has another text for {passage_id}"
+                    raise BadRecord("bad_passage", why)
+            if "answer" not in ignored and from_hub:
+                row |= hub_answers(record["answers_spans"], merged=held_out)
+            elif "answer" not in ignored:
+                row |= flat_answers(record, passage, semicolons)
+            question = checked_question(row, passage_id, 0, ignored)
+            corpus.questions.append(replace(question, by_value=not from_hub))
+            corpus.passages.setdefault(passage_id, passage)
+            asked[passage_id] += 1
+            check_asked(f"{name}: {place}", asked[passage_id])
     return corpus
 
 
@@ -131,9 +124,12 @@ def _named(record: dict[str, Any]) -> dict[str, Any]:
     }
     if "answers_spans" not in record:  # the hub's copy of DROP keeps DROP's own spaces
         row = {column: normalize("NFC", text.strip()) for column, text in row.items()}
+    row = {
+        key: text for key, text in row.items() if key == "query_id" or not MISSING.fullmatch(text)
+    }
     texts = [tidy(required_text(row, column)) for column in ("passage", "question")]
     return row | {
-        "passage_id": row["passage_id"] or f"p-{digest(texts[0])[:10]}",
+        "passage_id": row.get("passage_id") or f"p-{digest(texts[0])[:10]}",
         "query_id": re.sub(r"^(\d+)\.0$", r"\1", row["query_id"]) or f"q-{digest(texts)[:10]}",
         "program": record.get("program"),
     }

@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import re
 from collections.abc import Collection, Iterable, Iterator
 from itertools import islice, product
 from typing import Any
@@ -33,13 +34,13 @@ def parse_records(
     """The records that are not empty. The known `columns` tell which line is a CSV's header."""
     if suffix == ".parquet":
         rows = read_table(pa.BufferReader(content), name).to_pylist()
-        return tidy_records((f"row {number}", row) for number, row in enumerate(rows, start=1))
+        return tidy_records(((f"row {number}", row) for number, row in enumerate(rows, 1)), name)
     text = decode(content, name, encoding)
     found = _csv(text, name, columns) if suffix in CSV_SUFFIXES else _json_lines(text, name)
     return tidy_records(found, name)
 
 
-def tidy_records(records: Iterable[tuple[str, Any]], name: object = None) -> list[Record]:
+def tidy_records(records: Iterable[tuple[str, Any]], name: object) -> list[Record]:
     """With keys in lower case, and None for NaN, which is how pandas writes a missing value."""
     tidied = []
     for place, record in records:
@@ -100,19 +101,19 @@ def _csv(text: str, name: object, columns: Collection[str]) -> Records:
     lines, number = io.StringIO(text, newline=None).readlines(), 0
     try:
         start, delimiter = _find_header(lines, columns)
-        rows = csv.reader(lines[start:], delimiter=delimiter, skipinitialspace=True, strict=True)
-        header, number = list(map(_column, next(rows))), start + 1
+        (header, at), number = _row(lines, start, delimiter, 0), start + 1
+        header = list(map(_column, header))
         if twice := [column for column in columns if header.count(column) > 1]:
             raise InputError(f"{name}: row {number}: two columns are called '{twice[0]}'")
-        for number, cells in enumerate(rows, start=start + 2):
+        while at < len(lines):
+            (cells, at), number = _row(lines, at, delimiter, len(header)), number + 1
             if any(cell.strip() for cell in cells[len(header) :]):
                 raise InputError(
-                    f"{name}: Expected {len(header)} fields in line {start + rows.line_num}, saw "
-                    f"{len(cells)}; put quotes around a cell that holds {delimiter!r}"
+                    f"{name}: Expected {len(header)} fields in line {at}, saw {len(cells)}; "
+                    f"put quotes around a cell that holds {delimiter!r}"
                 )
             # Blank cells at a row's end may be left out, but then the line must end.
-            ends = lines[start + rows.line_num - 1].endswith("\n")
-            if any(cells) and len(cells) < len(header) and not ends:
+            if any(cells) and len(cells) < len(header) and not lines[at - 1].endswith("\n"):
                 size = f"{len(cells)} of {len(header)} cells"
                 raise InputError(f"{name}: row {number}: has {size}; is the file cut?")
             if list(map(_column, cells)) != header:  # which files that were joined repeat
@@ -120,6 +121,39 @@ def _csv(text: str, name: object, columns: Collection[str]) -> Records:
                 yield f"row {number}", {column: cell for column, cell in named if column}
     except csv.Error as error:
         raise InputError(f"{name}: row {number + 1}: not a readable CSV file ({error})") from error
+
+
+def _row(lines: list[str], at: int, delimiter: str, width: int) -> tuple[list[str], int]:
+    """The cells of the row that starts at a line, and the line after it.
+
+    In a typed row, a quote that opens a cell may be part of its text, as in `"Blue Hill" sold`.
+    """
+    rest = (lines[index] for index in range(at, len(lines)))
+    reader = csv.reader(rest, delimiter=delimiter, skipinitialspace=True, strict=True)
+    try:
+        cells = next(reader)
+        spanned = lines[at : at + reader.line_num]
+        if _holds_rows(cells, spanned, delimiter, width):
+            raise csv.Error("a quote joins it to later rows; quote the cell, and double its quotes")
+        return cells, at + len(spanned)
+    except csv.Error:
+        typed = lines[at].rstrip("\n").split(delimiter)
+        # Prose holds no tabs, so they part its cells whatever the quotes are.
+        sure = delimiter == "\t" or not any(cell.count('"') % 2 for cell in typed)
+        if sure and len(typed) > 1:
+            return typed, at + 1
+        raise
+
+
+def _holds_rows(cells: list[str], lines: list[str], delimiter: str, width: int) -> bool:
+    """Whether two stray quotes made one cell of several, rather than a writer quoting one."""
+    held, mark = "".join(cell for cell in cells if delimiter in cell), re.escape(delimiter)
+    asks = re.search(rf"\?{mark}(?! )|{mark}(?![ \d])[^{mark}\n]*\?\n", held)
+    if delimiter != "\t":
+        return bool(asks) and "\n" in held
+    widths = {line.count("\t") + 1 for line in lines if line.strip()}
+    joined = bool(held) or len(cells) > width
+    return joined and max(widths) <= width and (bool(asks) or widths == {width})
 
 
 def _find_header(lines: Iterable[str], columns: Collection[str]) -> tuple[int, str]:

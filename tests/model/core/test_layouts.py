@@ -10,6 +10,7 @@ import pytest
 
 from model.core.errors import InputError
 from model.core.input.layouts import parse_questions
+from model.core.metric import score
 
 ACME = 'Acme said "no"; its 1,200 staff got 12.5% more.\nIt listed in Zürich on 5 March 2020.'
 ROWS = [
@@ -54,6 +55,7 @@ SAVED = {
     "hub.parquet": HUB.to_parquet(),
     "utf16.jsonl": FRAME.to_json(orient="records", lines=True).encode("utf-16"),
     "nan.jsonl": "\n\n".join(map(json.dumps, FRAME.to_dict("records"))),
+    "lines.json": FRAME.to_json(orient="records", lines=True),
     "list.json": json.dumps(ROWS),
     "squad.json": json.dumps({"version": "1.1", "data": list(map(as_squad, ROWS))}),
 }
@@ -95,14 +97,134 @@ def test_an_unknown_encoding_is_refused(encoding):
         (["Mig-21"], [("Mig-21",)]),
         (["25/12/2019"], [("25 December 2019",)]),
         (["Acme; Zürich", '["Acme", "Zürich"]', ["Acme", "Zürich"]], [("Acme", "Zürich")]),
+        (["['Acme' 'Zürich']", "['Acme'\n 'Zürich']"], [("Acme", "Zürich")]),
         (['"no"; its'], [('"no"; its',)]),
-        (["N/A"], [("N/A",)]),
+        (["N/A", "#N/A", "#VALUE!", "#DIV/0!", "NULL", "NA", "nan", "<NA>", "None", "-"], []),
+        (["0.000004", "4e-06", "4.00E-06", 0.000004], [("0.000004",)]),
+        (["0.0123456", 0.0123456], [("0.0123456",)]),
+        (["3.14159265358979323846"], [("3.14159265358979323846",)]),
+        (["0.30000000000000004", 0.1 + 0.2], [("0.3",)]),
+        (["($3,500)", "$-3,500", "$(3,500)", "(3,500)", "-US$3,500"], [("-3500",)]),
+        (["$140 million", "140 million", "$140m"], [("140000000",)]),
+        (["12E4"], [("12E4",)]),
     ],
 )
 def test_answers_as_people_write_them(cells, golds):
     for cell in cells:
         [question] = read(json.dumps(ROWS[0] | {"answer": cell}), ".jsonl").questions
         assert question.golds == golds, cell
+
+
+@pytest.mark.parametrize(
+    ("passage", "gold", "right", "wrong"),
+    [
+        ("The rate was 0.000004.", "0.000004", ["0.000004"], ["0", "4"]),
+        ("The rate was 0.0123456.", "0.0123456", ["0.0123456"], ["0.01235"]),
+        ("She had seat 12E4.", "12E4", ["12E4", "12e4"], ["120000"]),
+        ("From version 3.1 to 3.10.", "3.10", ["3.10"], ["3.1"]),
+        ("From version 3.1 to 3.10.", "3.1", ["3.1"], ["3.10"]),
+        ("It needs version 3.10.", "3.10", ["3.10"], ["3.1"]),
+        ("Born on 13 January 1965.", "13-Jan-65", ["13 January 1965"], ["2065"]),
+        ("Paid on 2020-03-05.", "2020-03-05", ["2020-03-05", "5 March 2020"], ["1990"]),
+        ("It costs $3.10.", "3.10", ["3.10", "3.1", "$3.10"], ["310"]),
+        ("Agent 007 left.", "007", ["007"], ["7"]),
+        ("It cost $140 million.", "$140 million", ["140000000", "$140 million"], ["$140 billion"]),
+        ("Income was ($3,500).", "($3,500)", ["-3500", "($3,500)", "$-3,500"], ["3500"]),
+        ("It rose 12.5%.", "12.5%", ["12.5", "12.5%"], ["125", "-12.5"]),
+        ("Three left.", "Three", ["3", "three"], ["4"]),
+        (
+            "Order 12345678901234567.",
+            12345678901234567,
+            ["12345678901234567"],
+            ["1234567890123456"],
+        ),
+        ("She got an A.", "A", ["A"], ["", "the"]),
+        ("The code of Namibia is NA.", "NA", ["NA"], [""]),
+        ("NATO met.", "NA", [], ["NA", ""]),
+    ],
+)
+def test_a_rows_answer_scores_what_is_right_and_nothing_else(passage, gold, right, wrong):
+    questions = read(as_csv([ROWS[0] | {"passage": passage, "answer": gold}])).questions
+    scores = {text: score(questions, {"1": [text]}).f1 for text in right + wrong}
+    assert scores == dict.fromkeys(right, 100) | dict.fromkeys(wrong, 0)
+
+
+def test_a_numeral_that_the_passage_states_is_stored_as_written():
+    [question] = read(as_csv([ROWS[0] | {"passage": "At $3.10.", "answer": "3.10"}])).questions
+    assert question.answer.number == "3.10"
+
+
+def test_drops_layout_keeps_the_official_metric():
+    asked = {"query_id": "1", "question": "How much?", "answer": {"number": "-5"}}
+    questions = read(json.dumps({"p": {"passage": "x", "qa_pairs": [asked]}}), ".json").questions
+    assert [score(questions, {"1": [text]}).f1 for text in ("5", "-5%")] == [100, 100]
+    assert score(questions, {"1": ["minus five degrees"]}).f1 == 0
+
+
+def hub_row(*spans):
+    types = ["number" if span.isdigit() else "span" for span in spans]
+    return {"passage": ACME, "question": "Who?", "answers_spans": {"spans": spans, "types": types}}
+
+
+@pytest.mark.parametrize(
+    ("spans", "golds"),
+    [
+        (["Acme"], [("Acme",)]),
+        (["Acme", "acme"], [("Acme",), ("acme",)]),
+        (["Acme", "3", "4"], [("Acme",), ("3",), ("4",)]),
+        (["Acme", "Acme", "staff"], [("Acme",)]),
+        (["Acme", "staff", "3"], [("3",)]),
+        (["Acme", "staff"], []),
+    ],
+)
+def test_the_hubs_dev_file_credits_only_what_is_surely_a_whole_answer(spans, golds):
+    [question] = read(json.dumps(hub_row(*spans)), ".json").questions
+    assert question.golds == golds and not question.by_value
+
+
+def test_the_hubs_drop_saved_by_pandas():
+    spans = ("Acme's \"array\" 'x' [1]", "Zürich, dtype=object)")
+    saved = pd.DataFrame([hub_row(*spans), hub_row("3")])
+    for frame in (saved, pd.read_parquet(io.BytesIO(saved.to_parquet()))):
+        questions = read(frame.to_csv(), held_out=False).questions
+        assert [question.golds for question in questions] == [[spans], [("3",)]]
+
+
+@pytest.mark.parametrize("question", ["Who?", "Name it"])
+@pytest.mark.parametrize(
+    "passages",
+    [
+        ['"We won, said Ivo', "Bolt left.", 'He is 5 ft 2"'],
+        ['"We won, said Ivo', "Bolt left."],
+        ['"Blue Hill" sold 3 copies.', '"Red" beat "Blue"'],
+    ],
+)
+def test_a_typed_tsv_keeps_its_rows_and_its_quotes(passages, question):
+    lines = ["passage\tquestion\tanswer", *(f"{text}\t{question}\t3" for text in passages)]
+    assert list(read("\n".join(lines), ".tsv").passages.values()) == passages
+
+
+def test_a_quote_in_a_typed_tsvs_last_cell_stays_in_its_row():
+    corpus = read('passage\tquestion\tanswer\nOne.\tWho?\t"We\nHe is 5 ft 2"\tWho?\tHe\n', ".tsv")
+    assert [question.golds for question in corpus.questions] == [[('"We',)], [("He",)]]
+
+
+def test_a_typed_csv_may_start_with_a_quotation():
+    corpus = read('passage,question\n"Blue Hill" sold 3 copies.,How many?\n')
+    assert list(corpus.passages.values()) == ['"Blue Hill" sold 3 copies.']
+
+
+@pytest.mark.parametrize("delimiter", ",;\t")
+def test_a_quoted_passage_may_hold_a_table_or_questions(delimiter):
+    passages = [
+        "Year\tA\tB\n2020\t1\t2",
+        "Year,A,B\n2020,1,2",
+        'Well, was it 1,200?\n"No"\t',
+        "a\tb",
+    ]
+    rows = [{"passage": text, "question": "Who?", "answer": "1"} for text in passages]
+    corpus = read(as_csv(rows, delimiter=delimiter))
+    assert list(corpus.passages.values()) == [text.strip() for text in passages]
 
 
 def test_answers_are_alternatives_and_parquet_may_hold_dates():
@@ -115,9 +237,11 @@ def test_answers_are_alternatives_and_parquet_may_hold_dates():
     ("answer", "cause"),
     [
         ("1/2/2019", "can be read as several dates"),
+        ("13-Jan-65", "can be read as several dates"),
         ("Jun-19", "a date that a spreadsheet cut"),
         ("1.234", "may have thousands or decimals"),
-        ("['a' 'b']", "is no JSON list"),
+        ("['a', b]", "is no JSON list"),
+        ("1.23457E+11", "a number that a spreadsheet cut"),
     ],
 )
 def test_an_ambiguous_answer_is_named_and_not_guessed(answer, cause):
@@ -154,10 +278,15 @@ def test_none_is_no_program_and_a_blank_is_unspecified():
         ("passage,question\n", ".csv", "has no rows"),
         (as_csv([ROWS[0] | {"passage": "x" * 30_001}]), ".csv", "row 2: 30,001 characters"),
         (as_csv(ROWS[1:2] * 1001), ".csv", "row 1002: 1,001 questions on one passage"),
+        (as_csv([ROWS[0] | {"passage": "7, " * 2001}]), ".csv", "row 2: 2,001 numbers is past"),
+        (as_csv([ROWS[0] | {"passage": "5 May 1990. " * 667}]), ".csv", "2,001 words in dates"),
+        (as_csv([ROWS[0] | {"question": "x" * 2001}]), ".csv", "row 2: 2,001 characters"),
+        ('passage,question\n"We won,Who?\nHe is 5 ft 2",How tall?\n', ".csv", "row 2: .*a quote"),
+        ("passage,question\n#REF!,Who?\n", ".csv", "row 2: set aside: it has no 'passage'"),
         ('{"data": [{"title": "A"}]}', ".json", "article 1: not in SQuAD's layout"),
         ("[1]", ".json", "item 1: expected one JSON object"),
     ],
-    ids=range(11),
+    ids=range(16),
 )
 def test_a_wrong_file_is_refused_with_its_cause(content, suffix, message):
     with pytest.raises(InputError, match=message):

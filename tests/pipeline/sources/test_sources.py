@@ -155,6 +155,17 @@ def test_bad_records_are_set_aside_and_repeats_are_marked(tmp_path):
     ]
 
 
+@pytest.mark.parametrize("copy", ["zo\u00eb won.", "Zoe\u0308  won .", "Zo&euml;\u200b won."])
+def test_a_test_passage_is_not_trained_on_however_it_is_written(tmp_path, copy):
+    test = [DataFile(drop_file(tmp_path / "b.json", {"t": ("Zo\u00eb won.", [QA])}))]
+    train = drop_file(tmp_path / "a.json", {"copy": (copy, [QA]), "other": ("Text.", [QA])})
+    corpus = read_corpus([DataFile(train)], test)
+    assert [question.passage_id for question in corpus.questions] == ["other", "t"]
+    assert [record.reason for record in corpus.set_aside] == ["passage_in_test"]
+    with pytest.raises(InputError, match=r"a\.json: every passage is in .*b\.json too"):
+        read_corpus([DataFile(drop_file(train, {"copy": (copy, [QA])}))], test)
+
+
 def write_hub_copy(path, rows):
     path.parent.mkdir(parents=True)
     if path.suffix == ".parquet":
