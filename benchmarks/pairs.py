@@ -8,7 +8,6 @@ import csv
 import random
 import sys
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -20,8 +19,6 @@ from model.core.tables import DROP_ORIGIN, SEARCHED, read_table, to_rows
 from model.core.versions import Version
 from pipeline.pairs.mining.matching import RULES, Candidate, best_matches
 from pipeline.pairs.templates.pairing import template_pairs
-from pipeline.pairs.templates.paper import paper_partners
-from pipeline.pairs.templates.trees import tree_partners
 from pipeline.reports.sweep import scores_of_version
 from pipeline.store.outputs import is_built
 
@@ -118,8 +115,8 @@ def template_counts(version: Version) -> dict[str, int]:
         q for q in version.questions() if q.origin == DROP_ORIGIN and q.program_rule != SEARCHED
     ]
     return {
-        "paper": len(template_pairs(asked, paper_partners).pairs),
-        "strict": len(template_pairs(asked, partial(tree_partners, siblings=True)).pairs),
+        "paper": len(template_pairs(asked, "paper").pairs),
+        "strict": len(template_pairs(asked, "extended").pairs),
     }
 
 

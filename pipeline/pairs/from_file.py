@@ -40,10 +40,8 @@ def read_file_pairs(file: DataFile, questions: list[Question]) -> Pairing:
         except BadRecord as bad:
             pairing.set_aside.append(SetAside(str(file), place, *bad.args))
             continue
-        ids, arguments = (
-            (question.question_id, partner.question_id),
-            (ours.argument, theirs.argument),
-        )
+        ids = question.question_id, partner.question_id
+        arguments = ours.argument, theirs.argument
         pairing.pairs.append(Pair(*ids, SOURCE, "given", node, partner_node, *arguments))
         if partner.origin == SOURCE:
             pairing.partners.append(partner)

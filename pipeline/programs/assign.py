@@ -7,7 +7,7 @@ from model.core.language import Node
 from model.core.tables import TRAIN, Question
 from model.core.text import tidy
 from pipeline.programs.context import Context, Rejected
-from pipeline.programs.families import triggered
+from pipeline.programs.families import by_family
 from pipeline.programs.kinds import by_kind
 from pipeline.programs.rewrites import convert
 
@@ -65,13 +65,10 @@ def _assign(question: Question, passage: str, decomposition: str | None) -> Ques
 
 
 def _paper_program(context: Context, decomposition: str | None) -> tuple[str, Node]:
-    """The families come first, then the QDMR. The last rule tried names the reason."""
-    rejected = Rejected("no_family_or_qdmr")
-    for family, text in triggered(context.question):
-        try:
-            return family.name, family.build(text, context)
-        except Rejected as error:
-            rejected = error
-    if decomposition is None:
-        raise rejected
+    """The families come first, then the QDMR."""
+    try:
+        return by_family(context)
+    except Rejected:
+        if decomposition is None:
+            raise
     return "qdmr", convert(context.question, decomposition, context.answer)

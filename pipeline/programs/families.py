@@ -1,8 +1,6 @@
 """The paper's six question families: programs from a question's wording alone."""
 
 import re
-from collections.abc import Callable
-from typing import NamedTuple
 
 from model.core.language import Node, call, find
 from model.core.mentions import find_dates
@@ -13,12 +11,6 @@ MAX_TOKENS_TO_DATE = 20
 
 _SMALLER = "smaller|smallest|fewer|fewest|lower|lowest|less|least"
 _LARGER = "larger|largest|more|most|bigger|higher|highest|greater"
-
-
-class Family(NamedTuple):
-    name: str
-    trigger: str
-    build: Callable[[str, Context], Node]  # given the question from its trigger on
 
 
 def _date_comparison(text: str, context: Context) -> Node:
@@ -68,42 +60,41 @@ def _who(text: str, context: Context) -> Node:
     return call("spans", call("project", _events(_after(text, 3), ranked=True), argument=lead))
 
 
-# Where triggers overlap, the first family that gives a program wins.
-FAMILIES = (
-    Family(
-        "date_comparison",
+# Each family's trigger, and its builder, which is given the question from the trigger on.
+_FAMILIES = {
+    "date_comparison": (
         "which happened|which event|what happened (?:first|second|later|last)"
         "|what event (?:happened|came)",
         _date_comparison,
     ),
-    Family(
-        "year_difference",
+    "year_difference": (
         "how many years (?:after the|did it|did the|passed between|was)",
         _year_difference,
     ),
-    Family(
-        "number_comparison",
+    "number_comparison": (
         "were there (?:more|fewer)|which age group|which group",
         _number_comparison,
     ),
-    Family("yards", "how many yards was", _yards),
-    Family(
-        "count",
+    "yards": ("how many yards was", _yards),
+    "count": (
         "how many (?:field goals (?:did|were)|interceptions did|passes|rushing"
         "|touchdown passes did|touchdowns did the|touchdowns were scored)",
         _count,
     ),
-    Family("who", "which player scored|who (?:kicked|threw|scored|caught) the", _who),
-)
+    "who": ("which player scored|who (?:kicked|threw|scored|caught) the", _who),
+}
 
 
-def triggered(question: str) -> list[tuple[Family, str]]:
-    """The families that a question triggers, each with the question from that trigger on."""
-    return [
-        (family, question[match.start() :].rstrip("?./ "))
-        for family in FAMILIES
-        if (match := re.search(family.trigger, question, re.IGNORECASE))
-    ]
+def by_family(context: Context) -> tuple[str, Node]:
+    """The first family that gives a program, and that program. The last tried names the reason."""
+    rejected = Rejected("no_family_or_qdmr")
+    for name, (trigger, build) in _FAMILIES.items():
+        if match := re.search(trigger, context.question, re.IGNORECASE):
+            try:
+                return name, build(context.question[match.start() :].rstrip("?./ "), context)
+            except Rejected as error:
+                rejected = error
+    raise rejected
 
 
 def _after(text: str, skipped_words: int) -> str:

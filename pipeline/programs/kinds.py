@@ -5,13 +5,13 @@ They read the question alone, and never its answer or passage.
 
 import re
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 from model.core.language import Node, call
 from model.core.text import tidy
-from pipeline.programs._casing import in_case_of
-from pipeline.programs._ellipsis import YEAR, completed_without_case
 from pipeline.programs.context import Rejected, has
+from pipeline.programs.ellipsis import YEAR, completed_without_case
 from pipeline.programs.options import EARLIER, LATER, OR, compare
 from pipeline.programs.phrases import (
     LEAST,
@@ -22,7 +22,6 @@ from pipeline.programs.phrases import (
     PLAY,
     amount,
     amounts,
-    as_root,
     events,
     listed,
     mention,
@@ -54,16 +53,11 @@ def _difference(first: Node, second: Node, question: str) -> Node:
 
 def _play_difference(match: Match, measure: Callable[[Node], Node]) -> Node:
     a, b = match["a"], match["b"]
-    if not has(PLAY, a):
+    if not has(PLAY, a) and (play := re.search(PLAY, b)):
         # In "Ivo's longest and shortest field goal", both are Ivo's.
-        a, b = _with_play(a, b), re.sub(rf"^({MOST}|{LEAST}) (?:{PLAY})$", r"\1", b)
+        a, b = f"{a} {play[0]}", re.sub(rf"^({MOST}|{LEAST}) (?:{PLAY})$", r"\1", b)
     first = events(a)
     return _difference(measure(first), measure(events(b, first)), match.string)
-
-
-def _with_play(text: str, other: str) -> str:
-    play = re.search(PLAY, other, re.IGNORECASE)
-    return f"{text} {play[0]}" if play else text
 
 
 def _yards(plays: Node) -> Node:
@@ -97,7 +91,7 @@ def _complement(match: Match) -> Node:
 def _sum(match: Match) -> Node:
     if len(items := listed(match["a"])) < 2:
         raise Rejected("total_of_unnamed_parts")
-    return as_root(amounts(items))
+    return replace(amounts(items), module="num-add")
 
 
 def _name(events: Node, match: Match) -> Node:
@@ -336,11 +330,7 @@ KINDS = (
     ),
     Kind("count_or_figure", _HOW_MANY, None),
     # Names and dates
-    Kind(
-        "which_over_bound",
-        rf"{_WHICH} (?P<a>.*\b{_BOUND}.*)",
-        _name_in_group,
-    ),
+    Kind("which_over_bound", rf"{_WHICH} (?P<a>.*\b{_BOUND}.*)", _name_in_group),
     Kind("which_extreme", rf"{_WHICH} (?P<a>.*\b(?:{MOST}|{LEAST})\b.*)", _name_in_group),
     Kind("comparison_without_options", rf"\b(?:{MORE}|{LESS}|{MOST}|{LEAST}|same)\b", None),
     Kind(
@@ -365,7 +355,7 @@ def by_kind(question: str) -> tuple[str, Node]:
     for kind, match in _matching(question):
         if not kind.build:
             raise Rejected(kind.name)
-        return kind.name, in_case_of(question, kind.build(match))
+        return kind.name, _in_case_of(question, kind.build(match))
     raise Rejected(NO_KIND)
 
 
@@ -377,3 +367,17 @@ def kind_of(question: str) -> str:
 def _matching(question: str) -> Iterator[tuple[Kind, Match]]:
     text = question.rstrip("?./ ").lower()  # so that no rule can depend on capitals
     return ((kind, match) for kind in KINDS if (match := re.search(kind.wording, text)))
+
+
+def _in_case_of(question: str, program: Node) -> Node:
+    """A program that was made in lower case, with the capitals of its question."""
+    children = tuple(_in_case_of(question, child) for child in program.children)
+    return replace(program, children=children, argument=_as_written(program.argument, question))
+
+
+def _as_written(phrase: str, question: str) -> str:
+    """As the question has the whole phrase, or else each word, in lower case if it has both."""
+    if found := re.search(rf"(?<!\w){re.escape(phrase)}(?!\w)", question, re.IGNORECASE):
+        return found[0]
+    written = {word.lower(): word for word in sorted(re.findall(r"\w+", question))}
+    return re.sub(r"\w+", lambda word: written.get(word[0], word[0]), phrase)

@@ -1,7 +1,6 @@
 """From a stretch of a question to the subtree that finds it, or that gives its number."""
 
 import re
-from dataclasses import replace
 
 from model.core.language import Node, call, find
 from model.core.text import content_stems
@@ -72,7 +71,7 @@ _EDGE = (
 )
 
 
-def cut(pattern: str, text: str) -> tuple[re.Match[str] | None, str]:
+def _cut(pattern: str, text: str) -> tuple[re.Match[str] | None, str]:
     """The first match of whole words, and the text without it."""
     match = re.search(rf"(?<!\w)(?:{pattern})(?!\w)", text, re.IGNORECASE)
     return match, f"{text[: match.start()]} {text[match.end() :]}" if match else text
@@ -97,10 +96,10 @@ def events(text: str, sibling: Node | None = None, plays: bool = True) -> Node:
     "Than his shortest" leaves out what its `sibling` has said. Only `plays` have periods and an
     order.
     """
-    period, text = cut(_PERIOD, text) if plays else (None, text)
+    period, text = _cut(_PERIOD, text) if plays else (None, text)
     bounds: list[tuple[str, str]] = []
     for pattern, relations in _CONDITIONS:
-        condition, text = cut(pattern + _UNIT, text)
+        condition, text = _cut(pattern + _UNIT, text)
         if condition:
             bounds += zip(relations, condition.groups(), strict=True)
     if has(_BEYOND_SECOND, text) or (plays and has(_BEYOND_SECOND_PLAY, text)):
@@ -108,7 +107,7 @@ def events(text: str, sibling: Node | None = None, plays: bool = True) -> Node:
     selector = None
     for pattern, module in (*_SELECTORS, *(_PLAY_SELECTORS if plays else ())):
         if not selector and has(rf"(?<!at )(?:{pattern})", text):
-            selector, text = module, cut(rf"(?:the )?(?:{pattern})", text)[1]
+            selector, text = module, _cut(rf"(?:the )?(?:{pattern})", text)[1]
     node = mention(_completed(text, sibling) if sibling else text)
     if period:
         node = call("filter", node, argument=period[0])
@@ -140,14 +139,10 @@ def amounts(items: list[str]) -> Node:
     return call("num-sum", amounts(rest), amount(last)) if rest else amount(last)
 
 
-def as_root(number: Node) -> Node:
-    return replace(number, module="num-add") if number.module == "num-sum" else number
-
-
 def _completed(text: str, sibling: Node) -> str:
     said = sibling.finds()[0][1].argument
-    text = cut("his|her|their|its|one|ones", cut("his|her|their|its", text)[1])[1]
+    text = _cut("his|her|their|its|one|ones", _cut("his|her|their|its", text)[1])[1]
     if not content_stems(trimmed(text)):
         return said
-    play, _ = cut(PLAY, said)
+    play, _ = _cut(PLAY, said)
     return f"{trimmed(text)} {play[0]}" if play and not has(PLAY, text) else text

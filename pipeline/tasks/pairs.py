@@ -1,8 +1,7 @@
 """Pair sources that need no generator: found, template and the user's own file."""
 
 from collections import Counter
-from dataclasses import replace
-from functools import cached_property, partial
+from functools import cached_property
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, ClassVar
@@ -13,10 +12,7 @@ from model.core.tables import Pair, Probe, Question, read_table, to_rows
 from pipeline.pairs.from_file import read_file_pairs, read_lines
 from pipeline.pairs.mining.matching import RULES, Candidate, Refusal, best_matches, refusals
 from pipeline.pairs.partners import Pairing
-from pipeline.pairs.templates.pairing import QUESTION_TYPES, template_pairs
-from pipeline.pairs.templates.paper import paper_partners
-from pipeline.pairs.templates.trees import tree_partners
-from pipeline.pairs.templates.writer import Writer
+from pipeline.pairs.templates.pairing import QUESTION_TYPES, TEMPLATE_SETS, template_pairs
 from pipeline.sources.datafile import DataFile
 from pipeline.store.outputs import read_record
 from pipeline.tasks.parameters import choice, choices, device, number, switch, text
@@ -25,7 +21,6 @@ from pipeline.tasks.sharding import ShardedStage, shard_count
 from pipeline.tasks.stage import Counts, Stage, write, write_set_aside
 
 NONE = "none"
-WRITERS: dict[str, Writer] = {"extended": tree_partners, "paper": paper_partners}
 
 
 class PairSource(Stage):
@@ -190,7 +185,9 @@ class TemplatePairs(PairSource):
     serves = "template"
     libraries = ("lemminflect", "snowballstemmer")
     templates = choice(
-        "extended", WRITERS, "extended: grammatical, for every program. paper: its eight families."
+        "extended",
+        TEMPLATE_SETS,
+        "extended: grammatical, for every program. paper: its eight families.",
     )
     types = choices(
         QUESTION_TYPES, QUESTION_TYPES, "The questions that get partners: max, min, count, other."
@@ -201,11 +198,7 @@ class TemplatePairs(PairSource):
         return self.partners_of(self.parent(Programs).questions())
 
     def partners_of(self, questions: list[Question]) -> Pairing:
-        write = WRITERS[self.templates]
-        refused: list[Refusal] = []
-        if write is tree_partners:
-            write = partial(tree_partners, siblings=self.siblings, refused=refused)
-        return replace(template_pairs(questions, write, self.types), refused=refused)
+        return template_pairs(questions, self.templates, self.types, self.siblings)
 
 
 class FilePairs(PairSource):

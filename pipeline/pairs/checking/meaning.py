@@ -65,10 +65,8 @@ class Comparer:
             return _first_difference(kinds, ours, theirs)
         if _scales_differ(ours, theirs):
             return Kind.NUMBER.value
-        if (
-            _has_pronoun(ours) != _has_pronoun(theirs)
-            and len(content(ours)) == len(content(theirs)) == 1
-        ):
+        one_word_each = len(content(ours)) == len(content(theirs)) == 1
+        if one_word_each and _has_pronoun(ours) != _has_pronoun(theirs):
             return "names"  # "he executed" is one man, and "executed" all who were
         if any(map(self._is_name, (*extra, *missing))):
             return "names"
@@ -139,9 +137,8 @@ class Comparer:
             for term in added
         ):
             return False  # another verb is another event
-        if not (any(map(self._is_name, event)) or _has_pronoun(short)) or _roles_differ(
-            short, long
-        ):
+        named = any(map(self._is_name, event)) or _has_pronoun(short)
+        if not named or _roles_differ(short, long):
             return False
         overlaps = [sum(term.key in keys for term in event) for keys in self.sentences]
         best, *others = sorted(overlaps, reverse=True)

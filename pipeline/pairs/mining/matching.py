@@ -14,8 +14,8 @@ _HAPPENING = content_stems("begin began start started sign signed fought")
 
 
 @dataclass(frozen=True)
-class Candidate:
-    """Two `find` arguments on one passage, with everything a rule needs to judge them."""
+class _Link:
+    """Two `find`s on one passage."""
 
     passage_id: str
     question_id: str
@@ -24,24 +24,23 @@ class Candidate:
     partner_node: int
     argument: str
     partner_argument: str
+
+
+@dataclass(frozen=True)
+class Candidate(_Link):
+    """A link, with everything that a rule needs to judge it."""
+
     entities: tuple[str, ...]
     partner_entities: tuple[str, ...]
     score: float
-    verdict: str | None = None  # of pipeline.pairs.meaning; None in scores stored without one
+    verdict: str | None = None  # `Comparer`'s; None in scores stored without one
     entailment: float | None = None  # both ways; only where the verdict is undecided
 
 
 @dataclass(frozen=True)
-class Refusal:
+class Refusal(_Link):
     """A candidate above the threshold that the rule would not have."""
 
-    passage_id: str
-    question_id: str
-    partner_id: str
-    node: int
-    partner_node: int
-    argument: str
-    partner_argument: str
     score: float
     reason: str
 
@@ -82,7 +81,7 @@ def _stands_for(name: str, phrase: str) -> bool:
 RULES: dict[str, Callable[[Candidate], bool]] = {"paper": entities_agree, "strict": meanings_agree}
 
 
-def refusal_reason(candidate: Candidate, rule: str) -> str | None:
+def _refusal_reason(candidate: Candidate, rule: str) -> str | None:
     if RULES[rule](candidate):
         return None
     if rule != "strict":
@@ -95,7 +94,7 @@ def refusals(candidates: Iterable[Candidate], threshold: float, rule: str) -> li
     return [
         Refusal(**{name: getattr(candidate, name) for name in shared}, reason=reason)
         for candidate in candidates
-        if candidate.score > threshold and (reason := refusal_reason(candidate, rule))
+        if candidate.score > threshold and (reason := _refusal_reason(candidate, rule))
     ]
 
 

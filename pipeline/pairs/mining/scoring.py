@@ -1,17 +1,26 @@
 """Scoring candidate pairs with BERTScore, and checking what they mean."""
 
+from collections import defaultdict
 from collections.abc import Callable
 from functools import cache
 from itertools import combinations
+from statistics import fmean
 from typing import NamedTuple
 
+import torch
+from bert_score.utils import bert_cos_score_idf, model2layers
+from transformers import AutoConfig, AutoModel, AutoTokenizer, GPT2Tokenizer, RobertaTokenizer
+
+from model.core.errors import InputError
 from model.core.language import parse
+from model.core.pretrained.devices import pick_device, quiet_transformers
+from model.core.pretrained.hub import loading, model_revision
 from model.core.tables import Question
 from pipeline.pairs.checking.meaning import SAME, UNDECIDED, Comparer
-from pipeline.pairs.mining._bertscore import Scorer
 from pipeline.pairs.mining.entities import entities
 from pipeline.pairs.mining.matching import Candidate
 
+MAX_TOKENS = 512
 # Scores move by about 1e-7 with the order of a batch, which must not decide a tie.
 SCORE_DECIMALS = 4
 _UNRELATED = (
@@ -32,15 +41,51 @@ class _Find(NamedTuple):
     argument: str
 
 
-@cache
-def load_scorer(model: str, layers: int, device: str) -> Scorer:
-    return Scorer(model, layers, device)
+class Scorer:
+    """bert-score's arithmetic, on a model that is loaded here.
+
+    `BERTScorer` picks a loader by the model's name, so that a folder called test5 is a T5. And it
+    asks for RoBERTa's leading space in a way that transformers 5 ignores.
+    """
+
+    def __init__(self, name: str, layers: int, device_name: str) -> None:
+        quiet_transformers()
+        model_revision(name)
+        with loading(name):
+            config = AutoConfig.from_pretrained(name)
+            depth = config.num_hidden_layers
+            layers = layers or model2layers.get(name) or model2layers.get(name.split("/")[-1])
+            if layers and layers > depth:
+                raise InputError(f"model '{name}': has {depth} layers, so no layer {layers}")
+            config.num_hidden_layers = layers or depth
+            model = AutoModel.from_pretrained(name, config=config, dtype=torch.float32)
+            self.tokenizer = AutoTokenizer.from_pretrained(name)
+            if isinstance(self.tokenizer, GPT2Tokenizer | RobertaTokenizer):
+                self.tokenizer = AutoTokenizer.from_pretrained(name, add_prefix_space=True)
+        # bert-score truncates to this length, which some tokenizers leave at 1e30.
+        self.tokenizer.model_max_length = min(self.tokenizer.model_max_length, MAX_TOKENS)
+        self.device = pick_device(device_name)
+        self.model = (model.get_encoder() if config.is_encoder_decoder else model).to(self.device)
+
+    def f1(self, pairs: list[tuple[str, str]]) -> list[float]:
+        """As `BERTScorer.score` gives it."""
+        if not pairs:
+            return []
+        cands, refs = map(list, zip(*pairs, strict=True))
+        special = (self.tokenizer.cls_token_id, self.tokenizer.sep_token_id)
+        weights = defaultdict(lambda: 1.0, dict.fromkeys(special, 0.0))
+        scores = bert_cos_score_idf(
+            self.model, refs, cands, self.tokenizer, weights, device=self.device
+        )  # [pairs, 3]: precision, recall, F1
+        return scores[:, 2].tolist()
+
+
+load_scorer = cache(Scorer)
 
 
 def unrelated_score(scorer: Scorer) -> float:
     """The mean F1 of phrases that share nothing. A threshold below it refuses next to no pair."""
-    first, second = zip(*combinations(_UNRELATED, 2), strict=True)
-    return round(scorer.score(list(first), list(second))[2].mean().item(), 2)
+    return round(fmean(scorer.f1(list(combinations(_UNRELATED, 2)))), 2)
 
 
 def score_passage(
@@ -62,10 +107,7 @@ def score_passage(
     texts = sorted({find.argument for link in links for find in link})
     named = dict(zip(texts, entities(texts, passage, spacy_pipeline), strict=True))
     distinct = sorted({_key(a, b) for a, b in links if a.argument != b.argument})
-    scores: dict[tuple[str, str], float] = {}
-    if distinct:
-        _, _, f1 = scorer.score([a for a, _ in distinct], [b for _, b in distinct])
-        scores = dict(zip(distinct, f1.tolist(), strict=True))
+    scores = dict(zip(distinct, scorer.f1(distinct), strict=True))
     comparer = Comparer(passage if distinct else "")
     verdicts = {key: comparer.verdict(*key) for key in distinct}
     undecided = [key for key, verdict in verdicts.items() if verdict == UNDECIDED]

@@ -4,15 +4,17 @@ from collections.abc import Collection
 
 from model.core.language import Node, parse
 from model.core.tables import TRAIN, Pair, Probe, Question
-from pipeline.pairs.partners import Pairing, new_partner
+from model.core.text import tidy
+from pipeline.pairs.partners import Pairing, TiedPartner, new_partner
 from pipeline.pairs.templates.paper import paper_partners
-from pipeline.pairs.templates.writer import TiedPartner, Writer
+from pipeline.pairs.templates.trees import TreeTemplates
 
 SOURCE = "template"
+TEMPLATE_SETS = ("extended", "paper")
 QUESTION_TYPES = ("max", "min", "count", "other")
 
 
-def question_types(program: Node) -> set[str]:
+def _question_types(program: Node) -> set[str]:
     """Which of the paper's max, min and count a program asks for, or else "other"."""
     parts = {part for node in program.post_order() for part in node.module.split("-")}
     return parts.intersection(QUESTION_TYPES) or {"other"}
@@ -20,33 +22,39 @@ def question_types(program: Node) -> set[str]:
 
 def template_pairs(
     questions: list[Question],
-    write: Writer = paper_partners,
+    templates: str = "extended",
     types: Collection[str] = QUESTION_TYPES,
+    siblings: bool = True,
 ) -> Pairing:
     """Pairs for training questions of the given types, and probes for all held-out ones."""
     asked = [question for question in questions if question.program and not question.repeat_of]
+    trees = TreeTemplates(asked, siblings) if templates == "extended" else None
     pairing = Pairing()
-    for question, partners in zip(asked, write(asked), strict=True):
-        program = parse(question.program or "")
+    for question in asked:
+        text, program = tidy(question.question), parse(question.program or "")
+        partners = trees.partners(question) if trees else paper_partners(text, program)
         if question.split != TRAIN:
             pairing.probes += [
                 Probe(question.question_id, p.kind, node, p.question, str(p.program), theirs)
                 for p in partners
                 for node, theirs in p.ties
             ]
-        elif question_types(program).issubset(types):
-            for partner in partners:
-                # Or pairing max and count alone would bring min questions in by the back door.
-                other_kind = partner.kind in ("inversion", "sibling")
-                if other_kind and question_types(partner.program) - set(types):
-                    continue
-                written = new_partner(
-                    question.passage_id, partner.question, partner.program, SOURCE
-                )
-                ids = question.question_id, written.question_id
-                pairing.partners.append(written)
-                pairing.pairs += _pairs(ids, program, partner)
+            continue
+        if trees:
+            pairing.refused += trees.refusals(question)
+        for partner in (p for p in partners if _is_chosen(program, p, types)):
+            written = new_partner(question.passage_id, partner.question, partner.program, SOURCE)
+            pairing.partners.append(written)
+            pairing.pairs += _pairs((question.question_id, written.question_id), program, partner)
     return pairing
+
+
+def _is_chosen(program: Node, partner: TiedPartner, types: Collection[str]) -> bool:
+    asked = _question_types(program)
+    # Or pairing max and count alone would bring min questions in by the back door.
+    if partner.kind in ("inversion", "sibling"):
+        asked |= _question_types(partner.program)
+    return asked.issubset(types)
 
 
 def _pairs(ids: tuple[str, str], program: Node, partner: TiedPartner) -> list[Pair]:

@@ -2,25 +2,22 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
 
-from model.core.language import Node, call, find, parse
-from model.core.tables import Question
-from model.core.text import tidy
-from pipeline.pairs.templates.writer import TiedPartner, inverted
+from model.core.language import Node, call, find
+from pipeline.pairs.partners import TiedPartner
+from pipeline.pairs.templates.inversions import inverted
 from pipeline.superlatives import OPPOSITE_WORDS
 
 # The paper's eight families. Minimum and "earlier" variants belong to the same family.
-FAMILIES = {
-    "count(find)": 1,
-    "count(filter(find))": 2,
-    "find-num(find-max-num(find))": 3,
-    "find-num(find-max-num(filter(find)))": 4,
-    "spans(project(find-max-num(find)))": 5,
-    "spans(project(find-max-num(filter(find))))": 6,
-    "spans(date-compare-gt(find, find))": 7,
-    "time-diff(find, find)": 8,
-}
+_COUNTS = ("count(find)", "count(filter(find))")
+_EXTREMES = (
+    "find-num(find-max-num(find))",
+    "find-num(find-max-num(filter(find)))",
+    "spans(project(find-max-num(find)))",
+    "spans(project(find-max-num(filter(find))))",
+)
+_DATES = ("spans(date-compare-gt(find, find))", "time-diff(find, find)")
+_TIME_OPENING = r"(?:(?:the )?(?:year|date)(?: (?:when|that|of))?|when)(?: (?:did|was|were))?"
 _SUPERLATIVE = re.compile(
     r"(?<!\bat )\b(?:longest|shortest|largest|smallest|biggest|highest|lowest|most|least|farthest"
     r"|nearest|maximum|minimum)\b",
@@ -33,47 +30,24 @@ _HEAD_NOUN = re.compile(rf"\b{_NOUN}\b(?! {_NOUN}(?:e?s)?\b)", re.IGNORECASE)
 _PLURAL_NOUN = re.compile(rf"\b{_NOUN}e?s\b", re.IGNORECASE)
 
 
-class Partner(NamedTuple):
-    kind: str
-    question: str
-    program: Node
-    node: int  # in the original program; every partner's tied find is its node 0
-
-
-def family(program: Node) -> int | None:
-    return FAMILIES.get(program.shape.replace("-min-", "-max-").replace("-lt", "-gt"))
-
-
-def template_partners(question: str, program: Node) -> Iterator[Partner]:
-    number = family(program)
-    if number is None or _RANKED.search(question):
+def paper_partners(question: str, program: Node) -> Iterator[TiedPartner]:
+    family = program.shape.replace("-min-", "-max-").replace("-lt", "-gt")
+    if family not in _COUNTS + _EXTREMES + _DATES or _RANKED.search(question):
         return
-    for index, node in program.finds():
+    for at, node in program.finds():
         if not node.argument:
             continue
-        if number <= 6:
-            events = _plural(_without("the", node.argument))
-            yield Partner("hub", f"What were the {events}?", call("spans", find(events)), index)
+        ties = ((at, 0),)  # a partner's `find` is its first node
+        if family in _DATES:
+            event = _without("the", _without(_TIME_OPENING, node.argument))
+            text = f"When did the {event}?"
+            yield TiedPartner("when", text, call("find-date", find(event)), ties)
         else:
-            event = _without(
-                r"(?:(?:the )?(?:year|date)(?: (?:when|that|of))?|when)(?: (?:did|was|were))?",
-                node.argument,
-            )
-            event = _without("the", event)
-            yield Partner("when", f"When did the {event}?", call("find-date", find(event)), index)
-    if 3 <= number <= 6 and len(_SUPERLATIVE.findall(question)) == 1:
+            events = _plural(_without("the", node.argument))
+            yield TiedPartner("hub", f"What were the {events}?", call("spans", find(events)), ties)
+    if family in _EXTREMES and len(_SUPERLATIVE.findall(question)) == 1:
         text = _SUPERLATIVE.sub(lambda match: OPPOSITE_WORDS[match[0].lower()], question)
-        yield Partner("inversion", text, inverted(program), 0)
-
-
-def paper_partners(questions: list[Question]) -> list[list[TiedPartner]]:
-    return [
-        [
-            TiedPartner(p.kind, p.question, p.program, ((p.node, 0),))
-            for p in template_partners(tidy(question.question), parse(question.program or ""))
-        ]
-        for question in questions
-    ]
+        yield TiedPartner("inversion", text, inverted(program), ((0, 0),))
 
 
 def _without(opening: str, text: str) -> str:

@@ -38,6 +38,7 @@ EVENTS = frozenset(
     "act agreement battle campaign conference crisis crusade massacre offensive rebellion revolt "
     "revolution siege treaty uprising war wars".split()
 )
+_AFTER_A_NOUN = ("out", "up", "longer", "shorter", "not", "per")
 _UNCOUNTED = frozenset(
     "control percent percentage population income infantry cavalry artillery land money "
     "yardage".split()
@@ -49,10 +50,11 @@ class Wording(NamedTuple):
     argument: str
 
 
-def ask_all(argument: str, condition: str = "", question: str = "") -> Wording:
+def ask_all(argument: str, question: str, condition: str = "") -> Wording:
     """As in "What were the touchdown passes?" and "Which field goals did Gould kick?"."""
     if _word_before(argument, question) in _DO:
-        return _with(ask_when(argument, question), condition)
+        clause = ask_when(argument, question)
+        return clause._replace(question=f"{clause.question[:-1]} {condition}".strip() + "?")
     words = _without_light_verb(_tidied(argument))
     if _opens_with_action(words):
         if _opens_with_noun(words[1:]) and words[1].lower() not in DETERMINERS:
@@ -74,7 +76,7 @@ def ask_all(argument: str, condition: str = "", question: str = "") -> Wording:
     return _ask("Which", words, condition)
 
 
-def ask_one(argument: str, rank: str, condition: str = "", question: str = "") -> Wording | None:
+def ask_one(argument: str, question: str, rank: str, condition: str = "") -> Wording | None:
     """As in "What was the longest touchdown pass?". None where there is no noun to rank."""
     words, opening = _without_light_verb(_tidied(argument)), []
     if _opens_with_action(words):
@@ -90,40 +92,13 @@ def ask_one(argument: str, rank: str, condition: str = "", question: str = "") -
         words[head] = _like(words[head], lemmas(words[head]).get("NOUN", words[head][:-1]))
     owner = max((at + 1 for at in range(head) if _owns(words[at])), default=0)
     ranked = [*words[:owner], rank, *words[owner:]]
-    start = (
-        f"Who {opening[0]}" if opening else "What were" if is_plural(words[head]) else "What was"
-    )
+    be = "were" if is_plural(words[head]) else "was"
+    start = f"Who {opening[0]}" if opening else f"What {be}"
     asked = _ask(f"{start} {_article(words, head)}", ranked, condition)
     return asked._replace(argument=" ".join(opening + words))
 
 
-def ask_amount(argument: str, question: str = "") -> Wording:
-    """As in "How many households were there?" and "What was the median income?"."""
-    words = _without_light_verb(_tidied(re.sub(r"^(?:how many|being) ", "", argument, flags=re.I)))
-    first = words[0].lower()
-    commands = _is_base_verb(words[0]) and len(words) > 1 and not _is_compound(words)
-    if first in AUXILIARIES or commands or (_is_finite(first) and words[0].islower()):
-        return _ask("How many", words)
-    if first in RELATIVES:
-        return ask_when(argument, question)
-    if not _opens_with_noun(words):
-        stated = first in PREPOSITIONS or is_past(first) or is_gerund(first)
-        return _ask("How many were" if stated else "What was the figure for", words)
-    head = _head(words)
-    counted = is_plural(words[head]) and not _is_possessive(words, head)
-    if _is_question_body(words, head):
-        return _ask("How many" if counted or first == "percent" else "What", with_lost_verb(words))
-    if counted and head == len(words) - 1:
-        return _ask("How many", words, "were there")
-    if counted:
-        return _ask("What was the number of", words)
-    if _is_name(words[head]) or set(lemmas(words[head])) - {"VERB"} != {"NOUN"}:
-        return _ask("What was the figure for", words)
-    be = "were" if is_plural(words[head]) else "was"
-    return _ask(f"What {be} {_article(words, head)}", words)
-
-
-def ask_when(argument: str, question: str = "") -> Wording:
+def ask_when(argument: str, question: str) -> Wording:
     """As in "When was the Battle of Drumclog?" and "When did the king die?"."""
     text = _TIME_OPENING.sub("", argument.strip(" ?.,")) or argument
     words, before = text.split(), _word_before(text, question)
@@ -161,10 +136,6 @@ def _ask(opening: str, words: list[str], closing: str = "") -> Wording:
     return Wording(" ".join(f"{opening} {argument} {closing}".split()) + "?", argument)
 
 
-def _with(wording: Wording, condition: str) -> Wording:
-    return wording._replace(question=f"{wording.question[:-1]} {condition}".strip() + "?")
-
-
 def _word_before(argument: str, question: str) -> str:
     """The word, other than "the", that comes before the argument's first two."""
     opening = re.escape(" ".join(argument.split()[:2]))
@@ -186,11 +157,6 @@ def _opens_with_action(words: list[str]) -> bool:
     verb = words[0]
     past_tense = is_past(verb) and verb == inflect(lemmas(verb).get("VERB", verb), "VBD")
     return past_tense and len(words) > 1 and words[1] != "by"
-
-
-def _is_compound(words: list[str]) -> bool:
-    """Whether the first word is a noun, as in "field goals", and not as in "drive to work"."""
-    return _is_noun(words[0]) and words[1] != "to" and words[1] not in DETERMINERS
 
 
 def _ends_name(words: list[str], head: int) -> bool:
@@ -225,14 +191,7 @@ def _head(words: list[str]) -> int:
             return at - 1
         modifies = at + 1 < len(words) and words[at + 1].lower() not in FUNCTION_WORDS
         participle = word.islower() and (is_past(word) or is_gerund(word)) and not _is_noun(word)
-        if word.lower() in FUNCTION_WORDS or word in (
-            "out",
-            "up",
-            "longer",
-            "shorter",
-            "not",
-            "per",
-        ):
+        if word.lower() in FUNCTION_WORDS or word in _AFTER_A_NOUN:
             return at - 1
         if participle and (not modifies or (is_plural(previous) and previous.islower())):
             return at - 1
@@ -242,13 +201,10 @@ def _head(words: list[str]) -> int:
 
 
 def _opens_with_noun(words: list[str]) -> bool:
-    if (
-        not words
-        or words[0].lower() in FUNCTION_WORDS - DETERMINERS
-        or not words[_head(words)][0].isalpha()
-    ):
+    if not words or words[0].lower() in FUNCTION_WORDS - DETERMINERS:
         return False
-    return not (words[0].islower() and _opens_with_verb(words))
+    is_verb = words[0].islower() and _opens_with_verb(words)
+    return words[_head(words)][0].isalpha() and not is_verb
 
 
 def _opens_with_verb(words: list[str]) -> bool:
@@ -262,11 +218,8 @@ def _opens_with_verb(words: list[str]) -> bool:
 def _is_question_body(words: list[str], head: int) -> bool:
     """As in "field goals did Gould kick", which only lacks its wh-word."""
     rest = words[head + 1 :]
-    if (
-        len(rest) > 1
-        and is_past(rest[0])
-        and (_is_finite(rest[0]) or rest[1] in (*DETERMINERS, "up"))
-    ):
+    acts = len(rest) > 1 and is_past(rest[0])
+    if acts and (_is_finite(rest[0]) or rest[1] in (*DETERMINERS, "up")):
         return True
     for word in rest:
         if word.lower() in RELATIVES or word.lower() in AUXILIARIES:
@@ -324,9 +277,10 @@ def _is_passive(verb: str, rest: list[str], before: str) -> bool:
 
 
 def _is_finite(word: str) -> bool:
+    """Whether a past form is a tense, as "died" is, and not a participle."""
     lemma = lemmas(word).get("VERB", word)
     active = lemma in _INTRANSITIVE or word != inflect(lemma, "VBN")
-    return is_past(word) and active and not _is_noun(word)
+    return active and not _is_noun(word)
 
 
 def _is_base_verb(word: str) -> bool:
@@ -341,16 +295,10 @@ def _is_name(word: str) -> bool:
     return word[0].isupper() and not word.isupper()
 
 
-def _is_possessive(words: list[str], head: int) -> bool:
-    return words[0].lower() in DETERMINERS or any(map(_owns, words[:head]))
-
-
 def _article(words: list[str], head: int) -> str:
-    return "" if _is_possessive(words, head) and words[0][0].isupper() else _the(words)
-
-
-def _the(words: list[str]) -> str:
-    return "" if words[0].lower() in DETERMINERS else "the"
+    """None before "his goal" or "Gould's goal"."""
+    owned = words[0][0].isupper() and any(map(_owns, words[:head]))
+    return "" if owned or words[0].lower() in DETERMINERS else "the"
 
 
 def _needs_article(words: list[str], head: int) -> bool:

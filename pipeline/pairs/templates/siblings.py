@@ -34,13 +34,13 @@ def has_yards(argument: str) -> bool:
 
 def count_sibling(argument: str, question: str) -> Sibling | None:
     """As in "How many field goals were there?". `question` is the one that has the argument."""
-    if not phrasing.ask_one(argument, "longest", question=question):
+    if not phrasing.ask_one(argument, question, "longest"):
         return None  # a clause, a name or one particular thing
     if not has_yards(argument) and len(argument.split()) > _SHORT_PHRASE:
         return None  # what is left of "country had the most exports" names nothing
     if _NOT_A_SET.search(argument) or "ADJ" in lemmas(argument):
         return None  # the latter is what "most common" leaves
-    hub = phrasing.ask_all(argument, question=question).question.removesuffix("?")
+    hub = phrasing.ask_all(argument, question).question.removesuffix("?")
     for wording, form in _COUNTS:
         if match := re.fullmatch(wording, hub):
             parts = match.groupdict()
@@ -55,10 +55,10 @@ def count_sibling(argument: str, question: str) -> Sibling | None:
 
 def extreme_sibling(argument: str, question: str, rank: str) -> Sibling | None:
     """As in "How many yards was the longest field goal?", for the rank longest or shortest."""
-    if _NOT_A_SET.search(argument):
+    if _NOT_A_SET.search(argument) or not has_yards(argument):
         return None
-    wording = phrasing.ask_one(argument, rank, question=question)
-    if not (has_yards(argument) and wording and wording.question.startswith("What was ")):
+    wording = phrasing.ask_one(argument, question, rank)
+    if not (wording and wording.question.startswith("What was ")):
         return None
     program = call("find-num", call(_EXTREMES[rank], find(wording.argument)))
     return _as_the_rules_read(wording.question.replace("What", "How many yards", 1), program)

@@ -12,20 +12,19 @@ from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, replace
 
 from model.core.language import Node, Type, call, find, parse
-from model.core.tables import TRAIN, Question
+from model.core.tables import Question
 from model.core.text import tidy, words
 from pipeline.pairs.checking.terms import Kind, content, read_terms
 from pipeline.pairs.lexicon import PREPOSITIONS, PRONOUNS, is_plural
 from pipeline.pairs.mining.matching import Refusal
+from pipeline.pairs.partners import TiedPartner
 from pipeline.pairs.templates import phrasing
-from pipeline.pairs.templates._amounts import ask_operand
-from pipeline.pairs.templates._dates import ask_date
-from pipeline.pairs.templates._grammar import PLURAL_PHRASE, fits
-from pipeline.pairs.templates._inversions import comparison_inverted
-from pipeline.pairs.templates._options import ask_option
-from pipeline.pairs.templates._sets import ask_set
+from pipeline.pairs.templates.amounts import ask_operand, ask_option
+from pipeline.pairs.templates.dates import ask_date
+from pipeline.pairs.templates.grammar import PLURAL_PHRASE, fits
+from pipeline.pairs.templates.inversions import comparison_inverted, inverted
+from pipeline.pairs.templates.sets import ask_set
 from pipeline.pairs.templates.siblings import count_sibling, extreme_sibling, has_yards
-from pipeline.pairs.templates.writer import TiedPartner, inverted
 from pipeline.programs.context import has
 from pipeline.superlatives import BY_ORDER, BY_SIZE, HIGH_WORDS, OPPOSITE_MODULES, OPPOSITE_WORDS
 
@@ -59,6 +58,7 @@ _HUBS = {
 class _Chain:
     """A `find`, and the narrowing modules above it."""
 
+    passage: tuple[str, str]  # its id and split, within which hubs are shared
     question: str
     nodes: tuple[Node, ...]
     places: tuple[int, ...]  # in the program's post-order
@@ -75,50 +75,42 @@ class _Chain:
             said = _meaning(find(asked)), self.kind, "percent" in asked
         # Two questions' "he" may be two men.
         personal = not PRONOUNS.isdisjoint(word.text for word in words(self.nodes[0].argument))
-        return said, personal and self.question, *map(_meaning, self.nodes[1:length])
+        above = map(_meaning, self.nodes[1:length])
+        return self.passage, said, personal and self.question, *above
 
 
-def tree_partners(
-    questions: list[Question], siblings: bool = False, refused: list[Refusal] | None = None
-) -> list[list[TiedPartner]]:
-    """Each `find` of a training question that gets no hub is added to `refused`."""
-    programs = [parse(question.program or "") for question in questions]
-    chains = [
-        list(_chains(tidy(question.question), program))
-        for question, program in zip(questions, programs, strict=True)
-    ]
-    by_passage: dict[tuple[str, str], list[_Chain]] = defaultdict(list)
-    for question, own in zip(questions, chains, strict=True):
-        by_passage[question.passage_id, question.split] += own
-    hubs = {key: _Hubs(shared) for key, shared in by_passage.items()}
-    for question, own in zip(questions, chains, strict=True):
-        if refused is not None and question.split == TRAIN:
-            refused += hubs[question.passage_id, question.split].refusals(question, own)
-    return [
-        [
-            # Siblings first, since the trainer's cap on partners drops the last.
-            *(partner for chain in own if siblings for partner in shared.sibling(chain)),
-            *(partner for chain in own for partner in shared.partners(chain)),
-            *_inversion(tidy(question.question), program, own),
-        ]
-        or comparison_inverted(tidy(question.question), program)
-        for question, program, own in zip(questions, programs, chains, strict=True)
-        for shared in [hubs[question.passage_id, question.split]]
-    ]
+class TreeTemplates:
+    """Made from all the questions at once, since those of a passage share their hubs."""
 
-
-class _Hubs:
-    """The hubs of one passage."""
-
-    def __init__(self, chains: list[_Chain]) -> None:
+    def __init__(self, questions: list[Question], siblings: bool) -> None:
+        self.siblings = siblings
+        self.chains = {question: list(_chains(question)) for question in questions}
         self.askers: dict[Hashable, set[str]] = defaultdict(set)
         self.models: dict[Hashable, _Chain] = {}  # the chain whose words each hub takes
-        for chain in sorted(chains, key=_plainest_first):
+        for chain in sorted((c for own in self.chains.values() for c in own), key=_plainest_first):
             for length in range(1, len(chain.nodes) + 1):
                 self.askers[chain.key(length)].add(chain.question)
                 self.models.setdefault(chain.key(length), chain)
 
-    def partners(self, chain: _Chain) -> Iterator[TiedPartner]:
+    def partners(self, question: Question) -> list[TiedPartner]:
+        text, program = tidy(question.question), parse(question.program or "")
+        chains = self.chains[question]
+        return [
+            # Siblings first, since the trainer's cap on partners drops the last.
+            *(partner for chain in chains if self.siblings for partner in self._sibling(chain)),
+            *(partner for chain in chains for partner in self._hubs(chain)),
+            *_inversion(text, program, chains),
+        ] or comparison_inverted(text, program)
+
+    def refusals(self, question: Question) -> Iterator[Refusal]:
+        """The `find`s that call for a hub and get none."""
+        ids = question.passage_id, question.question_id, ""
+        for chain in self.chains[question]:
+            if chain.kind and not self.models[chain.key(1)].wording:
+                argument, reason = chain.nodes[0].argument, _HUBS[chain.kind][1]
+                yield Refusal(*ids, chain.places[0], 0, argument, "", 0.0, reason)
+
+    def _hubs(self, chain: _Chain) -> Iterator[TiedPartner]:
         """The hubs of the `find` and of the whole chain, and those between that are shared."""
         for length in range(1, len(chain.nodes) + 1):
             key = chain.key(length)
@@ -132,14 +124,7 @@ class _Hubs:
                 ties = tuple(zip(chain.places[:length], narrowing, strict=True))
                 yield TiedPartner(kind, text, program, ties[1:] or ties)
 
-    def refusals(self, question: Question, chains: list[_Chain]) -> Iterator[Refusal]:
-        ids = question.passage_id, question.question_id, ""
-        for chain in chains:
-            if chain.kind and not self.models[chain.key(1)].wording:
-                argument, reason = chain.nodes[0].argument, _HUBS[chain.kind][1]
-                yield Refusal(*ids, chain.places[0], 0, argument, "", 0.0, reason)
-
-    def sibling(self, chain: _Chain) -> Iterator[TiedPartner]:
+    def _sibling(self, chain: _Chain) -> Iterator[TiedPartner]:
         """A question of another kind about what the `find` gives, in its hub's words."""
         base = self.models[chain.key(1)]
         argument, written = base.nodes[0].argument, None
@@ -176,9 +161,9 @@ def _hub(base: _Chain, chain: _Chain, length: int) -> tuple[str, str, Node] | No
     others = [text for text in conditions if text.removeprefix("of ") not in bounds]
     condition = " ".join([f"of {' and '.join(bounds)}", *others] if bounds else others)
     if ranks:
-        narrowed = phrasing.ask_one(argument, ranks[0], condition, base.question)
+        narrowed = phrasing.ask_one(argument, base.question, ranks[0], condition)
     else:
-        narrowed = phrasing.ask_all(argument, condition, base.question)
+        narrowed = phrasing.ask_all(argument, base.question, condition)
     if narrowed is None:
         return None
     program = find(narrowed.argument)
@@ -227,7 +212,9 @@ def _condition(node: Node, question: str) -> str:
     return node.argument if opening in PREPOSITIONS | {"that", "who", "which"} else ""
 
 
-def _chains(question: str, program: Node) -> Iterator[_Chain]:
+def _chains(row: Question) -> Iterator[_Chain]:
+    question, program = tidy(row.question), parse(row.program or "")
+    passage = row.passage_id, row.split
     nodes = list(program.post_order())
     # By place, since two equal subtrees are different nodes.
     parents, waiting = dict[int, int](), list[int]()
@@ -252,7 +239,7 @@ def _chains(question: str, program: Node) -> Iterator[_Chain]:
         else:
             wording = ask_set(chain, question)
         wording = wording and _with_stranded_preposition(wording, question)
-        yield _Chain(question, chain, tuple(places), kind, consumer.module, wording)
+        yield _Chain(passage, question, chain, tuple(places), kind, consumer.module, wording)
 
 
 def _with_stranded_preposition(wording: phrasing.Wording, question: str) -> phrasing.Wording:
@@ -297,20 +284,20 @@ def _meaning(node: Node) -> Hashable:
 
 def _inversion(question: str, program: Node, chains: list[_Chain]) -> Iterator[TiedPartner]:
     """The question with its one superlative turned round, tied at everything below that."""
-    ranking = [node for node in program.post_order() if node.module in _RANKS]
-    if len(ranking) != 1 or ranking[0].module not in OPPOSITE_MODULES:
+    ranking = [(at, node) for at, node in enumerate(program.post_order()) if node.module in _RANKS]
+    if len(ranking) != 1:
         return
-    [node] = ranking
+    [(place, node)] = ranking
     said = list((BY_SIZE if node.module.endswith("-num") else BY_ORDER).finditer(question))
-    chain = next((chain for chain in chains if any(node is own for own in chain.nodes)), None)
-    if len(said) != 1 or chain is None:
+    chain = next((chain for chain in chains if place in chain.places), None)
+    if node.module not in OPPOSITE_MODULES or len(said) != 1 or chain is None:
         return
     [match] = said
     word, after = OPPOSITE_WORDS[match[0].lower()], question[match.end() :]
     if word == "least" and (following := words(after)) and is_plural(following[0].text):
         word = "fewest"
     word = word.capitalize() if match[0].istitle() else word
-    below = chain.places[: chain.nodes.index(node)]
+    below = chain.places[: chain.places.index(place)]
     partner = _with_word(inverted(program), match[0], word)
     text = question[: match.start()] + word + after
     yield TiedPartner("inversion", text, partner, tuple((at, at) for at in below))

@@ -7,7 +7,6 @@ from model.core.language import parse
 from model.core.tables import Answer, Question
 from pipeline.pairs.checked import Reading, checked_pairs, operand_partners, queries
 from pipeline.pairs.templates.pairing import template_pairs
-from pipeline.pairs.templates.trees import tree_partners
 from pipeline.programs.kinds import by_kind
 
 PASSAGE = "Varnholm was founded in 1410 and Tolna in 1450. It had 90 ships, 60 carts and 30 mules."
@@ -19,7 +18,7 @@ def check(text, answer, *guesses, threshold=0.01):
     """The partners' answers. `guesses` holds {text: chance} for each `find`."""
     program = by_kind(text)[1]
     question = Question("q", "p", text, program=str(program), answer=answer)
-    written = template_pairs([question], tree_partners)
+    written = template_pairs([question])
     templates = operand_partners(written.pairs, written.partners)
     readings = [
         Reading("p", "q", node, PASSAGE.index(span), PASSAGE.index(span) + len(span), chance)

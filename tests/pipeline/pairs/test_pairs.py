@@ -14,13 +14,13 @@ from pipeline.pairs.mining.entities import entities
 from pipeline.pairs.mining.matching import Candidate, best_matches
 from pipeline.pairs.mining.scoring import load_scorer, score_passage
 from pipeline.pairs.templates.pairing import template_pairs
-from pipeline.pairs.templates.paper import template_partners
+from pipeline.pairs.templates.paper import paper_partners
 from pipeline.sources.datafile import DataFile
 
-HUB = ("What were the touchdown passes?", "spans(find[touchdown passes])", 0)
+HUB = ("What were the touchdown passes?", "spans(find[touchdown passes])", ((0, 0),))
 WHENS = [
-    ("When did the siege?", "find-date(find[siege])", 0),
-    ("When did the Bo die?", "find-date(find[Bo die])", 1),
+    ("When did the siege?", "find-date(find[siege])", ((0, 0),)),
+    ("When did the Bo die?", "find-date(find[Bo die])", ((1, 0),)),
 ]
 
 
@@ -45,8 +45,8 @@ WHENS = [
     ],
 )
 def test_families_one_to_six_share_a_hub(program, inverted):
-    hub, *rest = template_partners("The longest?", parse(program))
-    assert (hub.question, str(hub.program), hub.node) == HUB
+    hub, *rest = paper_partners("The longest?", parse(program))
+    assert (hub.question, str(hub.program), hub.ties) == HUB
     expected = [("The shortest?", inverted)] if inverted else []
     assert [(partner.question, partner.program.shape) for partner in rest] == expected
 
@@ -54,14 +54,14 @@ def test_families_one_to_six_share_a_hub(program, inverted):
 @pytest.mark.parametrize("form", ["spans(date-compare-lt({}))", "time-diff({})"])
 def test_families_seven_and_eight_ask_when(form):
     program = parse(form.format("find[the siege], find[when did Bo die]"))
-    assert [(p.question, str(p.program), p.node) for p in template_partners("?", program)] == WHENS
+    assert [(p.question, str(p.program), p.ties) for p in paper_partners("?", program)] == WHENS
 
 
 def test_hubs_are_shared_and_held_out_questions_get_only_probes():
     count = Question("a", "p", "How many?", program="count(find[field goals])")
     longest = Question("b", "p", "Longest?", program="find-num(find-max-num(find[field goal]))")
     held_out = replace(count, question_id="c", passage_id="other", split="validation")
-    pairing = template_pairs([count, longest, held_out])
+    pairing = template_pairs([count, longest, held_out], "paper")
     assert [pair.question_id for pair in pairing.pairs] == ["a", "b", "b"]
     assert pairing.pairs[0].partner_id == pairing.pairs[1].partner_id
     assert [probe.question_id for probe in pairing.probes] == ["c"]
@@ -112,7 +112,7 @@ def test_scores_are_bert_scores_and_identical_arguments_get_one(models):
     questions = [Question(k, "p", "?", program=f"count(find[{v}])") for k, v in arguments.items()]
     rows = score_passage("text", questions, questions, scorer, "")
     scores = {row.question_id + row.partner_id: row.score for row in rows}
-    apart = pytest.approx(scorer.score(["field goals"], ["touchdown runs"])[2].item(), abs=1e-4)
+    apart = pytest.approx(scorer.f1([("field goals", "touchdown runs")])[0], abs=1e-4)
     assert scores == {"ab": 1, "ba": 1, "ac": apart, "ca": apart, "bc": apart, "cb": apart}
 
 

@@ -5,7 +5,6 @@ import string
 import sys
 
 import pytest
-import torch
 from bert_score import BERTScorer
 from helpers import run
 from transformers import RobertaConfig, RobertaModel, RobertaTokenizer
@@ -24,7 +23,8 @@ def test_a_folders_name_does_not_choose_the_architecture(models, tmp_path, monke
     theirs = BERTScorer("plain", num_layers=1, device="cpu")
     theirs._tokenizer.model_max_length = 512
     ours = load_scorer(name, 1, "cpu")
-    torch.testing.assert_close(ours.score(FIRST, SECOND), theirs.score(FIRST, SECOND))
+    f1 = theirs.score(FIRST, SECOND)[2].tolist()
+    assert ours.f1(list(zip(FIRST, SECOND, strict=True))) == pytest.approx(f1)
     with pytest.raises(InputError, match="has 2 layers, so no layer 3"):
         load_scorer(name, 3, "cpu")
 
@@ -37,7 +37,7 @@ def test_roberta_reads_a_first_word_as_it_reads_the_others(tmp_path):
     RobertaModel(RobertaConfig(vocab_size=len(vocab), **sizes)).save_pretrained(tmp_path)
     scorer, read = load_scorer(str(tmp_path), 0, "cpu"), []
     scorer.model.get_input_embeddings().register_forward_pre_hook(lambda _, ids: read.extend(ids))
-    scorer.score(["a b"], ["a b"])
+    scorer.f1([("a b", "a b")])
     assert [pieces[at] for at in read[0][0]] == ["<s>", "Ġ", "a", "Ġ", "b", "</s>"]
 
 

@@ -9,18 +9,17 @@ import pytest
 from model.core.language import MODULES, Type, parse
 from model.core.tables import Question
 from pipeline.pairs.templates import phrasing
-from pipeline.pairs.templates.pairing import template_pairs
-from pipeline.pairs.templates.paper import paper_partners
-from pipeline.pairs.templates.trees import tree_partners
+from pipeline.pairs.templates.pairing import TEMPLATE_SETS, template_pairs
+from pipeline.pairs.templates.trees import TreeTemplates
 from pipeline.programs.context import Rejected
 from pipeline.programs.kinds import by_kind
 
 LONGEST = "find-num(find-max-num(find[field goal]))"
 
 
-def partners(text, program):
-    [written] = tree_partners([Question("q", "p", text, program=program)])
-    return written
+def partners(text, program, siblings=False):
+    question = Question("q", "p", text, program=program)
+    return TreeTemplates([question], siblings).partners(question)
 
 
 @pytest.mark.parametrize(
@@ -42,15 +41,10 @@ def partners(text, program):
         ("when", "treaty signed", "When was the treaty signed?"),
         ("when", "the colony ordered a fort", "When did the colony order a fort?"),
         ("when", "rescued by a boat", "When was someone rescued by a boat?"),
-        ("amount", "households", "How many households were there?"),
-        ("amount", "under the age of 18", "How many were under the age of 18?"),
-        ("amount", "median income", "What was the median income?"),
-        ("amount", "died in prison", "How many died in prison?"),
-        ("amount", "18 to 24", "What was the figure for 18 to 24?"),
     ],
 )
 def test_wording(ask, argument, question):
-    assert getattr(phrasing, f"ask_{ask}")(argument).question == question
+    assert getattr(phrasing, f"ask_{ask}")(argument, "").question == question
 
 
 @pytest.mark.parametrize(
@@ -135,8 +129,7 @@ COUNT, WHO = "count(find[{}])", "spans(project(find-max-num(find[{}])))"
     ],
 )
 def test_siblings(program, argument, sibling):
-    question = Question("q", "p", "Which?", program=program.format(argument))
-    [written], [without] = tree_partners([question], siblings=True), tree_partners([question])
+    written, without = (partners("Which?", program.format(argument), on) for on in (True, False))
     assert written[bool(sibling) :] == without
     if sibling:
         assert fnmatchcase(written[0].question, sibling) and written[0].ties == ((0, 0),)
@@ -163,31 +156,32 @@ def test_questions_that_mean_the_same_share_their_hubs():
     }
     questions = [Question(key, "p", key, program=program) for key, program in programs.items()]
     askers = {}
-    for pair in template_pairs(questions, tree_partners).pairs:
+    for pair in template_pairs(questions, siblings=False).pairs:
         askers.setdefault(pair.partner_id, []).append(pair.question_id)
     assert sorted(askers.values()) == [["count", "yards", "who"], ["other"], ["yards", "who"]]
 
 
-@pytest.mark.parametrize("write", [paper_partners, tree_partners])
-def test_types_choose_the_questions_that_get_partners_but_not_the_probes(write):
+@pytest.mark.parametrize("templates", TEMPLATE_SETS)
+def test_types_choose_the_questions_that_get_partners_but_not_the_probes(templates):
     programs = {"max": LONGEST, "min": LONGEST.replace("max", "min"), "count": "count(find[runs])"}
     questions = [
         Question(f"{key} {split}", split, "?", split, program=program)
         for key, program in programs.items()
         for split in ("train", "test")
     ]
-    every, some = template_pairs(questions, write), template_pairs(questions, write, ["max", "min"])
+    every = template_pairs(questions, templates, siblings=False)
+    some = template_pairs(questions, templates, ["max", "min"], siblings=False)
     assert some.pairs == [pair for pair in every.pairs if pair.question_id != "count train"]
     assert len(some.pairs) < len(every.pairs) and some.probes == every.probes
     assert {probe.question_id for probe in some.probes} == {f"{key} test" for key in programs}
 
 
-@pytest.mark.parametrize("write", [paper_partners, tree_partners])
-def test_an_inversion_needs_its_own_type_to_be_chosen_too(write):
+@pytest.mark.parametrize("templates", TEMPLATE_SETS)
+def test_an_inversion_needs_its_own_type_to_be_chosen_too(templates):
     asked = [Question("q", "p", "How long was the longest field goal?", "train", program=LONGEST)]
 
     def kinds(*types):
-        return {pair.kind for pair in template_pairs(asked, write, types).pairs}
+        return {pair.kind for pair in template_pairs(asked, templates, types, siblings=False).pairs}
 
     assert "inversion" in kinds("max", "min")
     assert kinds("max", "count") == kinds("max", "min") - {"inversion"} != set()
@@ -252,9 +246,9 @@ def test_a_given_program_gets_whole_partners_too(question, program, last):
     ],
 )
 def test_no_partner_is_better_than_a_broken_one(program, reason):
-    refused = []
-    assert tree_partners([Question("q", "p", "How many?", program=program)], True, refused) == [[]]
-    assert [(row.question_id, row.reason) for row in refused] == [("q", reason)]
+    pairing = template_pairs([Question("q", "p", "How many?", program=program)])
+    assert pairing.pairs == pairing.partners == []
+    assert [(row.question_id, row.reason) for row in pairing.refused] == [("q", reason)]
 
 
 @pytest.mark.parametrize(
@@ -271,7 +265,8 @@ def test_no_partner_is_better_than_a_broken_one(program, reason):
 )
 def test_a_hub_never_joins_different_things(asked):
     questions = [Question(text, "p", text, program=str(by_kind(text)[1])) for text in asked]
-    ours, theirs = ({p.question for p in written} for written in tree_partners(questions))
+    templates = TreeTemplates(questions, siblings=False)
+    ours, theirs = ({p.question for p in templates.partners(q)} for q in questions)
     assert ours and theirs and ours.isdisjoint(theirs)
 
 

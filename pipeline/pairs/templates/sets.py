@@ -3,7 +3,7 @@
 import re
 
 from model.core.language import Node
-from pipeline.pairs.templates._grammar import NOUN_PHRASE, PLACES, PLURAL_PHRASE, fits
+from pipeline.pairs.templates.grammar import NOUN_PHRASE, PLACES, PLURAL_PHRASE, fits
 from pipeline.pairs.templates.phrasing import Wording, ask_all
 from pipeline.programs.context import has
 from pipeline.programs.phrases import PLAY
@@ -27,7 +27,7 @@ def ask_set(chain: tuple[Node, ...], question: str) -> Wording | None:
     argument = re.sub(r"^each of |\bonly ", "", chain[0].argument)
     if not fits(_WHOLE, argument):
         return None
-    wording, is_play = ask_all(argument, question=question), has(PLAY, argument)
+    wording, is_play = ask_all(argument, question), has(PLAY, argument)
     if wording.question.startswith("Who") and not is_play:
         wording = Wording(f"Who {argument}?", argument)  # no plural of "took his place"
     if fits(f"{PLURAL_PHRASE}d[DNnxs].*", argument):

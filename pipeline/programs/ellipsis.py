@@ -4,7 +4,6 @@ In "more tons were shipped in 1890 than in 1880", the second stands for "tons we
 """
 
 import re
-from collections.abc import Callable
 
 from model.core.text import STOP_WORDS
 from pipeline.programs.phrases import LEAST, MOST
@@ -19,12 +18,11 @@ AGE = (
 )
 NAME = r"""(?:"[^"]+"|[A-Z][\w.'-]*(?: (?:of |de )?[A-Z][\w.'-]*)*)"""
 
+_STOP_WORD = "|".join(sorted(STOP_WORDS))
 _PREPOSITION = r"(?:in|at|on|for|from|by|to|with|as|during|against)"
 _AUXILIARY = r"(?:were|are|was|is|did|do|does|had|have|has)"
-_REPEATED_VERB = re.compile(
-    rf"^(?:(?:there|they|it|he|she) )?{_AUXILIARY} (?:there )?(?={_PREPOSITION} )"
-)
-_MODIFIER = rf"(?:(?:{YEAR} )?{NAME}|(?!(?:{'|'.join(sorted(STOP_WORDS))}) )[\w-]+)"
+_REPEATED_VERB = rf"^(?:(?:there|they|it|he|she) )?{_AUXILIARY} (?:there )?(?={_PREPOSITION} )"
+_MODIFIER = rf"(?:(?:{YEAR} )?{NAME}|(?!(?:{_STOP_WORD}) )[\w-]+)"
 _PEOPLE_NAME = r"[A-Z]\w+(?:ans?|ats?|ish|ese|tes?)"
 _PEOPLE = "men|women|males|females"
 _VERB = (
@@ -32,7 +30,7 @@ _VERB = (
     "|export|supply|spend|earn|send|lead|kill|hold|own|sell|play|account|add|grow|suffer"
 )
 _NEVER_IN_A_NAME = rf"{MOST}|{LEAST}|first|second|third|average|not|non|no|those|other|all"
-_CONTENT = rf"(?!(?:{'|'.join(sorted(STOP_WORDS))}|{_NEVER_IN_A_NAME})\b)[a-z][\w.'-]*"
+_CONTENT = rf"(?!(?:{_STOP_WORD}|{_NEVER_IN_A_NAME})\b)[a-z][\w.'-]*"
 _PHRASE = rf"(?:the )?{_CONTENT}(?: {_CONTENT}){{0,3}}?"
 _PLURAL = r"(?:\w+[^\Wsui]s|\w*men|people|children)\b"
 _NATIONALITY = r"\w{2,}(?:ian|can|man|ish|ese|lander|cratic)"
@@ -41,8 +39,8 @@ _NATIONALITY = r"\w{2,}(?:ian|can|man|ish|ese|lander|cratic)"
 def completed(full: str, part: str) -> str:
     """`part` in the place that it has in `full`, or as it is where that place is not clear."""
     full, short = (" ".join(text.split()).strip(" ,?") for text in (full, part))
-    short = _REPEATED_VERB.sub("", short)
-    for rule in _RULES:
+    short = re.sub(_REPEATED_VERB, "", short)
+    for rule in (_year, _age, _preposition, _name, _same_noun, _same_subject, _other_people):
         if short and (whole := rule(full, short)):
             return whole
     return part
@@ -158,14 +156,3 @@ def _other_name(full: str, part: str) -> str | None:
 
 def _may_be_a_name(phrase: str) -> bool:
     return phrase.startswith("the ") or not re.search(rf"\b(?:{_PLURAL}|\w{{3,}}ed)$", phrase)
-
-
-_RULES: tuple[Callable[[str, str], str | None], ...] = (
-    _year,
-    _age,
-    _preposition,
-    _name,
-    _same_noun,
-    _same_subject,
-    _other_people,
-)

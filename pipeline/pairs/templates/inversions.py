@@ -1,17 +1,24 @@
-"""A comparison turned round, which needs the same `find`s for the other answer."""
+"""A question turned round, which needs the same `find`s for the other answer."""
 
 import re
+from dataclasses import replace
 
 from model.core.language import Node
-from pipeline.pairs.templates.writer import TiedPartner
+from pipeline.pairs.partners import TiedPartner
 from pipeline.programs.context import Rejected
 from pipeline.programs.kinds import by_kind
-from pipeline.superlatives import OPPOSITE_WORDS
+from pipeline.superlatives import OPPOSITE_MODULES, OPPOSITE_WORDS
 
 _OPPOSITES = OPPOSITE_WORDS | {"earlier": "later", "later": "earlier", "second": "first"}
 _OPPOSITES |= {"more": "less", "less": "more", "fewer": "more", "greater": "smaller"}
 _CUE = re.compile(rf"\b(?:{'|'.join(_OPPOSITES)})\b(?! than| or\b| half| quarter)")
 _COUNTED = re.compile(r"\bless(?=(?: \w+)?? (?:\w+[^s]s|people|men|women)\b)")
+
+
+def inverted(node: Node) -> Node:
+    """The program with each rank's opposite."""
+    module = OPPOSITE_MODULES.get(node.module, node.module)
+    return replace(node, module=module, children=tuple(map(inverted, node.children)))
 
 
 def comparison_inverted(question: str, program: Node) -> list[TiedPartner]:
