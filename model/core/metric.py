@@ -69,7 +69,7 @@ def compare(prediction: Strings, gold: Strings) -> tuple[float, float]:
 
 
 def compare_by_value(prediction: Strings, gold: Answer) -> tuple[float, float]:
-    """As `compare`, which takes -5 for 5, 12.5% for 125, 12E4 for 120000, and "A" for nothing."""
+    """Unlike `compare`, this tells -5 from 5, 12.5% from 125, 12E4 from 120000, and A from the."""
     first, *others = gold.strings
     if first in gold.spans and not others and (_is_number(first) or not normalize(first)):
         written = states(" ".join(prediction).lower(), first.lower())

@@ -51,8 +51,8 @@ def tidy(text: str) -> str:
 def passage_identity(text: str) -> str:
     """The same for two copies of a passage that differ in case, spacing or Unicode form."""
     folded = normalize("NFKC", normalize("NFKC", plain(unescape(text))).casefold())
-    visible = (char for char in folded if not char.isspace() and category(char) != "Cf")
-    return hashlib.sha256("".join(visible).encode()).hexdigest()[:16]
+    unseen = {ord(char): None for char in set(folded) if char.isspace() or category(char) == "Cf"}
+    return hashlib.sha256(folded.translate(unseen).encode()).hexdigest()[:16]
 
 
 def states(text: str, phrase: str) -> bool:

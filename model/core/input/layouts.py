@@ -85,7 +85,7 @@ def squad_records(document: Any, name: object) -> Records:
 
 def _usable(corpus: Corpus, name: str) -> Corpus:
     if not corpus.questions:
-        cause = corpus.set_aside[0] if corpus.set_aside else f"{name}: has no rows"
+        cause = corpus.set_aside[0] if corpus.set_aside else f"{name}: has no rows of questions"
         raise InputError(f"{cause}; no usable question is left")
     return corpus
 

@@ -130,30 +130,24 @@ def _row(lines: list[str], at: int, delimiter: str, width: int) -> tuple[list[st
     """
     rest = (lines[index] for index in range(at, len(lines)))
     reader = csv.reader(rest, delimiter=delimiter, skipinitialspace=True, strict=True)
+    typed, tabs = lines[at].rstrip("\n").split(delimiter), delimiter == "\t"
     try:
         cells = next(reader)
-        spanned = lines[at : at + reader.line_num]
-        if _holds_rows(cells, spanned, delimiter, width):
-            raise csv.Error("a quote joins it to later rows; quote the cell, and double its quotes")
-        return cells, at + len(spanned)
     except csv.Error:
-        typed = lines[at].rstrip("\n").split(delimiter)
         # Prose holds no tabs, so they part its cells whatever the quotes are.
-        sure = delimiter == "\t" or not any(cell.count('"') % 2 for cell in typed)
-        if sure and len(typed) > 1:
+        if len(typed) > 1 and (tabs or not any(cell.count('"') % 2 for cell in typed)):
             return typed, at + 1
         raise
-
-
-def _holds_rows(cells: list[str], lines: list[str], delimiter: str, width: int) -> bool:
-    """Whether two stray quotes made one cell of several, rather than a writer quoting one."""
+    # Two stray quotes make one cell of all that lies between them.
     held, mark = "".join(cell for cell in cells if delimiter in cell), re.escape(delimiter)
-    asks = re.search(rf"\?{mark}(?! )|{mark}(?![ \d])[^{mark}\n]*\?\n", held)
-    if delimiter != "\t":
-        return bool(asks) and "\n" in held
-    widths = {line.count("\t") + 1 for line in lines if line.strip()}
-    joined = bool(held) or len(cells) > width
-    return joined and max(widths) <= width and (bool(asks) or widths == {width})
+    end = at + reader.line_num
+    widths = {line.count(delimiter) + 1 for line in lines[at:end] if line.strip()}
+    if tabs and widths == {width} and (held or len(cells) > width):
+        return typed, at + 1
+    asks = "\n" in held and re.search(rf"\?{mark}(?! )|{mark}(?![ \d])[^{mark}\n]*\?\n", held)
+    if asks and len(typed) > 1:
+        raise csv.Error("a quote joins it to later rows; quote the cell, and double its quotes")
+    return cells, end
 
 
 def _find_header(lines: Iterable[str], columns: Collection[str]) -> tuple[int, str]:

@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import random
 from datetime import date
 
 import pandas as pd
@@ -227,6 +228,16 @@ def test_a_quoted_passage_may_hold_a_table_or_questions(delimiter):
     assert list(corpus.passages.values()) == [text.strip() for text in passages]
 
 
+def test_what_a_csv_writer_quotes_is_read_back():
+    rng = random.Random(0)
+    pieces = ["We won", '"', '" ', ", ", "; ", "? ", "?\n", "\n", "1,200", " "]
+    for _ in range(300):
+        passages = [f"{n} {''.join(rng.choices(pieces, k=6))}." for n in range(3)]
+        rows = [{"passage": text, "question": "Who?", "answer": ""} for text in passages]
+        saved = as_csv(rows, delimiter=rng.choice(",;\t"))
+        assert list(read(saved).passages.values()) == passages, saved
+
+
 def test_answers_are_alternatives_and_parquet_may_hold_dates():
     rows = pd.DataFrame([ROWS[2] | {"answer": date(2020, 3, 5), "answers": ["Acme", "staff"]}])
     [question] = read(rows.to_parquet(), ".parquet").questions
@@ -282,11 +293,12 @@ def test_none_is_no_program_and_a_blank_is_unspecified():
         (as_csv([ROWS[0] | {"passage": "5 May 1990. " * 667}]), ".csv", "2,001 words in dates"),
         (as_csv([ROWS[0] | {"question": "x" * 2001}]), ".csv", "row 2: 2,001 characters"),
         ('passage,question\n"We won,Who?\nHe is 5 ft 2",How tall?\n', ".csv", "row 2: .*a quote"),
+        ('passage\tquestion\tid\n"We\tWho?\n5 ft 2"\tWho?\t1\n', ".tsv", "row 2: .*a quote"),
         ("passage,question\n#REF!,Who?\n", ".csv", "row 2: set aside: it has no 'passage'"),
         ('{"data": [{"title": "A"}]}', ".json", "article 1: not in SQuAD's layout"),
         ("[1]", ".json", "item 1: expected one JSON object"),
     ],
-    ids=range(16),
+    ids=range(17),
 )
 def test_a_wrong_file_is_refused_with_its_cause(content, suffix, message):
     with pytest.raises(InputError, match=message):
