@@ -2,7 +2,7 @@
 # make run                   the main job on the made-up sample corpus
 # make run DATA=DIR          the same on real data, downloading what DIR lacks
 # make run TRAIN="..."       with more flags for `python -m model train`
-# make experiments DATA=DIR  the runs that results/runs.csv lacks, then docs/experiments.md
+# make experiments DATA=DIR  the runs that are not yet recorded for that data, then their tables
 # make paper                 the paper's recipe at full size, for a GPU; ALLOW_CPU=1 goes on without
 PYTHON ?= python3
 VENV ?= .venv
@@ -55,9 +55,9 @@ run: setup
 	"$(BIN)/python" -m model evaluate "$(RUN)" --split test
 
 experiments: setup
-	"$(BIN)/python" -m experiments versions $(ONLY) --artifacts "$(ARTIFACTS)" $(if $(DATA),--data "$(DATA)") --flags="$(PIPELINE)"
+	$(if $(DATA),"$(BIN)/python" -m experiments versions $(ONLY) --artifacts "$(ARTIFACTS)" --data "$(DATA)" --flags="$(PIPELINE)")
 	"$(BIN)/python" -m experiments run $(ONLY) --artifacts "$(ARTIFACTS)" --jobs "$(JOBS)"
-	"$(BIN)/python" -m experiments draw
+	"$(BIN)/python" -m experiments draw $(ONLY) --artifacts "$(ARTIFACTS)"
 
 paper: setup
 	"$(BIN)/python" -m experiments device $(if $(filter-out 0,$(ALLOW_CPU)),--allow-cpu)

@@ -1,1 +1,1 @@
-"""Benchmarks. Each prints ratios from one run; none is a test."""
+"""The measurements behind the docs' figures. Each prints JSON; none is a test."""

@@ -1,14 +1,11 @@
 """The paper's program rules beside ours: how many questions get a program that can answer them."""
 
-import argparse
-import json
 import sys
+from argparse import Namespace
 from collections import Counter
 from pathlib import Path
-from typing import Any
 
-from model.core.output.commands import run_command
-from model.core.output.terminal import format_table
+from benchmarks.frame import Benchmark, Figures
 from model.core.tables import SPLITS, TRAIN
 from pipeline.programs.assign import RULE_SETS, assign_programs
 from pipeline.programs.support import OVERALL, answerable_shares
@@ -19,7 +16,8 @@ from pipeline.splits import split_by_passage
 from pipeline.tasks.questions import Splits
 
 
-def measure(data: Path) -> dict[str, Any]:
+def measure(args: Namespace) -> Figures:
+    data = args.data
     files = {
         split: DROP.find(data, split) or [DROP.published(data, split)] for split in ("train", "dev")
     }
@@ -43,22 +41,8 @@ def measure(data: Path) -> dict[str, Any]:
     return result
 
 
-def benchmark(args: argparse.Namespace) -> None:
-    result = measure(args.data)
-    if args.json:
-        print(json.dumps(result, indent=2))
-        return
-    splits = result["paper"]["coverage"]
-    rows = [[split, *(found["coverage"][split] for found in result.values())] for split in splits]
-    print(format_table(["% with a program", *result], rows))
-    for rules, found in result.items():
-        rows = [[rule, n, found["answerable"].get(rule)] for rule, n in found["questions"].items()]
-        print("\n" + format_table([f"{rules} rules", "training questions", "% answerable"], rows))
-
+COMMAND = Benchmark(__doc__, measure)
+COMMAND.add_argument("data", type=Path, help="a folder with drop/ and break/")
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="a folder with drop/ and break/")
-    parser.add_argument("--json", action="store_true", help="print JSON alone")
-    parser.set_defaults(action=benchmark)
-    sys.exit(run_command(parser.parse_args()))
+    sys.exit(COMMAND.main())

@@ -4,16 +4,13 @@ Look-ups are the validation questions of the rule `span`. Differences are a rand
 training ones that have a partner, and count if the reader's operands give the gold answer.
 """
 
-import argparse
 import random
 import sys
 import time
-from functools import partial
-from pathlib import Path
+from argparse import Namespace
 
-from benchmarks.ties import record
+from benchmarks.frame import Benchmark, Figures
 from model.core.metric import score
-from model.core.output.commands import run_command
 from model.core.pretrained.reader import DEFAULT_READER, SpanReader
 from model.core.tables import TRAIN, VALIDATION
 from model.core.versions import Version
@@ -29,7 +26,7 @@ READERS = [
 DIFFERENCES = 80
 
 
-def measure(version: Version, name: str) -> dict[str, float]:
+def try_reader(version: Version, name: str) -> Figures:
     reader, passages, questions = SpanReader(name), version.passages(), version.questions()
     lookups = [q for q in questions if q.split == VALIDATION and q.program_rule == "span"]
     answers = {
@@ -59,17 +56,14 @@ def measure(version: Version, name: str) -> dict[str, float]:
     }
 
 
-def benchmark(args: argparse.Namespace) -> None:
+def measure(args: Namespace) -> Figures:
     version = Version.open(args.artifact, args.artifacts)
-    for name in args.readers:
-        record(args.out, {"reader": name}, partial(measure, version, name))
+    return {name: try_reader(version, name) for name in args.readers}
 
+
+COMMAND = Benchmark(__doc__, measure)
+COMMAND.add_version()
+COMMAND.add_argument("--readers", nargs="+", default=READERS)
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--artifact", default="latest", help="a version of real data")
-    parser.add_argument("--artifacts", default="artifacts", help="where ids and tags are found")
-    parser.add_argument("--out", type=Path, default=Path("results", "readers.csv"))
-    parser.add_argument("--readers", nargs="+", default=READERS)
-    parser.set_defaults(action=benchmark)
-    sys.exit(run_command(parser.parse_args()))
+    sys.exit(COMMAND.main())

@@ -8,15 +8,13 @@ All three use the same encoder, weights to train, modules and questions, with al
 turns, round after round, so that a busy spell slows them alike.
 """
 
-import argparse
-import json
 import os
-import resource
 import sys
 import time
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from argparse import Namespace
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
 from itertools import groupby
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -26,11 +24,9 @@ from unittest.mock import patch
 import torch
 from tqdm import trange
 
-from benchmarks.hardware import describe_hardware, gibibytes
+from benchmarks.frame import Benchmark, Figures
 from model.core.errors import InputError
-from model.core.output.commands import run_command
-from model.core.output.terminal import format_table
-from model.core.pretrained.devices import uses_bf16
+from model.core.pretrained.devices import describe_device, pick_device, uses_bf16
 from model.core.tables import DROP_ORIGIN, TRAIN, Pair, Question
 from model.core.versions import Version
 from model.evaluation.predict import Predictor
@@ -40,9 +36,9 @@ from model.nmn.network import Network
 from model.objectives.examples import Example, participants
 from model.objectives.objective import Objective
 from model.objectives.preparation import build_examples
-from model.settings import Settings
+from model.settings import PRESETS
 from model.training.batches import epoch_batches
-from model.training.distributed import World, join_world
+from model.training.distributed import World
 from model.training.loop import Trainer
 
 Job = Callable[[], object]
@@ -57,23 +53,6 @@ class Data:
     @property
     def asked(self) -> list[Question]:
         return [question for question in self.questions if question.origin == DROP_ORIGIN]
-
-    def repeated(self, times: int) -> "Data":
-        """Copies under new ids, which nothing can cache."""
-        tags = [f"{copy}/" for copy in range(times)]
-        return Data(
-            {tag + key: text for tag in tags for key, text in self.passages.items()},
-            [
-                replace(q, question_id=tag + q.question_id, passage_id=tag + q.passage_id)
-                for tag in tags
-                for q in self.questions
-            ],
-            [
-                replace(p, question_id=tag + p.question_id, partner_id=tag + p.partner_id)
-                for tag in tags
-                for p in self.pairs
-            ],
-        )
 
 
 def select(version: Version, min_questions: int, most: int) -> Data:
@@ -111,9 +90,9 @@ def the_papers_way(job: Job) -> Job:
     return run
 
 
-def make_trainer(network: Any, data: Data, world: World) -> Trainer:
+def make_trainer(network: Any, data: Data) -> Trainer:
     examples, _ = build_examples(network, data.passages, data.questions, data.pairs)
-    trainer = Trainer(network, examples, world, Objective(network))
+    trainer = Trainer(network, examples, World(network.device), Objective(network))
     trainer.work_ahead()
     return trainer
 
@@ -156,101 +135,68 @@ def seconds(job: Job, device: torch.device) -> float:
     return time.perf_counter() - started
 
 
-def take_turns(jobs: list[tuple[str, Job]], rounds: int, device: torch.device) -> dict[str, float]:
-    """Each job's median seconds, after one turn to warm up."""
-    for job in dict(jobs).values():
-        job()
-    times = defaultdict(list)
-    for _ in trange(rounds, desc="Rounds"):
-        for name, job in jobs:
-            times[name].append(seconds(job, device))
-    return {name: median(values) for name, values in times.items()}
+def take_turns(jobs: dict[str, Job], rounds: int, device: torch.device) -> dict[str, float]:
+    """Each job's median seconds, after one round to warm up."""
+    times = [{name: seconds(jobs[name], device) for name in jobs} for _ in trange(1 + rounds)]
+    return {name: median(turn[name] for turn in times[1:]) for name in jobs}
 
 
-def measure(data: Data, settings: Settings, rounds: int, world: World) -> dict[str, Any]:
-    slow = replace(settings, encoding="joint", precision="fp32", batch_questions=2)
-    networks = [Network(chosen).to(world.device) for chosen in (settings, slow)]
-    ours, theirs = (make_trainer(network, data, world) for network in networks)
-    count = len(ours.examples)
+def measure(args: Namespace) -> Figures:
+    data = select(Version.open(args.artifact, args.artifacts), args.min_questions, args.passages)
+    settings = PRESETS["quick"].updated({"epochs": 1000, "schedule": "constant"} | dict(args.set))
+    slow = settings.updated({"encoding": "joint", "precision": "fp32", "batch_questions": 2})
+    device = pick_device(args.device)
+    ours, theirs = (make_trainer(Network(one).to(device), data) for one in (settings, slow))
     # Predict with parsers that have learned to write programs of a real length, and the same ones.
     for _ in range(3):
         epoch(ours)
-    readers = [Network(chosen).to(world.device) for chosen in (settings, slow)]
+    readers = [Network(one).to(device) for one in (settings, slow)]
     for reader in readers:
         reader.load_state_dict(ours.network.state_dict())
+    untrained = Network(settings).to(device)
 
-    def from_tables(copies: int) -> Job:
-        """Tokenising, the frozen layers and an epoch. Only the reader's answers are kept."""
-        more, network = data.repeated(copies), Network(settings).to(world.device)
+    def first_epoch() -> None:
+        """Tokenising, the frozen layers and an epoch."""
+        with TemporaryDirectory() as empty, patch.dict(os.environ, PAIRED_NMN_CACHE=empty):
+            epoch(make_trainer(untrained, data))
 
-        def run() -> None:
-            with TemporaryDirectory() as empty, patch.dict(os.environ, PAIRED_NMN_CACHE=empty):
-                epoch(make_trainer(network, more, world))
-
-        return run
-
-    short: list[tuple[str, Job]] = [
-        ("train (b)", lambda: epoch(ours)),
-        ("train (c)", bare_encoder(ours)),
-        ("predict (b)", prediction(readers[0], data, len(data.asked))),
-        ("train (b), first epoch", from_tables(1)),
-    ]
-    long = [
-        ("train (a)", the_papers_way(lambda: epoch(theirs))),
-        ("predict (a)", the_papers_way(prediction(readers[1], data, 2))),
-        ("large", from_tables(10)),
-    ]
-    # The short jobs are the noisier, so they run before each long one.
-    times = take_turns([turn for job in long for turn in (*short, job)], rounds, world.device)
-    small, large = times["train (b), first epoch"], times.pop("large")
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    jobs = {
+        "train (a)": the_papers_way(lambda: epoch(theirs)),
+        "train (b)": lambda: epoch(ours),
+        "train (b), first epoch": first_epoch,
+        "train (c)": bare_encoder(ours),
+        "predict (a)": the_papers_way(prediction(readers[1], data, 2)),
+        "predict (b)": prediction(readers[0], data, len(data.asked)),
+    }
+    times = take_turns(jobs, args.rounds, device)
     return {
-        "hardware": describe_hardware(),
-        "device": str(world.device),
-        "precision": "bf16" if uses_bf16(settings.precision, world.device) else "fp32",
+        "device": describe_device(device),
+        "precision": "bf16" if uses_bf16(settings.precision, device) else "fp32",
         "encoder": settings.encoder,
         "passages": len(data.passages),
-        "questions": count,
+        "questions": len(ours.examples),
         "questions_per_second": {
-            name: (count if name.startswith("train") else len(data.asked)) / time_taken
-            for name, time_taken in sorted(times.items())
+            name: len(ours.examples if name.startswith("train") else data.asked) / time_taken
+            for name, time_taken in times.items()
         },
         "ratios": {
             "training speed, (b) over (a)": times["train (a)"] / times["train (b)"],
             "prediction speed, (b) over (a)": times["predict (a)"] / times["predict (b)"],
             "training time, (b) over (c)": times["train (b)"] / times["train (c)"],
-            "time for ten times the passages": large / small,
         },
-        "peak_gib": gibibytes(peak),
     }
 
 
-def benchmark(args: argparse.Namespace) -> None:
-    data = select(Version.open(args.artifact, args.artifacts), args.min_questions, args.passages)
-    changes: Iterable[tuple[str, str, str]] = (pair.partition("=") for pair in args.set)
-    settings = Settings(epochs=1000, schedule="constant").updated({k: v for k, _, v in changes})
-    with join_world(args.device) as world:
-        result = measure(data, settings, args.rounds, world)
-    if args.json:
-        print(json.dumps(result, indent=2))
-        return
-    print("{hardware}; {device}, {precision}; {encoder}".format(**result))
-    print("{passages} passages, {questions} questions; peak {peak_gib:.2f} GiB\n".format(**result))
-    print(format_table(["job", "questions a second"], result["questions_per_second"].items()))
-    print("\n" + format_table(["ratio", "value"], result["ratios"].items()))
+def add_flags(command: Benchmark) -> None:
+    command.add_version()
+    command.add_training_settings()
+    command.add_argument("--passages", type=int, default=12, help="how many to use")
+    command.add_argument("--min-questions", type=int, default=10, help="with programs, a passage")
 
+
+COMMAND = Benchmark(__doc__, measure)
+add_flags(COMMAND)
+COMMAND.add_argument("--rounds", type=int, default=3, help="timed turns of each job")
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
-    )
-    parser.add_argument("--artifact", default="latest", help="a version's id, tag or path")
-    parser.add_argument("--artifacts", default="artifacts", help="where ids and tags are found")
-    parser.add_argument("--passages", type=int, default=12, help="how many to use")
-    parser.add_argument("--min-questions", type=int, default=10, help="with programs, a passage")
-    parser.add_argument("--rounds", type=int, default=3, help="timed turns of each job")
-    parser.add_argument("--device", default="auto")
-    parser.add_argument("--set", nargs="+", default=[], metavar="KEY=VALUE", help="change settings")
-    parser.add_argument("--json", action="store_true", help="print JSON alone")
-    parser.set_defaults(action=benchmark)
-    sys.exit(run_command(parser.parse_args()))
+    sys.exit(COMMAND.main())

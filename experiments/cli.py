@@ -1,24 +1,26 @@
-"""`python -m experiments`: build the versions, do the runs, and draw the tables."""
+"""Build the versions, do the runs, and draw the tables."""
 
-import argparse
-import shlex
+from argparse import Namespace
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
-from experiments.plan import Planned, select
-from experiments.published import format_counts
-from experiments.results import Results
-from experiments.running import prepare, run_jobs
-from experiments.versions import build_versions
+from experiments.command import Command, build_settings
+from experiments.full_size import counts, device
+from experiments.plan import VERSIONS, select
+from experiments.results import RECORDED, WORKING_SET, Results, data_of, folder_for
+from experiments.running import perform
 from model.core.errors import InputError
-from model.core.output.commands import run_command
-from model.core.output.terminal import format_table, warn
-from model.core.pretrained.devices import describe_device, pick_device
-from model.core.versions import LATEST, Version
+from model.core.output.terminal import format_table
+from model.core.versions import LATEST, Version, tags
+from model.settings import PRESETS
+from paired_nmn.building import build_version
+from paired_nmn.trials import side_by_side
 
 
-def status(args: argparse.Namespace) -> None:
+def status(args: Namespace) -> None:
     """List the planned runs, and which of them are recorded."""
-    done = args.results.lines()
+    done = _results(args).ledger.lines()
     rows = [
         [run.name, run.preset, run.version, "recorded" if run.name in done else "to run"]
         for run in select(args.only)
@@ -26,135 +28,108 @@ def status(args: argparse.Namespace) -> None:
     print(format_table(["run", "preset", "version", "state"], rows))
 
 
-def versions(args: argparse.Namespace) -> None:
-    """Build and tag the versions that the unrecorded runs need."""
-    needed = {run.version for run in _pending(args)}
-    if needed and not args.data:
-        raise InputError("name the folder of DROP with --data DIR, or make experiments DATA=DIR")
-    build_versions(needed, args.data, args.artifacts, shlex.split(args.flags))
+def versions(args: Namespace) -> None:
+    """Build and tag the versions that the runs need."""
+    from pipeline.store.publish import set_tag
+
+    needed = {planned.version for planned in select(args.only)}
+    common = {"data": args.data, "artifacts": args.artifacts} | args.flags
+    for tag, flags in VERSIONS.items():
+        if tag in needed:
+            version = Version.open(build_version(common, build_settings(flags)))
+            set_tag(args.artifacts, tag, version.id)
 
 
-def run(args: argparse.Namespace) -> None:
+def run(args: Namespace) -> None:
     """Train and score the unrecorded runs, continuing any that were interrupted."""
-    if args.jobs < 1:
-        raise InputError(f"--jobs {args.jobs}: expected 1 or more")
-    overrides = {"encoder": args.encoder} if args.encoder else {}
-    for assignment in args.set:
-        key, equals, value = assignment.partition("=")
-        if not equals:
-            raise InputError(f"--set {assignment}: expected KEY=VALUE")
-        overrides[key] = value
     if args.trial and args.copy_to:
         raise InputError("--copy-to is for real results, which --trial does not give")
+    results = Results(args.trial) if args.trial else _results(args)
+    outputs = [results, Results(args.copy_to)] if args.copy_to else [results]
+    for output in outputs:
+        output.require_data(_data(args))
     # A trial is recorded anew each time, as its settings may have changed.
-    planned_runs = select(args.only) if args.trial else _pending(args)
-    jobs = [
-        prepare(planned, args.artifacts, args.runs, overrides, validation_only=bool(args.trial))
-        for planned in planned_runs
-    ]
-    print(f"Runs to do: {len(jobs)}", flush=True)
-    run_jobs(
-        jobs, [*filter(None, [args.copy_to]), args.trial or args.results], args.jobs, args.device
-    )
+    done = {} if args.trial else results.ledger.lines()
+    overrides = ({"encoder": args.encoder} if args.encoder else {}) | dict(args.set)
+    jobs = {}
+    for planned in (planned for planned in select(args.only) if planned.name not in done):
+        if planned.version not in tags(args.artifacts):
+            raise InputError(
+                f"{args.artifacts}: has no version tagged '{planned.version}', which "
+                f"{planned.name} needs; build it with: python -m experiments versions --data DIR"
+            )
+        changed = replace(planned, settings={**planned.settings, **overrides})
+        PRESETS[planned.preset].updated(changed.settings)  # a typo must not fail every run in turn
+        jobs[planned.name] = partial(perform, changed, args, outputs)
+    print(f"Runs to do: {len(jobs)}, for {results.ledger.path}", flush=True)
+    side_by_side(jobs, args.jobs)
 
 
-def merge(args: argparse.Namespace) -> None:
-    """Add results from another machine. They replace recorded runs of the same name."""
-    for other in args.folders:
-        if not other.table.is_file():
-            raise InputError(f"{other.folder}: holds no results: it has no {other.table.name}")
-    found = [(line, r.details(name)) for r in args.folders for name, line in r.lines().items()]
-    for line, details in found:
-        args.results.add(line, details)
-    print(f"Runs added to {args.results.table}: {len(found)}")
+def merge(args: Namespace) -> None:
+    """Add results from another machine. They replace recorded runs of the same name and data."""
+    for other in map(Results, args.folders):
+        if not (lines := other.ledger.lines()):
+            raise InputError(f"{other.folder}: holds no results")
+        for name, line in lines.items():
+            if not line.get("data"):
+                raise InputError(f"{other.ledger.path}: {name} has no 'data'; run it again")
+            results = Results(args.results or folder_for(line["data"]))
+            results.add(line, other.details(name))
+        print(f"Runs added to {results.ledger.path}: {len(lines)}")
 
 
-def draw(args: argparse.Namespace) -> None:
+def draw(args: Namespace) -> None:
     """Draw the tables and the chart from the recorded results."""
     from experiments.page import Page
 
-    Page(args.results).write(args.page)
-    print(f"Wrote {args.page}")
+    results = _results(args)
+    folder = Path("docs") if results.folder == RECORDED else results.folder
+    page = args.page or folder / "experiments.md"
+    Page(results).write(page)
+    print(f"Wrote {page}")
 
 
-def counts(args: argparse.Namespace) -> None:
-    """Print a version's question and pair counts beside the paper's."""
-    print(format_counts(Version.open(args.version, args.artifacts)))
+def _results(args: Namespace) -> Results:
+    return Results(args.results or folder_for(_data(args)))
 
 
-def device(args: argparse.Namespace) -> None:
-    """Print the device that the paper's recipe would run on, and refuse a CPU."""
-    from experiments.estimate import operations_per_second, paper_training_days
-
-    found = pick_device()
-    print(f"Device: {describe_device(found)}")
-    if found.type == "cpu":
-        days = paper_training_days(operations_per_second())
-        cost = (
-            f"on this CPU the paper's training takes {days:.0f} days or more, if no run stops early"
+def _data(args: Namespace) -> str:
+    """What the chosen runs' versions were built from."""
+    built = {planned.version for planned in select(args.only)} & tags(args.artifacts).keys()
+    tag_of = {data_of(Version.open(tag, args.artifacts)): tag for tag in sorted(built)}
+    if len(tag_of) > 1:
+        raise InputError(
+            f"{args.artifacts}: the versions {' and '.join(tag_of.values())} are of different "
+            "data; build them again with: python -m experiments versions --data DIR"
         )
-        if not args.allow_cpu:
-            raise InputError(f"torch finds no GPU; {cost}. To go on anyway: make paper ALLOW_CPU=1")
-        warn(cost)
+    return next(iter(tag_of), WORKING_SET)
 
 
-def _pending(args: argparse.Namespace) -> list[Planned]:
-    done = args.results.lines()
-    return [planned for planned in select(args.only) if planned.name not in done]
-
-
-def _results(folder: str) -> Results:
-    return Results(Path(folder))
-
-
-def build_parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
-        "python -m experiments", description=__doc__.partition(": ")[2]
-    )
-    commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    subs = {}
+def build_command() -> Command:
+    command = Command("python -m experiments", description=__doc__)
+    commands, subs = command.add_subparsers(required=True, metavar="COMMAND"), {}
     for action in (status, versions, run, merge, draw, counts, device):
         text = action.__doc__
         sub = subs[action] = commands.add_parser(action.__name__, help=text, description=text)
         sub.set_defaults(action=action)
-        if action in (status, versions, run):
-            sub.add_argument(
-                "only",
-                nargs="*",
-                metavar="EXPERIMENT[/ROW[/SEED]]",
-                help="such as iid, iid/all/0 or '*/mtmsn' (default: every run)",
-            )
-        if action in (versions, run, counts):
-            sub.add_argument(
-                "--artifacts", type=Path, default="artifacts", help="where versions and tags lie"
-            )
-        if action not in (counts, device):
-            sub.add_argument(
-                "--results", type=_results, default="results", help="the folder of runs.csv"
-            )
-    subs[versions].add_argument("--data", type=Path, help="DROP's folder; what it lacks is fetched")
-    subs[versions].add_argument("--flags", default="", help="more flags for Luigi, as one string")
+        if action in (status, versions, run, draw):
+            examples = "such as iid, iid/all/0 or '*/mtmsn' (default: every run)"
+            sub.add_argument("only", nargs="*", metavar="EXPERIMENT[/ROW[/SEED]]", help=examples)
+        if action not in (merge, device):
+            sub.add_artifacts()
+        if action in (status, run, merge, draw):
+            sub.add_argument("--results", type=Path, help="default: a folder for each data set")
+    subs[versions].add_argument("--data", required=True, help="what it lacks of DROP is fetched")
+    subs[versions].add_build_settings()
     sub = subs[run]
+    sub.add_training_settings()
     sub.add_argument("--jobs", type=int, default=1, help="runs at once, then one thread each")
-    sub.add_argument("--device", default="auto", help="cpu, cuda or mps (default: the best)")
     sub.add_argument("--encoder", help="a hub name or folder, in place of the planned encoder")
-    sub.add_argument(
-        "--set", action="extend", nargs="+", default=[], metavar="KEY=VALUE", help="change settings"
-    )
     sub.add_argument("--runs", type=Path, default="runs", help="where the runs' folders go")
-    sub.add_argument("--copy-to", type=_results, metavar="DIR", help="record results there too")
-    sub.add_argument(
-        "--trial",
-        type=_results,
-        metavar="DIR",
-        help="score validation alone, and record there instead; a real run reuses the weights",
-    )
-    subs[merge].add_argument("folders", type=_results, nargs="+", help="as written by --copy-to")
-    subs[draw].add_argument("--page", type=Path, default="docs/experiments.md")
+    sub.add_argument("--copy-to", type=Path, metavar="DIR", help="record results there too")
+    sub.add_argument("--trial", type=Path, metavar="DIR", help="score validation alone, into DIR")
+    subs[merge].add_argument("folders", type=Path, nargs="+", help="as written by --copy-to")
+    subs[draw].add_argument("--page", type=Path, help="default: experiments.md beside the results")
     subs[counts].add_argument("version", nargs="?", default=LATEST, help="an id, tag or path")
     subs[device].add_argument("--allow-cpu", action="store_true", help="only warn of a CPU")
-    return parser
-
-
-def main(argv: list[str] | None = None) -> int:
-    return run_command(build_parser().parse_args(argv))
+    return command

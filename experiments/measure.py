@@ -1,24 +1,25 @@
 """Scoring a finished run for every cell of the tables, with the network loaded once."""
 
-import json
 from collections import Counter, defaultdict
 from statistics import fmean
 from typing import Any
 
+from experiments.ledger import Line
 from experiments.plan import Scored
-from experiments.results import MODULE_COLUMNS, Line
+from experiments.results import MODULE_COLUMNS
 from model.core.errors import InputError
 from model.core.language import parse
 from model.core.metric import score
 from model.core.tables import TEST, TRAIN, VALIDATION, Annotation, Question, to_rows
 from model.core.versions import Version
 from model.evaluation.baseline import baseline_answers
-from model.evaluation.compare import Sums, answer_sums
+from model.evaluation.compare import answer_sums
 from model.evaluation.evaluate import step_scores
 from model.evaluation.faithfulness import faithfulness
+from model.evaluation.intervals import Sums
 from model.evaluation.predict import Predictor
-from model.evaluation.scores import asked_questions, headline_questions
-from model.runs import METRICS, Run
+from model.evaluation.scores import asked_questions
+from model.runs import Run
 
 _EXTREMES = ("find-max-num", "find-min-num")
 
@@ -48,7 +49,8 @@ def measure(
     if predictor.has_steps:
         scored["f1_gold_programs"] = test, predictor.answers(test, gold_programs=True)
     sums = {name: answer_sums(*pair)["f1"] for name, pair in scored.items() if pair[0]}
-    line: Line = {name: score(*scored[name]).f1 for name in sums} | {
+    line: Line = {name: score(*pair).f1 if pair[0] else None for name, pair in scored.items()}
+    line |= {
         "em": score(test, answers).em if test else None,
         "questions": len(test) or None,
         "f1_all": score(test, answers).f1 if test and choice == "all" else None,
@@ -74,7 +76,6 @@ def measure(
         "updates": run.record["result"]["step"],
         "training": run.record["data"],
         "passage_overlap": version.manifest.get("passage_overlap"),
-        "epochs": _epochs(run),
         **{f"sums.{column}": by_passage for column, by_passage in sums.items()},
     }
 
@@ -92,7 +93,7 @@ def _refuse_answered_counts(version: Version) -> None:
 def _chosen(questions: list[Question], choice: Scored) -> list[Question]:
     if choice == "counts":
         return [question for question in questions if _question_type(question) == "count"]
-    return questions if choice == "all" else headline_questions(questions)
+    return [question for question in questions if question.paper_set or choice == "all"]
 
 
 def _commonest_answer(questions: list[Question]) -> dict[str, tuple[str, ...]]:
@@ -143,20 +144,3 @@ def _faithfulness_sums(
             if finds:
                 inside[key] = round(found["inside"] * finds, 2), finds
     return {"faithfulness": overall, "inside": inside}
-
-
-def _epochs(run: Run) -> list[dict[str, float]]:
-    """Each epoch's mean losses, and the validation F1 at its end if it has one."""
-    by_epoch = defaultdict(list)
-    for text in (run.path / METRICS).read_text(encoding="utf-8").splitlines():
-        line = json.loads(text)
-        by_epoch[line["epoch"]].append(line)
-    return [
-        {"step": lines[-1]["step"], "validation_f1": lines[-1].get("validation_f1")}
-        | {
-            name: round(fmean(line[name] for line in lines), 3)
-            for name in ("loss", "program_loss", "answer_loss", "paired_loss")
-            if name in lines[-1]
-        }
-        for lines in by_epoch.values()
-    ]

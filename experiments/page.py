@@ -1,19 +1,20 @@
 """Filling the marked parts of the experiments page from the recorded results alone."""
 
-import re
 from collections.abc import Iterable, Sequence
+from functools import partial
 from itertools import product
 from pathlib import Path
 from statistics import fmean, stdev
 from typing import Any
 
 from experiments.chart import Curves, draw_curves
-from experiments.plan import ROWS, SHARES
+from experiments.plan import SHARES
 from experiments.published import TABLES, UNTRAINED, Table
 from experiments.results import MODULE_COLUMNS, Results
 from model.core.errors import InputError
-from model.core.files import read_bytes, write_text
+from model.core.files import write_text
 from model.evaluation.intervals import Difference, Sums, mean_score, paired_difference
+from paired_nmn.trials import ROWS
 
 NOT_RUN = "not run"
 TITLES = {
@@ -35,23 +36,23 @@ Recorded = dict[str, Any]  # a run's line and its details
 
 class Page:
     def __init__(self, results: Results) -> None:
-        self.runs = [results.details(name) | line for name, line in results.lines().items()]
+        lines = results.ledger.lines()
+        self.runs = [results.details(name) | line for name, line in lines.items()]
 
     def write(self, path: Path) -> None:
-        text = read_bytes(path).decode("utf-8")
-        parts = {name: self._table(table) for name, table in TABLES.items()}
-        parts["chart"] = ""
-        marked = {
-            name: re.compile(rf"(?<=<!-- {name} -->\n).*?(?=<!-- /{name} -->)", re.DOTALL)
-            for name in parts
-        }
-        if lacking := [name for name, pattern in marked.items() if not pattern.search(text)]:
-            raise InputError(
-                f"{path}: lacks the lines <!-- {lacking[0]} --> and <!-- /{lacking[0]} -->"
-            )
-        parts["chart"] = self._chart(path.with_suffix(".svg"))
+        """Fill the page's marked parts. A new page has nothing but those."""
+        if not self.runs:
+            raise InputError(f"{path}: there are no recorded runs to draw")
+        parts = {name: partial(self._table, table) for name, table in TABLES.items()}
+        parts["chart"] = partial(self._chart, path.with_suffix(".svg"))
+        blank = "\n".join(f"## {name}\n\n<!-- {name} -->\n<!-- /{name} -->\n" for name in parts)
+        text = path.read_text(encoding="utf-8") if path.exists() else blank
         for name, part in parts.items():
-            text = marked[name].sub(f"\n{part}\n\n".replace("\\", r"\\"), text)
+            before, _, rest = text.partition(start := f"<!-- {name} -->\n")
+            _, end, after = rest.partition(f"<!-- /{name} -->")
+            if not end:
+                raise InputError(f"{path}: lacks the lines <!-- {name} --> and <!-- /{name} -->")
+            text = f"{before}{start}\n{part()}\n\n{end}{after}"
         write_text(path, text)
 
     def _row(self, experiment: str, row: str) -> list[Recorded]:
@@ -61,11 +62,11 @@ class Page:
         return [run for run in runs if run["row"] == row]
 
     def _gain(self, table: Table, row: str, against: str, column: str) -> Difference | None:
-        sides = [_sums(self._row(table.experiment, name), column) for name in (against, row)]
-        if not all(side and all(side) for side in sides):
+        before, after = (_sums(self._row(table.experiment, r), column) for r in (against, row))
+        if not all(side and all(side) for side in (before, after)):
             return None
         try:
-            return paired_difference(*sides, fixed_reference=against in UNTRAINED)
+            return paired_difference(before, after, fixed_reference=against in UNTRAINED)
         except InputError as error:
             raise InputError(
                 f"{table.experiment}/{row} and {table.experiment}/{against}: {error}; "
@@ -119,7 +120,7 @@ def _sums(runs: Sequence[Recorded], column: str) -> list[Sums]:
 
 
 def _mean(runs: Sequence[Recorded], column: str) -> str | None:
-    values = [run[column] for run in runs if run[column] is not None]
+    values = [run[column] for run in runs if run.get(column) is not None]
     if not values:
         return None
     form = ".2f" if column == "disagreement" else ".1f"

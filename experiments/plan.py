@@ -1,13 +1,13 @@
 """Every run of the experiments, and the versions that they train on."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from fnmatch import fnmatchcase
-from typing import Any, Literal
+from typing import Literal
 
 from model.core.errors import InputError, suggest
+from paired_nmn.trials import NONE, ROWS, Changes
 
-Changes = Mapping[str, Any]
 Scored = Literal["paper set", "all", "counts"]
 
 SHARES = {"tenth": 0.1, "fifth": 0.2, "third": 0.33, "two-thirds": 0.67}
@@ -41,7 +41,7 @@ class Planned:
     experiment: str
     row: str
     version: str
-    settings: dict[str, Any] = field(default_factory=dict)
+    settings: Changes
     seed: int = 0
     preset: str = "quick"
     scored: Scored = "paper set"
@@ -51,8 +51,6 @@ class Planned:
         return f"{self.experiment}/{self.row}/{self.seed}"
 
 
-NONE, UNTIED, ALL = "none", "untied", "all"
-ROWS: dict[str, Changes] = {NONE: {"pairs": "none"}, UNTIED: {"pair_weight": 0}, ALL: {}}
 SOURCES = {source: {"pairs": source} for source in ("found", "template", "generated")}
 # Its heads are too shallow to learn from a frozen encoder.
 MTMSN = {"mtmsn": {"model": "mtmsn", "frozen_share": 0.67, "head_learning_rate": 1e-3}}

@@ -1,13 +1,10 @@
-"""The tables and counts of Gupta, Singh, Gardner and Roth (2021), and where ours go in them."""
+"""The tables of Gupta, Singh, Gardner and Roth (2021), and where ours go in them."""
 
 from dataclasses import dataclass
-from typing import Any
 
-from experiments.plan import ALL, NONE, PAIRED_SHARES, SHARES, UNTIED
+from experiments.plan import PAIRED_SHARES, SHARES
 from experiments.results import MODULE_COLUMNS
-from model.core.output.terminal import format_table
-from model.core.tables import SPLITS
-from model.core.versions import Version
+from paired_nmn.trials import ALL, NONE, UNTIED
 
 COMMONEST, BASELINE = "commonest answer", "baseline"
 # Rows that need no run of their own, and the sums in which other runs record them.
@@ -107,24 +104,3 @@ TABLES = {
         ((NONE, BASELINE),),
     ),
 }
-
-PAPER_SET_QUESTIONS = (18_299, 2_460, 2_456)  # by split
-
-
-def format_counts(version: Version) -> str:
-    """A version's questions and pairs, beside the paper's."""
-    counts: dict[str, Any] = version.manifest["counts"]
-    paired = counts["paired_questions"]
-    generated = {pair.partner_id for pair in version.pairs() if pair.source == "generated"}
-    rows = [
-        *(
-            [f"{split} questions of the paper set", counts["paper_set"][split], published]
-            for split, published in zip(SPLITS, PAPER_SET_QUESTIONS, strict=True)
-        ),
-        ["found pairs", counts["pairs"].get("found", 0), 7_018],
-        ["questions with a found partner", paired.get("found", 0), 6_039],
-        ["questions with a template partner", paired.get("template", 0), 10_882],
-        ["generated partners", len(generated), 2_632],
-        ["questions with a generated partner", paired.get("generated", 0), 2_079],
-    ]
-    return format_table(["", f"version {version.id}", "paper"], rows)

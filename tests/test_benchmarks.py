@@ -1,10 +1,12 @@
 import csv
 import json
+import runpy
 import sys
 
 import pytest
-from helpers import ROOT, run
+from helpers import ROOT
 
+from benchmarks import devices, pairs, partners, programs, world
 from benchmarks.training import select, the_papers_way
 from model.nmn.network import Network
 from model.objectives.examples import Totals
@@ -13,37 +15,78 @@ from model.objectives.preparation import build_examples
 from model.settings import Settings
 
 
-def benchmark(project, name, *arguments, ok=True):
-    command = (sys.executable, "-m", f"benchmarks.{name}", *arguments)
-    return run(*command, cwd=project.path, env={"PYTHONPATH": str(ROOT)}, ok=ok)
+@pytest.fixture
+def figures(project, monkeypatch, capsys):
+    """Runs a benchmark in the project, and returns what it prints."""
+    monkeypatch.chdir(project.path)
+
+    def printed(benchmark, *words):
+        status = benchmark.COMMAND.main(list(map(str, words)))
+        out, err = capsys.readouterr()
+        return err if status else json.loads(out)
+
+    return printed
 
 
-def test_a_drawn_sample_is_scored_once_it_is_labelled(project):
-    benchmark(project, "pairs", "--draw", "sample.csv")
-    unlabelled = benchmark(project, "pairs", "--labels", "sample.csv", ok=False)
-    assert "sample.csv: line 2: 'same' is neither 0 nor 1" in unlabelled.stderr
-    rows = list(csv.DictReader((project.path / "sample.csv").read_text().splitlines()))
-    assert all(row["argument"] != row["partner_argument"] for row in rows)
-    with (project.path / "labels.csv").open("w", newline="") as file:
+def label(path, column, *more):
+    """Calls the first five rows right, and returns all of them."""
+    rows = list(csv.DictReader(path.read_text().splitlines()))
+    with path.open("w", newline="") as file:
         writer = csv.DictWriter(file, list(rows[0]))
         writer.writeheader()
-        writer.writerows(row | {"same": int(at < 5)} for at, row in enumerate(rows))
-        writer.writerow(rows[0] | {"same": 1, "arguments": "changed"})
-    benchmark(project, "pairs", "--labels", "labels.csv", "--out", "figures.json")
-    figures, counts = json.loads((project.path / "figures.json").read_text()), project.json("show")
-    assert figures["labelled"] == figures["paper"]["labelled pairs kept"] == len(rows)
-    assert figures["paper"]["precision"] == round(500 / len(rows), 1)
-    assert {s: figures["strict"][f"{s} pairs"] for s in ("found", "template")} == (
-        counts["counts"]["pairs"]
+        writer.writerows(row | {column: int(at < 5)} for at, row in enumerate(rows))
+        writer.writerows(rows[0] | changes for changes in more)
+    return rows
+
+
+def test_a_drawn_sample_is_scored_once_it_is_labelled(project, figures):
+    figures(pairs, "--draw", sample := project.path / "sample.csv")
+    assert "sample.csv: row 2: 'same' is neither 0 nor 1" in figures(pairs, "--labels", sample)
+    rows = label(sample, "same", {"same": 1, "arguments": "changed"})
+    assert all(row["argument"] != row["partner_argument"] for row in rows)
+    found = figures(pairs, "--labels", sample, "--out", "figures.json")
+    assert found == json.loads((project.path / "figures.json").read_text())
+    assert found["labelled"] == found["paper"]["labelled pairs kept"] == len(rows)
+    assert found["paper"]["precision"] == round(500 / len(rows), 1)
+    assert {s: found["strict"][f"{s} pairs"] for s in ("found", "template")} == (
+        project.version().manifest["counts"]["pairs"]
     )
 
+    figures(partners, "--draw", sample := project.path / "partners.csv")
+    rows = label(sample, "right", {"right": 1, "partner_id": "gone"})
+    found = figures(partners, "--labels", sample)
+    assert found["template"] == {"labelled": len(rows), "of which right": 5}
 
-def test_the_generator_is_scored_once_it_is_built(empty_project):
-    assert "not built" in benchmark(empty_project, "generator", ok=False).stderr
-    ready = ("--GeneratedQuestions-generator", empty_project.models / "bart")
-    benchmark(empty_project, "generator", *ready, "--questions", "3", "--out", "figures.json")
-    figures = json.loads((empty_project.path / "figures.json").read_text())
-    assert figures["questions"] == 3 and 0 <= figures["rouge_l"] < 20  # the model is random
+
+def test_our_rules_cover_more_than_the_papers(figures):
+    found = figures(programs, "data")
+    assert found["extended"]["coverage"]["train"] >= found["paper"]["coverage"]["train"] > 0
+
+
+def test_the_recorded_world_is_not_run_again(figures, tmp_path):
+    found = figures(world, "demo", "cheat", "--record", ROOT / "results" / "world.csv")
+    assert (len(found["demo"]), len(found["cheat"])) == (30, 8)
+    assert not (tmp_path / "runs").exists()
+
+
+def test_a_device_is_set_beside_the_cpu(figures, models):
+    flags = "--device cpu --passages 1 --min-questions 2 --set"
+    found = figures(devices, *flags.split(), f"encoder={models / 'bert'}", "reader=none")
+    assert found["quick"]["largest_relative_gap"] == found["paper"]["largest_relative_gap"] == 0
+
+
+def test_the_generator_is_scored_once_it_is_built(project, models, monkeypatch, capsys):
+    def status(*flags):
+        monkeypatch.setattr(sys, "argv", ["generator", *map(str, flags)])
+        with pytest.raises(SystemExit) as ending:
+            runpy.run_module("benchmarks.generator", run_name="__main__")
+        return ending.value.code
+
+    monkeypatch.chdir(project.path)
+    assert status() == 1 and "not built" in capsys.readouterr().err
+    assert status("--GeneratedQuestions-generator", models / "bart") == 0
+    found = json.loads(capsys.readouterr().out)
+    assert found["questions"] > 1 and 0 <= found["rouge_l"] < 20  # the model is random
 
 
 def test_one_program_at_a_time_gives_the_batched_losses(project, models):

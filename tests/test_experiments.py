@@ -1,7 +1,9 @@
 """The experiments, from tagged versions to the page, on the sample corpus."""
 
+import argparse
 import configparser
 import csv
+import shlex
 import shutil
 import sys
 
@@ -9,15 +11,23 @@ import pytest
 from helpers import ROOT, run
 
 from experiments import plan
-from experiments.cli import main
+from experiments.cli import build_command
+from experiments.command import build_settings
 from experiments.measure import _refuse_answered_counts
 from experiments.published import TABLES, UNTRAINED
-from experiments.results import COLUMNS, Results
+from experiments.results import WORKING_SET, Results, data_of, folder_for
+from model.cli import main as model_main
 from model.core.errors import InputError
 from model.core.tables import Annotation, to_table
 from model.evaluation.intervals import mean_score
+from model.runs import Run
 from model.settings import PRESETS
+from paired_nmn.trials import side_by_side
 from pipeline.store.publish import publish, set_tag
+
+
+def main(*words):
+    return build_command().main(list(map(str, words)))
 
 
 def record(results, row, scores, seed=0, experiment="iid", more=(), **cells):
@@ -30,17 +40,18 @@ def record(results, row, scores, seed=0, experiment="iid", more=(), **cells):
         "encoder": "tiny",
         "passage_overlap": None,
     }
-    results.add(line | {"device": "cpu"} | cells, details | dict(more))
+    results.add(line | {"device": "cpu", "data": WORKING_SET} | cells, details | dict(more))
 
 
-def annotated_version(project):
+def annotated_version(project, **provenance):
     """The project's version, in which counting questions should find a passage's first word."""
     version = project.version()
     tables = {name: version.table(name) for name in ("passages", "questions", "pairs", "probes")}
     counting = [q for q in version.questions() if (q.program or "").startswith("count(find")]
     rows = [Annotation(q.question_id, "count_find_qtype", "find-events", 0, 3) for q in counting]
     tables["annotations"] = to_table(Annotation, rows)
-    return publish(project.artifacts, tables, {"sources": version.manifest["sources"]})
+    kept = {key: version.manifest[key] for key in ("sources", "inputs")}
+    return publish(project.artifacts, tables, kept | provenance)
 
 
 def test_the_plan_has_a_run_for_every_row_and_equal_rows():
@@ -60,26 +71,29 @@ def test_the_plan_has_a_run_for_every_row_and_equal_rows():
 
 def test_text_stays_text_in_a_spreadsheet(tmp_path):
     results = Results(tmp_path)
-    record(results, "none", [1], version="123e45678901", command="=1+1")
-    [cells] = csv.DictReader(results.table.open())
+    record(results, "none", [1], version="123e45678901", command="=1+1", em=None)
+    [cells] = csv.DictReader(results.ledger.path.open())
     assert (cells["version"], cells["command"], cells["f1"]) == ("'123e45678901", "'=1+1", "1.0")
-    line = results.lines()["iid/none/0"]
+    line = results.ledger.lines()["iid/none/0"]
     assert (line["version"], line["command"], line["em"]) == ("123e45678901", "=1+1", None)
-    results.table.write_text(results.table.read_text().replace("1.0", "one"))
-    with pytest.raises(InputError, match=r"runs\.csv: line 2: f1: 'one' is not a number"):
-        results.lines()
+    results.ledger.path.write_text(results.ledger.path.read_text().replace("1.0", "one"))
+    with pytest.raises(InputError, match=r"runs\.csv: row 2: f1: 'one' is not a number"):
+        results.ledger.lines()
 
 
 def test_the_table_after_a_spreadsheet(tmp_path):
     results = Results(tmp_path)
     record(results, "none", [1])
-    lines, text = results.lines(), results.table.read_text()
-    results.table.write_text(f"{text},,,\n")
-    assert results.lines() == lines
-    for old, new, cause in ((",", ";", "separated by commas"), ("\niid", "\n", "is empty")):
-        results.table.write_text(text.replace(old, new))
+    lines, text = results.ledger.lines(), results.ledger.path.read_text()
+    results.ledger.path.write_text(f"{text},,,\n")
+    assert results.ledger.lines() == lines
+    results.ledger.path.write_text(text.replace(",", ";"))
+    assert results.ledger.lines() == lines
+    twice = text + text.splitlines()[1]
+    for damaged, cause in ((text.replace("\niid", "\n"), "no 'experiment'"), (twice, "twice")):
+        results.ledger.path.write_text(damaged)
         with pytest.raises(InputError, match=cause):
-            results.lines()
+            results.ledger.lines()
 
 
 def test_the_page_is_drawn_from_merged_results(tmp_path):
@@ -94,8 +108,8 @@ def test_the_page_is_drawn_from_merged_results(tmp_path):
         baseline = {"sums.baseline": {"p0": [first, 1], "p1": [0, 1]}}
         record(here, "none", [80, 20], experiment=experiment, more=baseline)
     page = shutil.copy(ROOT / "docs" / "experiments.md", tmp_path)
-    assert main(["merge", str(there.folder), "--results", str(here.folder)]) == 0
-    assert main(["draw", "--results", str(here.folder), "--page", page]) == 0
+    assert main("merge", there.folder, "--results", here.folder) == 0
+    assert main("draw", "--results", here.folder, "--page", page) == 0
     text = (tmp_path / "experiments.md").read_text()
     assert "| none | 2 | - *(62.6)* | 30.0 ± 14.1 *(70.3)* | - *(67.0)* |" in text
     assert "| all minus none | +5.0 [no interval from one seed] *(+3.2)* |" in text
@@ -109,56 +123,101 @@ def test_the_page_is_drawn_from_merged_results(tmp_path):
 
 def test_the_committed_page_shows_the_committed_results(tmp_path):
     page = shutil.copy(ROOT / "docs" / "experiments.md", tmp_path)
-    assert main(["draw", "--results", str(ROOT / "results"), "--page", page]) == 0
+    assert main("draw", "--results", ROOT / "results", "--page", page) == 0
+    Results(ROOT / "results").require_data(WORKING_SET)
     drawn, committed = (folder / "experiments.md" for folder in (tmp_path, ROOT / "docs"))
     assert drawn.read_text() == committed.read_text()
 
 
-def test_runs_are_recorded_once_without_the_pipeline(project, models, tmp_path_factory):
+def test_runs_are_recorded_once_by_workers_without_the_pipeline(project, models, tmp_path_factory):
     annotated = annotated_version(project)
-    for planned in plan.select(["iid"]):
-        set_tag(project.artifacts, planned.version, annotated.id)
+    set_tag(project.artifacts, "iid", annotated.id)
     blocked = tmp_path_factory.mktemp("blocked")
     for package in ("pipeline", "luigi", "spacy", "bert_score"):
         (blocked / f"{package}.py").write_text("raise ImportError('not on this machine')")
     command = (sys.executable, "-m", "experiments", "run", "iid/all/1", "iid/mtmsn/0")
-    command += ("--encoder", models / "bert", "--set", "epochs=2", "--copy-to", "out")
+    command += ("--encoder", models / "bert", "--set", "max_steps=2", "--copy-to", "out")
     options = {"cwd": project.path, "env": {"PYTHONPATH": f"{blocked}:{ROOT}"}}
-    assert "Runs to do: 2" in run(*command, **options).stdout
+    assert "Runs to do: 2" in run(*command, "--jobs", "2", **options).stdout
 
-    results = Results(project.path / "results")
-    table = results.table.read_text()
-    assert table == (project.path / "out" / "runs.csv").read_text()
-    assert table.startswith(",".join(COLUMNS))
-    assert not any(str(models) in path.read_text() for path in results.folder.rglob("*.*"))
-    modular, baseline = results.lines().values()
+    results = Results(project.path / folder_for(data_of(annotated)))
+    assert results.ledger.lines() == Results(project.path / "out").ledger.lines()
+    modular, baseline = results.ledger.lines().values()
     assert modular["f1_gold_programs"] is not None and baseline["f1_gold_programs"] is None
     assert modular["questions"] == project.version().manifest["counts"]["paper_set"]["test"]
-    details = [results.details(name) for name in results.lines()]
-    assert details[0]["updates"] == details[1]["updates"] and len(details[0]["epochs"]) == 2
+    details = [results.details(name) for name in results.ledger.lines()]
+    assert details[0]["updates"] == details[1]["updates"] == 2
     for column in ("f1", "f1_gold_programs", "f1_count", "faithfulness", "inside"):
         assert mean_score(details[0][f"sums.{column}"]) == pytest.approx(modular[column], abs=0.02)
     assert modular["faithfulness_find"] > 0 and baseline["faithfulness"] is None
-    assert "Runs to do: 0" in run(*command, **options).stdout
-    missing = run(*command[:4], "filter-argmax", ok=False, **options)
+    assert "Runs to do: 0" in run(*command, cwd=project.path).stdout
+    missing = run(*command[:4], "filter-argmax", ok=False, cwd=project.path)
     assert "has no version tagged 'filter-argmax'" in missing.stderr
     with pytest.raises(InputError, match="has its answer"):
         _refuse_answered_counts(annotated)
 
 
-def test_a_trial_is_scored_on_validation_alone(project, models):
+def test_other_data_is_run_and_drawn_apart_from_the_recorded_results(
+    project, models, monkeypatch, capsys
+):
+    monkeypatch.chdir(project.path)
+    ours = Results(project.path / "results")
+    record(ours, "all", [1])
+    recorded = ours.ledger.path.read_text()
+    encoder = shutil.copytree(models / "bert", "all-MiniLM-L6-v2")  # named as the planned one
+    assert main("versions", "iid", "--data", "data", "--flags=--sources template") == 0
+    assert main("run", "iid/all/0", "--encoder", encoder, "--set", "max_steps=1") == 0
+    assert main("draw") == 0
+    theirs = Results(folder_for(data_of(project.version("iid"))))
+    assert "| all | 1 |" in (theirs.folder / "experiments.md").read_text()
+
+    for mixing in (("run", "iid/all/1"), ("merge", theirs.folder)):
+        assert main(*mixing, "--results", ours.folder) == 1
+        assert "holds runs on other data" in capsys.readouterr().err
+    assert main("merge", theirs.folder) == 0
+    assert ours.ledger.path.read_text() == recorded and not (project.path / "docs").exists()
+    set_tag(project.artifacts, "held-out", annotated_version(project, inputs=[]).id)
+    assert main("run") == 1 and "are of different data" in capsys.readouterr().err
+
+    _, _, _, *words = shlex.split(theirs.ledger.lines()["iid/all/0"]["command"])
+    assert model_main(words) == 0
+    again, first = (Run.open(path) for path in sorted(project.path.glob("runs/iid/all/0*")))
+    assert again.settings == first.settings
+
+
+def test_a_trial_is_scored_on_validation_alone(project, models, monkeypatch):
+    monkeypatch.chdir(project.path)
     set_tag(project.artifacts, "iid", annotated_version(project).id)
-    command = (sys.executable, "-m", "experiments", "run", "iid/all/0", "--trial", "trial")
-    options = {"cwd": project.path, "env": {"PYTHONPATH": str(ROOT)}}
-    run(*command, "--encoder", models / "bert", "--set", "epochs=1", **options)
-    assert not (project.path / "results").exists()
+    flags = ("--trial", "trial", "--encoder", models / "bert", "--set", "max_steps=2")
+    assert main("run", "iid/all/0", *flags) == 0
+    [table] = project.path.rglob("runs.csv")
     results = Results(project.path / "trial")
-    line = results.lines()["iid/all/0"]
+    line = results.ledger.lines()["iid/all/0"]
+    assert table == results.ledger.path
     assert 0 < line["shortcut"] <= 100 and line["disagreement"] >= 0
-    assert [line[c] for c in ("f1", "f1_all", "f1_gold_programs", "faithfulness")] == [None] * 4
+    assert not any(map(line.get, ("f1", "f1_all", "f1_gold_programs", "faithfulness")))
     assert [key for key in results.details("iid/all/0") if key.startswith("sums.")] == [
         "sums.validation_f1"
     ]
+
+
+def test_a_run_that_fails_does_not_stop_the_others(capsys):
+    def fail():
+        raise InputError("no questions")
+
+    with pytest.raises(InputError, match="1 of 2 runs failed: first"):
+        side_by_side({"first": fail, "second": lambda: print("done")}, workers=1)
+    assert capsys.readouterr() == ("done\n", "WARNING: first: no questions\n")
+
+
+def test_luigis_flags_become_settings():
+    assert build_settings("--workers 2 --paths-data='my=a b'") == {
+        "workers": "2",
+        "paths-data": "my=a b",
+    }
+    for flags in ("--workers", "--a --b=1", "stray word"):
+        with pytest.raises(argparse.ArgumentTypeError, match="expected --NAME VALUE"):
+            build_settings(flags)
 
 
 def test_the_papers_recipe_is_valid(empty_project):

@@ -8,8 +8,8 @@ import pytest
 import torch
 from helpers import ROOT, run
 
-from experiments.cli import main
-from experiments.estimate import paper_training_days
+from experiments.cli import build_command
+from experiments.full_size import paper_training_days
 
 
 @pytest.fixture
@@ -58,7 +58,15 @@ def test_the_papers_recipe_first_refuses_a_cpu(make, monkeypatch, capsys):
     make("setup")
     assert make("paper")[0] == "python -m experiments device"
     assert make("paper", "ALLOW_CPU=1")[0] == "python -m experiments device --allow-cpu"
-    monkeypatch.setattr("experiments.cli.pick_device", lambda: torch.device("cpu"))
+    monkeypatch.setattr("experiments.full_size.pick_device", lambda: torch.device("cpu"))
+    main = build_command().main
     assert main(["device"]) == 1 and "days or more" in capsys.readouterr().err
     assert main(["device", "--allow-cpu"]) == 0 and "Device: cpu" in capsys.readouterr().out
     assert round(paper_training_days(1e11)) == 39
+
+
+def test_the_experiments_build_versions_only_from_named_data(make):
+    make("setup")
+    assert [line.split()[3] for line in make("experiments")] == ["run", "draw"]
+    steps = [line.split()[3:5] for line in make("experiments", "DATA=mine", "ONLY=iid")]
+    assert steps == [["versions", "iid"], ["run", "iid"], ["draw", "iid"]]

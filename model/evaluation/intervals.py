@@ -84,7 +84,7 @@ def _variances(before: np.ndarray, after: np.ndarray, sizes: np.ndarray) -> list
     if len(before) == len(after) and (total := sum(part.size for part in over_seeds)):
         welch = total**2 / sum(part.size**2 / part.freedom for part in over_seeds)
         over_seeds = [Variance(total, welch)]
-    return [Variance(max(over_passages, 0), len(sizes) - 1), *over_seeds]
+    return [Variance(max(float(over_passages), 0), len(sizes) - 1), *over_seeds]
 
 
 def _jackknife(sums: np.ndarray, sizes: np.ndarray) -> np.ndarray:

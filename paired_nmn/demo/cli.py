@@ -19,11 +19,11 @@ from model.core.versions import Version
 from model.evaluation.page import explanation_page
 from model.evaluation.scores import asked_questions
 from paired_nmn.api import load_run
-from paired_nmn.demo.study import ARCHITECTURES, ROWS, World, accuracy_by_skill, answer_test
+from paired_nmn.demo.study import ARCHITECTURES, World, accuracy_by_skill, answer_test
+from paired_nmn.trials import ALL, NONE, ROWS, UNTIED
 from pipeline.sources.world import HELD_OUT, SKILLS, skill_of
 
-TIED = "tied"
-_LABELS = {"none": "no pairs", "untied": "partners, untied", TIED: "partners, tied"}
+_LABELS = {NONE: "no pairs", UNTIED: "partners, untied", ALL: "partners, tied"}
 
 
 def demo(args: argparse.Namespace) -> None:
@@ -52,7 +52,7 @@ def showcase(version: Version, answers: dict[str, dict[str, Strings]]) -> Questi
     """The first held-out question that the tied network alone gets right."""
     for question in asked_questions(version.questions(), TEST):
         right = [row for row in answers if score([question], answers[row]).em]
-        if skill_of(question.question_id) == HELD_OUT and right == [TIED]:
+        if skill_of(question.question_id) == HELD_OUT and right == [ALL]:
             return question
     return None
 
@@ -62,7 +62,7 @@ def _train_and_answer(world: World, row: str, architecture: str) -> dict[str, St
 
     torch.set_num_threads(1)
     unseen = io.StringIO()
-    with redirect_stdout(unseen), redirect_stderr(sys.stderr if row == TIED else unseen):
+    with redirect_stdout(unseen), redirect_stderr(sys.stderr if row == ALL else unseen):
         run = world.train(row, ARCHITECTURES[architecture] | ROWS[row])
     return answer_test(run, world.version)
 

@@ -1,30 +1,24 @@
 """Building the made-up world, and training and scoring small networks in it."""
 
-import os
-import subprocess
-import sys
+import io
 from collections import defaultdict
 from collections.abc import Mapping
+from contextlib import redirect_stderr
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from model.core.errors import InputError
 from model.core.files import write_text
 from model.core.metric import Strings, score
 from model.core.tables import TEST, Question
 from model.core.text import tokenize
-from model.core.versions import LATEST, Version
+from model.core.versions import Version
 from model.evaluation.scores import asked_questions
 from model.runs import Run
+from paired_nmn.building import build_version
+from paired_nmn.trials import Changes, trained
 from pipeline.sources.world import SKILLS, skill_of, write_world
 
-# The three networks. The second has all that partners bring, except for the paired loss.
-ROWS: dict[str, dict[str, Any]] = {
-    "none": {"pairs": "none"},
-    "untied": {"pair_weight": 0},
-    "tied": {},
-}
 # For an encoder that starts from random weights.
 FROM_SCRATCH = {
     "train_embeddings": True,
@@ -49,13 +43,10 @@ ARCHITECTURES: dict[str, dict[str, Any]] = {
     "quick": {},
 }
 _CONFIG = """\
-[paths]
-train = train.json
-test = {test}
 [PairingDataset]
 sources = template
 [Splits]
-validation_fraction = {validation_fraction}
+validation_fraction = 0.1
 [PracticeQuestions]
 per_passage = 0
 """
@@ -73,27 +64,17 @@ class World:
     def build(cls, folder: Path, seed: int, **contents: Any) -> "World":
         """`contents` are arguments of `write_world`."""
         folder.mkdir(parents=True, exist_ok=True)
-        write_world(folder, seed, **contents)
-        version = build_version(folder)
+        train, test = write_world(folder, seed, **contents)
+        write_text(config := folder / "tasks.cfg", _CONFIG)
+        paths = {"train": train, "test": test, "artifacts": folder / "artifacts"}
+        with redirect_stderr(io.StringIO()):
+            version = Version.open(build_version(config, paths))
         _write_encoder(folder / "encoder", version, seed)
         return cls(folder, seed, version)
 
-    def train(self, name: str, settings: Mapping[str, Any]) -> Run:
-        own = {"encoder": self.folder / "encoder", "seed": self.seed}
-        return train(self.folder / name, self.version, {**FROM_SCRATCH, **own, **settings})
-
-
-def build_version(folder: Path, validation_fraction: float = 0.1) -> Version:
-    """Run Luigi on the folder's train.json and any test.json, for template pairs alone."""
-    test = "test.json" if (folder / "test.json").exists() else ""
-    config = _CONFIG.format(test=test, validation_fraction=validation_fraction)
-    write_text(folder / "tasks.cfg", config)
-    command = [sys.executable, "-m", "luigi", "--module", "pipeline", "PairingDataset"]
-    settings = os.environ | {"LUIGI_CONFIG_PATH": "tasks.cfg"}
-    built = subprocess.run(command, cwd=folder, env=settings, capture_output=True, text=True)
-    if built.returncode:
-        raise InputError(f"{folder}: the pipeline failed ({built.stderr.strip()})")
-    return Version.open(LATEST, folder / "artifacts")
+    def train(self, name: str, settings: Changes) -> Run:
+        own = {**FROM_SCRATCH, "encoder": self.folder / "encoder", "seed": self.seed, **settings}
+        return trained(self.folder / name, self.version, "quick", own, "cpu")
 
 
 def _write_encoder(folder: Path, version: Version, seed: int) -> None:
@@ -118,17 +99,6 @@ def _write_encoder(folder: Path, version: Version, seed: int) -> None:
     torch.manual_seed(seed)
     BertModel(config).save_pretrained(folder)
     BertTokenizer(vocab={piece: at for at, piece in enumerate(pieces)}).save_pretrained(folder)
-
-
-def train(out: Path, version: Version, settings: Mapping[str, Any]) -> Run:
-    """`quick` with these settings, on the CPU. It continues a run that is already in `out`."""
-    from model import launch
-    from model.training.request import make_request
-
-    request = make_request(out, str(version.path), preset="quick", changes=settings, resume=True)
-    if not request.run.finished:
-        launch.train(request, "cpu")
-    return request.run
 
 
 def answer_test(run: Run, version: Version) -> dict[str, Strings]:

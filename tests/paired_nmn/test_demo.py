@@ -2,19 +2,41 @@
 
 import io
 import json
+import random
 import re
+from collections import defaultdict
 from contextlib import redirect_stdout
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
 import pytest
 
-from benchmarks.ties import with_wrong_ties
+from model.core.tables import Pair, to_table
+from model.core.text import content_stems
 from model.core.versions import Version
 from paired_nmn.demo import cli, study
 from pipeline.sources.world import HELD_OUT, TAUGHT, skill_of, write_world
+from pipeline.store.publish import publish
 
 LEARNT = 80  # the commonest count is right about 40% of the time
+
+
+def with_wrong_ties(version):
+    """A sister version, with each tie moved to a `find` about something else on its passage."""
+    rng, pairs, finds = random.Random(0), version.pairs(), defaultdict(list)
+    passage_of = {question.question_id: question.passage_id for question in version.questions()}
+    for pair in pairs:
+        if pair.partner_node == 0:
+            finds[passage_of[pair.question_id]].append((pair, content_stems(pair.partner_argument)))
+    for at, pair in enumerate(pairs):
+        ours, nearby = content_stems(pair.argument), finds[passage_of[pair.question_id]]
+        if others := [other for other, theirs in nearby if not (ours <= theirs or theirs <= ours)]:
+            own = {"question_id": pair.question_id, "node": pair.node, "argument": pair.argument}
+            pairs[at] = replace(rng.choice(others), **own)
+    tables = {Path(file).stem: version.table(Path(file).stem) for file in version.manifest["files"]}
+    tables["pairs"] = to_table(Pair, pairs)
+    return publish(version.path.parents[1], tables, {"sources": version.manifest["sources"]})
 
 
 def test_a_world_follows_from_its_seed_and_never_asks_for_the_held_out_skill(tmp_path):
@@ -45,7 +67,7 @@ def test_only_right_ties_teach_the_held_out_count(tmp_path, monkeypatch):
     assert (tmp_path / "why.html").read_text().count("<article") == 3
 
     world = study.World(tmp_path, 0, Version.open("latest", tmp_path / "artifacts"))
-    world = replace(world, version=with_wrong_ties(world.version, 1.0, seed=0))
+    world = replace(world, version=with_wrong_ties(world.version))
     answers = study.answer_test(
         world.train("shuffled", study.ARCHITECTURES["plain"]), world.version
     )

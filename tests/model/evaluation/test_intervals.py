@@ -1,5 +1,7 @@
 """Intervals over passages and seeds, against theory and in simulation."""
 
+from itertools import product
+
 import numpy as np
 import pytest
 from scipy import stats
@@ -8,6 +10,8 @@ from model.core.errors import InputError
 from model.evaluation.intervals import Difference, paired_difference, passage_sums
 
 GAIN, TRIALS = 2, 400
+SEEDS = [(2, 2), (2, 5), (3, 3), (5, 5), (0, 2)]
+SPREADS = [(0.1, 0.1), (6, 6), (4, 1)]
 
 
 def sums(scores, per_passage=1):
@@ -42,8 +46,8 @@ def simulate(seeds, spreads, trials=TRIALS, passages=40):
     return coverage, np.median([one.high - one.low for one in found]) / oracle
 
 
-@pytest.mark.parametrize("spreads", [(0.1, 0.1), (6, 6), (4, 1)])
-@pytest.mark.parametrize("seeds", [(2, 2), (3, 3), (5, 5), (2, 5), (0, 2)])
+@pytest.mark.parametrize("spreads", SPREADS)
+@pytest.mark.parametrize("seeds", SEEDS)
 def test_the_interval_covers_the_truth_for_any_number_of_seeds(seeds, spreads):
     coverage, width = simulate(seeds, spreads)
     assert coverage >= 92  # 95, less three standard errors of the simulation
@@ -88,3 +92,8 @@ def test_equal_runs_differ_by_nothing_and_other_questions_are_refused():
 
 def test_a_difference_that_rounds_to_zero_has_no_minus():
     assert str(Difference(-0.02, -2.1, -0.04, 1.0)) == "+0.0 [-2.1, +0.0]"
+
+
+if __name__ == "__main__":  # the table of docs/experiments.md
+    for seeds, spreads in product(SEEDS, SPREADS):
+        print(seeds, spreads, "{:.1f}% {:.1f}".format(*simulate(seeds, spreads, trials=2000)))
