@@ -175,7 +175,8 @@ def test_filters_and_search_cover_what_is_not_drawn(page, version_page):
     visit(page, version_page)
     assert page.locator(".row").count() == 100
     page.fill("#search", "ZEBRA\u2019s  (1+")
-    assert texts(page, "#matches, #passage h2, .hit") == ["1 passage", "p5", "zebra's (1+"]
+    assert texts(page, "#matches, #passage h2, .link .hit") == ["1 passage", "p5", "zebra's (1+"]
+    assert texts(page, ".row .aside") == ["In the partner: Which zebra's (1+1)?"]
     page.fill("#search", "okapi")
     assert texts(page, ".row .aside, #passage h2") == ["In the passage: Okapis were seen.", "last"]
     page.fill("#search", "giraffe")

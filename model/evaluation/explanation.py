@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 
 from model.core.errors import InputError
 from model.core.input.drop import BadRecord, required_text
+from model.core.input.sizes import check_passage, check_question
 from model.core.language import Node, ProgramError, parse
-from model.core.limits import MAX_PASSAGE_CHARS, MAX_QUESTION_CHARS, check_limit
 from model.core.output.pages import render
 from model.core.output.terminal import printable
 
@@ -102,9 +102,9 @@ class Explanation:
 def check_request(passage: str, question: str, program: str | None) -> Node | None:
     """Refuse bad input before a model is loaded. Returns the parsed program."""
     texts = {"passage": passage, "question": question}
-    for name, limit in (("passage", MAX_PASSAGE_CHARS), ("question", MAX_QUESTION_CHARS)):
+    for name, check in (("passage", check_passage), ("question", check_question)):
         try:
-            check_limit(name, len(required_text(texts, name)), limit, "characters")
+            check(name, required_text(texts, name))
         except BadRecord:
             raise InputError(f"{name}: is empty, or is not UTF-8 text") from None
     try:

@@ -65,7 +65,9 @@ function drawRow({ id, passage, questions, score }, isOpen) {
   const about = [questions[0].split, counted(questions.length, "question")];
   about.push(counted(questions.reduce((sum, question) => sum + question.links.length, 0), "link"));
   if (view.sort && score !== null) about.push(`${view.sort} ${score.toFixed(2)}`);
-  const row = button(`row ${id}`, () => openRow({ open: id }), marked(id), element("span", "faint", about.join(", ")), whereFound({ passage: passage.text }));
+  const [{ text, answers, program, links }] = questions;
+  const unseen = { passage: passage.text, question: text, answer: answers.join(" | "), program, partner: links[0]?.text };
+  const row = button(`row ${id}`, () => openRow({ open: id }), marked(id), element("span", "faint", about.join(", ")), whereFound(unseen));
   row.className = "row";
   row.setAttribute("aria-current", isOpen);
   return row;

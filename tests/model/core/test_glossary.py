@@ -10,7 +10,7 @@ from model.core.glossary import REFUSALS, REJECT_REASONS, RULES
 from model.core.input.drop import GIVEN, GIVEN_NONE
 from model.core.tables import SEARCHED
 from pipeline.pairs.checking import meaning
-from pipeline.pairs.mining.matching import refusal_reason
+from pipeline.pairs.mining.matching import _refusal_reason
 from pipeline.pairs.templates.trees import _HUBS
 from pipeline.programs import assign, families, kinds, rewrites, steps
 from pipeline.refused import VETOED
@@ -48,5 +48,5 @@ def test_every_reject_reason_is_defined():
 
 
 def test_every_refusal_is_defined():
-    names = returned(meaning.Comparer.verdict) | returned(refusal_reason) | set(meaning._DECISIVE)
+    names = returned(meaning.Comparer.verdict) | returned(_refusal_reason) | set(meaning._DECISIVE)
     assert names | {reason for _, reason in _HUBS.values()} | {VETOED} == REFUSALS.keys()
