@@ -18,6 +18,7 @@ from pipeline.programs.phrases import (
     LESS,
     MORE,
     MOST,
+    NOT,
     NUMBER,
     PLAY,
     amount,
@@ -114,7 +115,6 @@ _THAN = (
 )
 _BOUND = rf"(?:(?:{MORE}|{LESS}) than|over|under|at least|above|below|between) {NUMBER}"
 _PERCENT = r"(?:percent\w*|per cent|%)"
-_NOT = r"(?:not|\w+n'?t(?<=n't)|(?:were|was|are|is|did|do|does)nt)"
 _FALL = r"(?:decreas|drop|declin|f[ae]ll|reduc|shr[iau]nk|go down)\w*"
 _RISE = r"(?:increas|gr[oe]w|r[io]se|chang|improv|go up)\w*"
 _ON_PLAYS = rf"^(?=.*\b(?:{PLAY})\b).*?"
@@ -265,12 +265,12 @@ KINDS = (
     # Stated figures
     Kind(
         "percent_not",
-        rf"^(?!.* {_THAN} )(?=.*{_PERCENT}).*\b(?:how many|what)\b.*? {_NOT} (?P<a>.+)",
+        rf"^(?!.* {_THAN} )(?=.*{_PERCENT}).*\b(?:how many|what)\b.*? {NOT} (?P<a>.+)",
         _complement,
     ),
     Kind(
         "remainder",
-        rf"{_HOW_MANY} (?!.* {_THAN} )(?P<a>.+?)(?: (?:were|was|are|is|did|do))? {_NOT} (?P<b>.+)",
+        rf"{_HOW_MANY} (?!.* {_THAN} )(?P<a>.+?)(?: (?:were|was|are|is|did|do))? {NOT} (?P<b>.+)",
         lambda m: call("num-diff", amount(m["a"]), amounts(listed(m["b"]) or [""])),
     ),
     Kind(

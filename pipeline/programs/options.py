@@ -5,7 +5,7 @@ import re
 from model.core.language import Node, call, find
 from model.core.text import content_stems
 from pipeline.programs.context import Rejected, has
-from pipeline.programs.phrases import LEAST, LESS, MORE, MOST, listed
+from pipeline.programs.phrases import LEAST, LESS, MORE, MOST, NEGATED, listed
 
 # An "or" between options, unlike that of "65 or older".
 OR = (
@@ -59,7 +59,7 @@ def compare(question: str, measure: str) -> Node:
     cues = re.findall(rf"\b(?:({low})|{high})\b", lead, re.IGNORECASE)
     if not cues:
         raise Rejected("no_direction")
-    if measure == "date" and has(r"not|\w+n't", lead):
+    if has(r"not|\w+n't" if measure == "date" else NEGATED, lead):
         raise Rejected("no_direction")
     module = f"{measure}-compare-{'lt' if cues[-1] else 'gt'}"
     # Options are stored in reverse, as the paper has them. More than two play a knockout.

@@ -17,7 +17,13 @@ MOST = "|".join([*(high for high, _ in MEASURES), "top"])
 LEAST = "|".join(low for _, low in MEASURES)
 MORE = "more|larger|bigger|higher|longer|greater|farther|further|older|taller|warmer|hotter|better"
 LESS = "less|lesser|fewer|smaller|lower|shorter|younger|colder|worse"
-NUMBER = r"\$?(?:\d[\d,]*(?:\.\d+)?|one|two|three|four|five|six|seven|eight|nine|ten)\b"
+NUMBER = r"\$?(?:\d[\d,]*(?:\.\d+)?|one|two|three|four|five|six|seven|eight|nine|ten)\b(?!/\d)"
+NOT = r"(?:not|\w+n'?t(?<=n't)|(?:were|was|are|is|did|do|does)nt)"
+# "Not the largest" and "didn't kick over 30" ask for what no one module gives.
+NEGATED = (
+    rf"{NOT} (?:\w+ )?(?:the )?(?:{MORE}|{LESS}|{MOST}|{LEAST}|first|second|last"
+    "|over|under|above|below|between|within)"
+)
 
 _UNIT = r"(?: (?:thousand|[mb]illion))?(?:[- ]?(?:yards?|yds?|percent|%)(?: long| in length)?)?"
 _ORDINAL = "first|second|third|fourth|1st|2nd|3rd|4th|last|final|opening"
@@ -48,9 +54,11 @@ _PLAY_SELECTORS = (
     ("second|2nd", "find-second"),
     ("last|final", "find-last"),
 )
+_LATER_PLACE = r"third|(?:four|fif|six|seven|eigh|nin|ten|eleven|twelf)th|\d*(?:3rd|\dth)"
+_SEVERAL = "two|three|four|five|six|seven|eight|nine|ten|[2-9]|10"
 _BEYOND_SECOND = (
-    rf"(?:third|fourth|fifth|3rd|4th|5th|two|three|four|[2-5])[ -](?:{MOST}|{LEAST})"
-    rf"|top (?:two|three|four|five|[2-5])|(?:{MOST}|{LEAST}) (?:two|three)"
+    rf"(?:{_LATER_PLACE}|{_SEVERAL})[ -](?:{MOST}|{LEAST})"
+    rf"|top (?:{_SEVERAL})|(?:{MOST}|{LEAST}) (?:two|three)"
 )
 _BEYOND_SECOND_PLAY = (
     "third|fourth|fifth|3rd|4th|5th|(?:first|last) (?:two|three|[23])"
@@ -96,6 +104,8 @@ def events(text: str, sibling: Node | None = None, plays: bool = True) -> Node:
     "Than his shortest" leaves out what its `sibling` has said. Only `plays` have periods and an
     order.
     """
+    if has(NEGATED, text):
+        raise Rejected("negated")
     period, text = _cut(_PERIOD, text) if plays else (None, text)
     bounds: list[tuple[str, str]] = []
     for pattern, relations in _CONDITIONS:

@@ -121,7 +121,7 @@ class Splits(QuestionStage):
 class Programs(QuestionStage):
     """Give programs by a question's wording and by converting BREAK's QDMR."""
 
-    code_version = 6
+    code_version = 7
     libraries = ("pandas", "snowballstemmer")
     rules = choice(
         "extended",

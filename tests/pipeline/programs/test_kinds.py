@@ -96,6 +96,13 @@ def test_every_kind_has_a_case():
         ("Who scored the second to last touchdown?", "rank_past_second"),
         ("How many touchdowns were scored in the first 5 minutes?", "rank_past_second"),
         ("Which did not happen first, the siege or the treaty?", "no_direction"),
+        ("Which city is the sixth largest?", "rank_past_second"),
+        ("How many yards was the 10th longest field goal?", "rank_past_second"),
+        ("Which cities are the five largest?", "rank_past_second"),
+        ("Which is not larger, Leeds or York?", "no_direction"),
+        ("Which city was not the largest?", "negated"),
+        ("Who did not kick the longest field goal?", "negated"),
+        ("How many field goals were not over 30 yards?", "negated"),
         ("Who threw the most touchdown passes?", "most_frequent"),
         ("Which team won, the Otters or the Kites?", "other_choice"),
         ("How many pledges did Orvane make?", "count_or_figure"),
@@ -105,6 +112,10 @@ def test_every_kind_has_a_case():
 def test_a_question_that_no_program_answers_gets_a_reason(question, reason):
     with pytest.raises(Rejected, match=reason):
         by_kind(question)
+
+
+def test_the_top_of_a_fraction_is_no_bound():
+    assert by_kind("How many cities had over 1/2 of the votes?")[1].shape == "count(find)"
 
 
 def test_the_papers_rules_decide_the_paper_set_and_given_programs_stay():
