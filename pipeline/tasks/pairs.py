@@ -51,7 +51,7 @@ class PairSource(Stage):
 class CandidateStage(ShardedStage):
     """Scores `find` arguments against each other and stores the scores, knowing no threshold."""
 
-    code_version = 4
+    code_version = 5
     table, row_type = "candidates", Candidate
     libraries = ("bert-score", "lemminflect", "snowballstemmer", "spacy", "torch", "transformers")
     device: str
@@ -181,7 +181,7 @@ class FoundPairs(MatchedPairs):
 class TemplatePairs(PairSource):
     """Write partners from templates."""
 
-    code_version = 7
+    code_version = 8
     serves = "template"
     libraries = ("lemminflect", "snowballstemmer")
     templates = choice(

@@ -44,7 +44,9 @@ class Judge:
         )
         with torch.inference_mode():
             logits = self.model(**inputs.to(self.model.device)).logits
-        return logits.softmax(-1)[:, self.label].tolist()
+        # Two texts that were cut may have lost the very words in which they differ.
+        whole = inputs["attention_mask"].sum(-1) < MAX_TOKENS
+        return (logits.softmax(-1)[:, self.label] * whole).tolist()
 
 
 load_judge = cache(Judge)

@@ -54,6 +54,11 @@ _REWORDED = [
         r"\b(?:less|fewer|shorter|lower|smaller|younger) than\b": "under",
         r"\b(?:years? (?:of age|old)|(?:the )?age[ds]?(?: of)?(?= \d| between| from))\b": "",
         r"\b([A-Z])\.([A-Z])\.": r"\1\2",
+        # Other punctuation is dropped, as are the dashes of "18-24" and "18 -24".
+        r"(?<![\w%])(?<!\d )[-\u2212](?=\$?\.?\d)": "minus ",
+        r"(?<![\w.])\.(?=\d)": "0.",
+        r"[<\u2264]": " under ",
+        r"[>\u2265]|(?<=\d)\+": " over ",
     }.items()
 ]
 # Football has several names for a play.
@@ -61,7 +66,7 @@ _SAME_PLAY = {"run": "rush"} | dict.fromkeys(("throw", "catch", "recept", "recei
 _DIRECTIONS = {
     **dict.fromkeys("over above older".split(), "over"),
     **dict.fromkeys("under below younger".split(), "under"),
-    **{word: word for word in "before after since until against outside".split()},
+    **{word: word for word in "before after since until against outside minus".split()},
     **{high: "most" for high, _ in SIZES},
     **{low: "least" for _, low in SIZES},
 }

@@ -54,6 +54,13 @@ PASSAGE = (
         ("institutionalized people", "non-institutionalized people", "negation"),
         ("legal entries", "illegal entries", "negation"),
         ("people under 18", "people older than 18", "opposites"),
+        ("people aged <18", "people aged >18", "opposites"),
+        ("people aged 65+", "people aged 65", "opposites"),
+        ("people aged 65+", "people aged 65 or older", "same"),
+        ("days at -5 degrees", "days at 5 degrees", "opposites"),
+        ("days at \u22125 degrees", "days at minus 5 degrees", "same"),
+        ("people aged 18 -24", "people aged 18-24", "same"),
+        ("a rate of .5", "a rate of 5", "numbers"),
         ("households", "families", "siblings"),
         ("homes in the city", "homes in the county", "siblings"),
         ("passes to Moss", "passes from Moss", "roles"),
@@ -83,6 +90,13 @@ def test_the_judge_is_asked_only_what_the_words_leave_open(models):
     [backwards] = judge.both_ways([asked[0][::-1]])
     stored = {r.question_id + r.partner_id: r.entailment for r in rows if r.entailment is not None}
     assert stored == pytest.approx({"ab": backwards, "ba": backwards}, abs=1e-4)
+
+
+def test_the_judge_finds_no_paraphrase_in_what_it_cannot_read_whole(models):
+    long, short = "the siege " * 40, "the siege "
+    pairs = [(f"{start}began", f"{start}ended") for start in (long, short)]
+    cut, whole = Judge(str(models / "judge"), "cpu").both_ways(pairs)
+    assert cut == 0 < whole
 
 
 def test_a_model_without_an_entailment_label_is_refused(models):
