@@ -144,7 +144,7 @@ def _likeliest(mentions: list[Any], readings: list[Reading], threshold: float) -
 def _gives(program: Node, values: list[Any], answer: Answer) -> bool:
     if program.module != "spans":
         result = _computed(program, iter(values))
-        return answer.value is not None and math.isclose(result, answer.value, abs_tol=1e-5)
+        return answer.value is not None and math.isclose(result, answer.value, abs_tol=1e-12)
     if len({value.year == UNKNOWN for value in values if isinstance(value, Date)}) > 1:
         return False
     likeness = [compare([n.argument], [" ".join(answer.strings)])[0] for _, n in program.finds()]

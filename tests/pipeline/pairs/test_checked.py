@@ -14,18 +14,18 @@ DIFFERENCE = "How many more ships were there than carts?"
 COMPARISON = "Which was founded first, Varnholm or Tolna?"
 
 
-def check(text, answer, *guesses, threshold=0.01):
+def check(text, answer, *guesses, threshold=0.01, passage=PASSAGE):
     """The partners' answers. `guesses` holds {text: chance} for each `find`."""
     program = by_kind(text)[1]
     question = Question("q", "p", text, program=str(program), answer=answer)
     written = template_pairs([question])
     templates = operand_partners(written.pairs, written.partners)
     readings = [
-        Reading("p", "q", node, PASSAGE.index(span), PASSAGE.index(span) + len(span), chance)
+        Reading("p", "q", node, passage.index(span), passage.index(span) + len(span), chance)
         for node, own in zip(queries(question, templates), guesses, strict=True)
         for span, chance in own.items()
     ]
-    pairing, _ = checked_pairs({"p": PASSAGE}, [question], templates, readings, threshold)
+    pairing, _ = checked_pairs({"p": passage}, [question], templates, readings, threshold)
     assert [q.question_id for q in pairing.partners] == [pair.partner_id for pair in pairing.pairs]
     return [partner.answer.strings[0] for partner in pairing.partners]
 
@@ -44,6 +44,13 @@ def check(text, answer, *guesses, threshold=0.01):
 )
 def test_operands_are_kept_only_if_they_give_the_gold_difference(first, second, kept):
     assert check(DIFFERENCE, Answer("30"), first, second) == kept
+
+
+def test_a_tiny_difference_is_checked_as_exactly_as_a_large_one():
+    passage = "The rates were 0.000009, 0.000005 and 0.000001."
+    guesses = {"0.000009": 0.9}, {"0.000001": 0.6, "0.000005": 0.3}
+    kept = check(DIFFERENCE, Answer("0.000004"), *guesses, passage=passage)
+    assert kept == ["0.000009", "0.000005"]
 
 
 def test_a_comparison_is_checked_by_its_winner_and_gets_no_second_try():
