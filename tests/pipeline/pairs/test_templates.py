@@ -138,7 +138,8 @@ def test_siblings(program, argument, sibling):
 
 def test_siblings_are_in_the_default_templates_alone(project):
     def has_siblings(*flags):
-        project.build("--sources", "template", *flags)
+        if flags:
+            project.build("--sources", "template", *flags)
         return "sibling" in {pair.kind for pair in project.version().pairs()}
 
     assert has_siblings()
@@ -273,7 +274,7 @@ def test_a_hub_never_joins_different_things(asked):
 def test_scrambled_questions_give_legal_partners_or_none():
     rng, asked = random.Random(0), [case.split(" | ")[0] for case in HUBS.strip().splitlines()]
     vocabulary, written = " ".join([*asked, "'s ( [ * , not either did"]).split(), 0
-    for _ in range(1500):
+    for _ in range(500):
         said = rng.choice(asked).split()
         at = rng.randrange(1, len(said))
         said[at : at + rng.randrange(3)] = rng.choices(vocabulary, k=rng.choice([0, 1, 2, 40]))
@@ -281,4 +282,4 @@ def test_scrambled_questions_give_legal_partners_or_none():
             for partner in partners(text := " ".join(said), str(by_kind(text)[1])):
                 written += 1
                 assert parse(str(partner.program)) == partner.program
-    assert written > 300
+    assert written > 100

@@ -10,8 +10,7 @@ from pipeline.sources.questions import read_corpus
 
 
 @pytest.mark.parametrize("rules", RULE_SETS)
-@pytest.mark.parametrize("recase", [str.upper, str.lower, str.title])
-def test_letter_case_changes_no_program(rules, recase):
+def test_letter_case_changes_no_program(rules):
     corpus = read_corpus(DROP.find(SAMPLE, "train"), DROP.find(SAMPLE, "dev"))
     decompositions, _ = read_decompositions(BREAK.find(SAMPLE, "train"))
 
@@ -24,7 +23,8 @@ def test_letter_case_changes_no_program(rules, recase):
 
     as_written = outcomes(str)
     assert sum(bool(program) for program, *_ in as_written) > 20
-    assert outcomes(recase) == as_written
+    for recase in (str.upper, str.lower, str.title):
+        assert outcomes(recase) == as_written, recase
 
 
 @pytest.mark.parametrize(

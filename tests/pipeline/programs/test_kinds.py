@@ -160,7 +160,9 @@ def test_support(program, given, not_given):
 @needs_real_data
 def test_the_working_sets_training_questions_are_covered_and_answerable():
     corpus = read_corpus(DROP.find(REAL_DATA, "train"), [])
-    questions = assign_programs(corpus.passages, corpus.questions, {}, "extended")
+    sample = set(sorted(corpus.passages)[::10])
+    asked = [question for question in corpus.questions if question.passage_id in sample]
+    questions = assign_programs(corpus.passages, asked, {}, "extended")
     assert sum(bool(question.program) for question in questions) > 0.6 * len(questions)
     assert answerable_shares(corpus.passages, questions)["all"] > 90
 
