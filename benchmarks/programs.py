@@ -8,7 +8,7 @@ from pathlib import Path
 from benchmarks.frame import Benchmark, Figures
 from model.core.tables import SPLITS, TRAIN
 from pipeline.programs.assign import RULE_SETS, assign_programs
-from pipeline.programs.support import OVERALL, answerable_shares
+from pipeline.programs.support import OVERALL, answerable_shares, check_answers
 from pipeline.sources.catalog import BREAK, DROP
 from pipeline.sources.qdmr import read_decompositions
 from pipeline.sources.questions import read_corpus
@@ -34,7 +34,7 @@ def measure(args: Namespace) -> Figures:
         reasons = Counter(q.reject_reason for q in training if not q.program)
         result[rules] = {
             "coverage": {s: round(100 * covered[s] / sizes[s], 1) for s in SPLITS if sizes[s]},
-            "answerable": answerable_shares(corpus.passages, questions),
+            "answerable": answerable_shares(check_answers(corpus.passages, questions)),
             "questions": {OVERALL: by_rule.total(), **dict(by_rule.most_common())},
             "reject_reasons": dict(reasons.most_common()),
         }

@@ -1,5 +1,8 @@
 """Luigi tasks that turn raw DROP into versions of programs and paired examples."""
 
+# ruff: noqa: F401
+from pipeline import _luigi  # isort: skip
+
 from model.core.tables import Pair
 from pipeline.pairs.partners import Pairing
 from pipeline.tasks.corrections import Corrections
@@ -13,25 +16,3 @@ from pipeline.tasks.generation import (
 from pipeline.tasks.pairs import FilePairs, FoundCandidates, FoundPairs, PairSource, TemplatePairs
 from pipeline.tasks.practice import PracticeQuestions
 from pipeline.tasks.questions import Annotations, Programs, Questions, Splits
-
-__all__ = [
-    "SOURCES",
-    "Annotations",
-    "Corrections",
-    "FilePairs",
-    "FoundCandidates",
-    "FoundPairs",
-    "GeneratedCandidates",
-    "GeneratedPairs",
-    "GeneratedQuestions",
-    "Pair",
-    "PairSource",
-    "Pairing",
-    "PairingDataset",
-    "PracticeQuestions",
-    "Programs",
-    "QuestionGenerator",
-    "Questions",
-    "Splits",
-    "TemplatePairs",
-]

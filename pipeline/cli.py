@@ -4,6 +4,7 @@ import argparse
 import json
 import sys
 from collections.abc import Callable
+from itertools import starmap
 from pathlib import Path
 from typing import Any
 
@@ -20,10 +21,10 @@ from pipeline.reports import browser, charts, contents
 from pipeline.reports import diff as diffs
 from pipeline.reports import status as statuses
 from pipeline.reports import sweep as sweeps
-from pipeline.store.outputs import discard, read_record
+from pipeline.store.outputs import read_record
 from pipeline.store.publish import set_tag
 from pipeline.tasks.dataset import PairingDataset
-from pipeline.tasks.parameters import Setting, paths
+from pipeline.tasks.parameters import all_settings, paths
 from pipeline.tasks.stage import Stage
 
 PROG = "python -m pipeline"
@@ -124,16 +125,14 @@ def verify(args: argparse.Namespace) -> None:
 
 def gc(args: argparse.Namespace) -> None:
     """List the stage outputs that nothing uses and, with --yes, delete them."""
-    found = upkeep.garbage(PairingDataset(), args.versions)
-    for entry in found if args.yes else ():
-        discard(Path(entry["path"]))
-    rows = [[entry["path"], entry["reason"], entry["bytes"] / 1e6] for entry in found]
-    total = f"{sum(entry['bytes'] for entry in found) / 1e6:,.1f} MB"
+    found = upkeep.collect_garbage(PairingDataset(), args.versions, args.yes)
+    rows = [[entry.path, entry.reason, entry.bytes / 1e6] for entry in found]
+    total = f"{sum(entry.bytes for entry in found) / 1e6:,.1f} MB"
     ending = f"Deleted {total}." if args.yes else f"Would delete {total}. Add --yes to do it."
     text = (
         f"{format_table(['folder', 'why', 'MB'], rows)}\n{ending}" if rows else "Nothing to free."
     )
-    _print(args, {"deleted": args.yes, "folders": found}, lambda _: text)
+    _print(args, {"deleted": args.yes, "folders": [f._asdict() for f in found]}, lambda _: text)
 
 
 COMMANDS = (init, status, rebuild, versions, tag, show, diff, sweep, verify, gc)
@@ -177,10 +176,8 @@ def build_parser(prog: str = PROG) -> argparse.ArgumentParser:
         help="the pair sources (default: as in tasks.cfg)",
     )
     shared.add_argument("--module", help="a module of your own that declares more stages")
-    for family, _, name, setting in Register.get_all_params():
-        if isinstance(setting, Setting):
-            flag = starter.flag(family, name)
-            shared.add_argument(flag, dest=flag, help=argparse.SUPPRESS)
+    for flag in starmap(config.flag, all_settings()):
+        shared.add_argument(flag, dest=flag, help=argparse.SUPPRESS)
     parser = argparse.ArgumentParser(prog, description=__doc__.partition(": ")[2])
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     epilog = "Any setting of tasks.cfg can be given as to Luigi: --FoundPairs-threshold 0.7"

@@ -32,11 +32,15 @@ def config_path() -> Path:
     return Path(os.environ.get("LUIGI_CONFIG_PATH", "tasks.cfg"))
 
 
+def flag(section: str, key: str) -> str:
+    return f"--{section}-{key}".replace("_", "-")
+
+
 def place(section: str, key: str, text: str) -> str:
     """Where a setting's value came from, for a message."""
     if load().get(section, key, fallback=None) == text:
         return f"{config_path()}: [{section}] {key}"
-    return f"--{section}-{key}".replace("_", "-")
+    return flag(section, key)
 
 
 @cache

@@ -15,7 +15,9 @@ from model.core.input.drop import (
     with_program,
 )
 from model.core.input.records import parse_records, refuse_other_columns, require_column
+from model.core.language import REFERENCE, parse
 from model.core.tables import Question
+from model.core.text import content_stems, occurrences, words
 from pipeline.sources.datafile import DataFile
 
 _KEYS = ("question_id", "program", "partner_id", "veto", "note")
@@ -33,7 +35,7 @@ class Correction:
 
 def read_corrections(file: DataFile) -> list[Correction]:
     """A line that cannot be understood is an error, since skipping it would keep the fault."""
-    records = parse_records(file.read(), file, file.suffix, _KEYS)
+    records = parse_records(file.read(), file, file.suffix, _KEYS, file.encoding)
     refuse_other_columns(records, file, _KEYS)
     require_column(records, file, "question_id")
     corrections = []
@@ -71,6 +73,23 @@ def correct_programs(questions: list[Question], programs: dict[str, str]) -> lis
         for question in questions
         for program in [wanted.get(original[question.question_id])]
     ]
+
+
+def check_arguments(file: DataFile, lines: list[Correction], questions: list[Question]) -> None:
+    """An argument points at words of its question, so one with none of them would be ignored."""
+    asked = {question.question_id: question.question for question in questions}
+    for line in lines:
+        if not line.program or line.program == NO_PROGRAM or line.question_id not in asked:
+            continue
+        question = asked[line.question_id]
+        for node in parse(line.program).post_order():
+            argument = node.argument.replace(REFERENCE, "").strip()
+            shared = content_stems(argument) & content_stems(question)
+            if argument and not shared and not occurrences(argument, words(question)):
+                raise InputError(
+                    f"{file}: {line.place}: {node.module}[{node.argument}]: an argument points at "
+                    f"words of the question, and '{question:.200}' has none of these"
+                )
 
 
 def _correction(place: str, record: dict[str, Any]) -> Correction:

@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Iterable, Mapping
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from model.core.tables import (
     DROP_ORIGIN,
@@ -20,6 +21,16 @@ VETOED = "vetoed"
 
 Tables = dict[str, pa.Table]
 Partners = Mapping[str, tuple[str, str]]  # the words and the program, by id
+
+
+def only_of(
+    questions: list[Question], tables: Tables, names: Iterable[str], column: str = "question_id"
+) -> Tables:
+    """The tables, the named ones with only the rows that belong to these questions."""
+    wanted = pa.array([getattr(question, column) for question in questions], pa.string())
+    return tables | {
+        name: tables[name].filter(pc.field(column).isin(wanted)) for name in names if name in tables
+    }
 
 
 def partner_texts(tables: Iterable[pa.Table]) -> Partners:
@@ -69,8 +80,7 @@ def apply_vetoes(tables: Tables, lines: list[Correction]) -> tuple[Tables, list[
         "pairs": to_table(Pair, kept),
         "refused": pa.concat_tables([tables["refused"], to_table(Refused, refused)]),
     }
-    for name in {"questions", "marks"}.intersection(tables):
-        stays = [key not in idle for key in tables[name]["question_id"].to_pylist()]
-        changed[name] = tables[name].filter(pa.array(stays, pa.bool_()))
+    remaining = [question for question in questions if question.question_id not in idle]
     matched = set(map(ends, vetoed))
-    return tables | changed, [line for line in vetoes if ends(line) not in matched]
+    tables = only_of(remaining, tables | changed, ("questions", "marks"))
+    return tables, [line for line in vetoes if ends(line) not in matched]

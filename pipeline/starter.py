@@ -5,10 +5,9 @@ from collections import defaultdict
 from collections.abc import Mapping
 from pathlib import Path
 
-from luigi.task_register import Register
-
 from model.core.errors import InputError
-from pipeline.tasks.parameters import Setting
+from pipeline.config import flag
+from pipeline.tasks.parameters import all_settings
 
 _HEADER = (
     "# Every setting of the pipeline, at its default. Any of them may be left out.\n"
@@ -22,16 +21,10 @@ _FIRST = (
 ).split()
 
 
-def flag(section: str, key: str) -> str:
-    return f"--{section}-{key}".replace("_", "-")
-
-
 def starter_config(flags: Mapping[str, str]) -> str:
     """Every setting with its description, at its default unless its flag is given."""
     sections: dict[str, str] = defaultdict(str, dict.fromkeys(_FIRST, ""))
-    for section, _, key, setting in Register.get_all_params():
-        if not isinstance(setting, Setting):
-            continue
+    for (section, key), setting in all_settings().items():
         given = flags.get(flag(section, key))
         value = setting.serialize(setting.default if given is None else setting.parse(given))
         if re.search(r"[\r\n]|(?:^|\s)[#;]", value):

@@ -6,14 +6,12 @@ Cutting the finished rows, and not a stage's input, covers every source of quest
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import replace
-from typing import Any
-
-import pyarrow as pa
 
 from model.core.errors import InputError
 from model.core.language import Node, parse
-from model.core.tables import DROP_ORIGIN, TABLES, TEST, TRAIN, Pair, Question, to_rows, to_table
-from model.core.text import tidy
+from model.core.tables import DROP_ORIGIN, TEST, TRAIN, Pair, Passage, Question, to_rows, to_table
+from model.core.text import passage_identity, tidy
+from pipeline.refused import Tables, only_of
 
 WHOLE = "none"
 MIN_MAX_COUNT = "min-max-count"
@@ -57,34 +55,29 @@ def pooled(questions: Iterable[Question]) -> list[Question]:
     return [replace(q, split=TRAIN) for q in questions if q.split == TEST and q.paper_set]
 
 
-def cut_tables(
-    name: str, tables: dict[str, pa.Table]
-) -> tuple[dict[str, pa.Table], dict[str, int]]:
+def cut_tables(name: str, tables: Tables) -> tuple[Tables, dict[str, int]]:
     """The subset's tables, and its passage overlap."""
-    rows: dict[str, list[Any]] = {key: to_rows(TABLES[key], tables[key]) for key in tables}
-    questions, rows["pairs"] = cut(name, rows["questions"], rows["pairs"])
-    read = {question.passage_id for question in questions}
-    scored = {question.question_id for question in questions if question.split != TRAIN}
-    rows["questions"] = questions
-    rows["passages"] = [row for row in rows["passages"] if row.passage_id in read]
-    for key in {"probes", "annotations"}.intersection(rows):
-        rows[key] = [row for row in rows[key] if row.question_id in scored]
-    remaining = {question.question_id for question in questions}
-    for key in {"marks", "refused"}.intersection(rows):
-        rows[key] = [row for row in rows[key] if row.question_id in remaining]
-    overlap = passage_overlap(questions, {row.passage_id: row.passage for row in rows["passages"]})
-    return {key: to_table(TABLES[key], kept) for key, kept in rows.items()}, overlap
+    passages = to_rows(Passage, tables["passages"])
+    identities = {row.passage_id: passage_identity(row.passage) for row in passages}
+    questions, pairs = to_rows(Question, tables["questions"]), to_rows(Pair, tables["pairs"])
+    questions, pairs = cut(name, questions, pairs, identities)
+    tables = tables | {"questions": to_table(Question, questions), "pairs": to_table(Pair, pairs)}
+    scored = [question for question in questions if question.split != TRAIN]
+    tables = only_of(questions, tables, ("passages",), "passage_id")
+    tables = only_of(questions, tables, ("marks", "refused"))
+    tables = only_of(scored, tables, ("probes", "annotations"))
+    return tables, passage_overlap(questions, identities)
 
 
 def cut(
-    name: str, questions: list[Question], pairs: list[Pair]
+    name: str, questions: list[Question], pairs: list[Pair], identities: dict[str, str]
 ) -> tuple[list[Question], list[Pair]]:
     """The subset's questions, and the pairs whose two sides both remain in training."""
     sources = {pair.source for pair in pairs}
     if name == MIN_MAX_COUNT:
         kept = [q for q in questions if q.origin in sources or _is_min_max_count(q)]
     else:
-        kept = _compositional(questions, HELD_OUT[name])
+        kept = _compositional(questions, HELD_OUT[name], identities)
     if not any(q.origin == DROP_ORIGIN and (q.split == TEST or name not in HELD_OUT) for q in kept):
         raise InputError(f"[PairingDataset] subset: no question has the programs of '{name}'")
     training = {question.question_id for question in kept if question.split == TRAIN}
@@ -93,9 +86,9 @@ def cut(
     return [q for q in kept if q.origin not in sources or q.question_id in tied], pairs
 
 
-def passage_overlap(questions: Iterable[Question], passages: dict[str, str]) -> dict[str, int]:
+def passage_overlap(questions: Iterable[Question], identities: dict[str, str]) -> dict[str, int]:
     """How much of the test split lies on passages that are trained on."""
-    asked = [(q.split, tidy(passages[q.passage_id])) for q in questions]
+    asked = [(q.split, identities[q.passage_id]) for q in questions]
     trained = {passage for split, passage in asked if split == TRAIN}
     tested = [passage for split, passage in asked if split == TEST]
     return {
@@ -109,7 +102,9 @@ def _is_min_max_count(question: Question) -> bool:
     return bool(question.program and _FAMILIES_1_TO_6.fullmatch(parse(question.program).shape))
 
 
-def _compositional(questions: list[Question], held_out: Callable[[Node], bool]) -> list[Question]:
+def _compositional(
+    questions: list[Question], held_out: Callable[[Node], bool], identities: dict[str, str]
+) -> list[Question]:
     """The paper set's held-out programs are the test split, and the rest of it is trained on.
 
     Any other question goes if its program is held out, or if it has none and so might be.
@@ -123,10 +118,10 @@ def _compositional(questions: list[Question], held_out: Callable[[Node], bool]) 
             kept += [replace(question, split=TEST)] if pools else []
         else:
             kept += pooled([question]) if question.split == TEST else [question]
+
+    def wording(question: Question) -> tuple[str, str]:
+        return identities[question.passage_id], tidy(question.question).lower()
+
     # A copy of a test question must not be trained on under another program.
-    tested = {_wording(question) for question in kept if question.split == TEST}
-    return [q for q in kept if q.split == TEST or _wording(q) not in tested]
-
-
-def _wording(question: Question) -> tuple[str, str]:
-    return question.passage_id, tidy(question.question).lower()
+    tested = {wording(question) for question in kept if question.split == TEST}
+    return [q for q in kept if q.split == TEST or wording(q) not in tested]

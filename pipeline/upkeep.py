@@ -1,22 +1,23 @@
 """Forcing a stage to run again, and freeing what nothing uses."""
 
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import luigi
 
 from model.core.errors import InputError
 from model.core.versions import Version, tags, version_ids
-from pipeline.store.outputs import (
-    discard,
-    is_abandoned,
-    is_built,
-    read_record,
-    stage_folder,
-    stored_records,
-)
+from pipeline.store.builds import reserved
+from pipeline.store.outputs import discard, is_built, read_record, stored_records
 from pipeline.tasks.dataset import PairingDataset
 from pipeline.tasks.stage import Stage
+
+
+class Garbage(NamedTuple):
+    path: str
+    reason: str
+    bytes: int
 
 
 def rebuild(stage: Stage) -> list[Path]:
@@ -42,33 +43,43 @@ def rebuild(stage: Stage) -> list[Path]:
     return outdated
 
 
-def garbage(root: PairingDataset, with_versions: bool) -> list[dict[str, Any]]:
-    """What neither the current settings nor a tagged version (`latest` is one) needs."""
+def collect_garbage(root: PairingDataset, with_versions: bool, delete: bool) -> list[Garbage]:
+    """What no tagged version (`latest` is one), running build or current setting needs."""
+    with reserved(root.artifacts) as running:
+        found = [
+            Garbage(str(path), reason, sum(file.stat().st_size for file in path.iterdir()))
+            for path, reason in _unneeded(root, running, with_versions)
+        ]
+        for garbage in found if delete else ():
+            discard(Path(garbage.path))
+    return found
+
+
+def _unneeded(
+    root: PairingDataset, running: set[str], with_versions: bool
+) -> Iterator[tuple[Path, str]]:
     artifacts = root.artifacts
     tagged = set(tags(artifacts).values()).intersection(version_ids(artifacts))
-    needed = {stage.folder for stage in root.ancestors()} | {
-        stage_folder(artifacts, family, stage["fingerprint"])
+    needed = {stage.fingerprint for stage in root.ancestors()} | {
+        stage["fingerprint"]
         for version_id in tagged
-        for family, stage in Version.open(version_id, artifacts).manifest["stages"].items()
+        for stage in Version.open(version_id, artifacts).manifest["stages"].values()
     }
-    found: dict[Path, str] = {}
-    for path in sorted([*artifacts.glob("stages/*/*/"), *artifacts.glob("versions/*/")]):
+    for path in sorted(artifacts.glob("stages/*/*/")):
+        if any(fingerprint in path.name for fingerprint in running):
+            continue
         if path.name.startswith("."):
-            found |= {path: "left by a killed run"} if is_abandoned(path) else {}
-        elif path.parent.name == "versions":
-            found |= {path: "untagged version"} if with_versions and path.name not in tagged else {}
-        elif path.with_suffix("") not in needed:
-            found[path] = "unused"
+            yield path, "left by a killed run"
+        elif path.stem not in needed:
+            yield path, "unused"
         elif path.suffix and is_built(path.with_suffix("")):
-            found[path] = "merged shard"
-    return [
-        {
-            "path": str(path),
-            "reason": reason,
-            "bytes": sum(f.stat().st_size for f in path.iterdir()),
-        }
-        for path, reason in found.items()
-    ]
+            yield path, "merged shard"
+    # Any version may be the one that a running build is about to tag.
+    for path in () if running else sorted(artifacts.glob("versions/*/")):
+        if path.name.startswith("."):
+            yield path, "left by a killed run"
+        elif with_versions and path.name not in tagged:
+            yield path, "untagged version"
 
 
 def _shards(folder: Path) -> list[Path]:

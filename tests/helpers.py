@@ -11,6 +11,7 @@ import subprocess
 import sys
 import time
 import warnings
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryFile
@@ -33,7 +34,7 @@ LUIGI = (BIN / "luigi", "--module", "pipeline")
 MODEL = (sys.executable, "-m", "model")
 PIPELINE = (sys.executable, "-m", "pipeline")
 
-# What `run` spares a new interpreter, by module or script, with the slow imports that it needs.
+# What `fork` spares a new interpreter, by module or script, with the slow imports that it needs.
 _BUILDING = ["pandas", "pipeline.cli", "pipeline.pairs.mining.scoring"]
 _TRAINING = ["model.cli", "model.launch"]
 _PRELOADED = {
@@ -44,6 +45,7 @@ _PRELOADED = {
     "experiments": _TRAINING,
 }
 _CAN_FORK = sys.platform == "linux" and not torch.cuda.is_available()
+needs_fork = pytest.mark.skipif(not _CAN_FORK, reason="it patches a command, which must be forked")
 
 
 def start(*command, cwd=None, env=None, **options):
@@ -57,35 +59,53 @@ def finish(process, ok=True):
         out, err = process.communicate(timeout=300)
     finally:
         process.kill()
-    return _checked(subprocess.CompletedProcess(process.args, process.returncode, out, err), ok)
+    assert (process.returncode == 0) == ok, f"exit {process.returncode}\n{out}\n{err}"
+    assert "Traceback" not in err, err
+    return subprocess.CompletedProcess(process.args, process.returncode, out, err)
 
 
 def run(*command, ok=True, cwd=None, fresh=False, **options):
-    """Run a command to its end, and check its exit status.
+    """Run a command to its end. `fresh`, `env` or any option of Popen gets a new interpreter."""
+    process = start(*command, cwd=cwd, **options) if fresh or options else fork(*command, cwd=cwd)
+    return finish(process, ok)
 
-    Our own commands run in a fork of this process, which has imported torch already, and whose
-    state they cannot change. `fresh`, `env` or any option of Popen gets a new interpreter.
+
+def fork(*command, cwd=None):
+    """As `start`, but one of our own commands runs in a fork of this process.
+
+    So it need not import torch again, sees what a test has patched, and can change nothing here.
     """
     program, *arguments = map(str, command)
     as_module = arguments[:1] == ["-m"] and Path(program).name.startswith("python")
     name = arguments[1] if as_module else Path(program).name.replace("-", "_")
-    if fresh or options or name not in _PRELOADED or not _CAN_FORK:
-        return finish(start(*command, cwd=cwd, **options), ok)
+    if name not in _PRELOADED or not _CAN_FORK:
+        return start(*command, cwd=cwd)
     for module in _PRELOADED[name]:
         import_module(module)
-    with TemporaryFile("w+") as out, TemporaryFile("w+") as err:
-        child = multiprocessing.get_context("fork").Process(
-            target=_be, args=(program, arguments, as_module, cwd, out, err)
-        )
-        child.start()
-        try:
-            child.join(300)
-        finally:
-            child.kill()
-        out.seek(0)
-        err.seek(0)
-        result = subprocess.CompletedProcess(command, child.exitcode, out.read(), err.read())
-    return _checked(result, ok)
+    return _Fork(command, partial(_be, program, arguments, as_module, cwd))
+
+
+class _Fork:
+    """The part of Popen that the tests use."""
+
+    def __init__(self, command, become):
+        self.args, self.streams = command, [TemporaryFile("w+") for _ in "12"]  # noqa: SIM115
+        self.child = multiprocessing.get_context("fork").Process(target=become, args=self.streams)
+        self.child.start()
+        self.pid, self.kill = self.child.pid, self.child.kill
+
+    def poll(self):
+        return self.child.exitcode
+
+    returncode = property(poll)
+
+    def communicate(self, timeout=None):
+        self.child.join(timeout)
+        assert self.poll() is not None, "it has not ended"
+        with self.streams[0] as out, self.streams[1] as err:
+            out.seek(0)
+            err.seek(0)
+            return out.read(), err.read()
 
 
 def _be(program, arguments, as_module, cwd, out, err):
@@ -105,13 +125,6 @@ def _be(program, arguments, as_module, cwd, out, err):
     else:
         sys.argv = [program, *arguments]
         runpy.run_path(program, run_name="__main__")
-
-
-def _checked(result, ok):
-    said = f"exit {result.returncode}\n{result.stdout}\n{result.stderr}"
-    assert result.returncode is not None and (result.returncode == 0) == ok, said
-    assert "Traceback" not in result.stderr, result.stderr
-    return result
 
 
 def forget_settings():

@@ -8,7 +8,7 @@ import sys
 
 import pytest
 import torch
-from helpers import BIN, ROOT, Project, run
+from helpers import BIN, ROOT, Project, built, run
 from lessons import PASSAGES, QUESTIONS
 from torch import nn
 
@@ -56,6 +56,53 @@ def test_the_page(tmp_path, models, capsys):
     assert first["sparse_loss"] > 0 and first["paired_loss"] > 0
     assert main(["predict", str(tmp_path / "runs/mine"), str(tmp_path / "mine.json")]) == 1
     assert "no module 'without'; add --module mine" in capsys.readouterr().err
+
+
+@pytest.fixture
+def own_project(empty_project):
+    (empty_project.path / "mine.py").write_text(blocks("python"))
+    (empty_project.path / "mine.json").write_text(blocks("json"))
+    return empty_project
+
+
+def build(project, *flags, ok=True):
+    own = ("--paths-train", "mine.json", "--sources", "reworded" if flags else "none")
+    return run(BIN / "paired-nmn", "build", *own, *flags, cwd=project.path, ok=ok)
+
+
+def test_rows_set_aside_for_want_of_a_module_come_back_with_it(own_project):
+    assert "Set aside: 1" in build(own_project).stdout
+    assert "0 of 2 checked programs" in build(own_project, "--module", "mine").stdout
+    assert own_project.version().question("others").program.startswith("count(without(")
+
+
+def test_an_edit_to_a_source_or_to_what_it_imports_reruns_it_alone(own_project):
+    def arguments():
+        return {pair.partner_argument for pair in own_project.version().pairs()}
+
+    mine, words = own_project.path / "mine.py", own_project.path / "own_words.py"
+    build(own_project, "--module", "mine")
+    assert arguments() == {"FGs", "by Gus"}
+    code = mine.read_text().replace('"field goal", "FG"', '"field goal", SHORT')
+    method = "    def pairing(self):\n"
+    mine.write_text(code.replace(method, f"{method}        from own_words import SHORT\n"))
+    for short in ("kick", "three-pointer"):
+        words.write_text(f"SHORT = '{short}'")
+        assert built(build(own_project, "--module", "mine")) == {"RewordedPairs"}
+        assert arguments() == {f"{short}s", "by Gus"}
+    assert built(build(own_project, "--module", "mine")) == set()
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong", "message"),
+    [
+        ("pairing.partners.append(partner)", "", "must join two training questions on one passage"),
+        ('*ids, "reworded"', '*ids, "reword"', "did you mean 'reworded'"),
+    ],
+)
+def test_a_sources_bad_pairs_are_refused(own_project, right, wrong, message):
+    (own_project.path / "mine.py").write_text(blocks("python").replace(right, wrong))
+    assert message in build(own_project, "--module", "mine", ok=False).stderr
 
 
 class Find(nn.Module):

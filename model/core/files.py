@@ -1,6 +1,5 @@
 """Reading users' files with errors that name them, and writing our own atomically."""
 
-import fcntl
 import hashlib
 import json
 import os
@@ -11,6 +10,8 @@ from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
+
+from filelock import FileLock, Timeout
 
 from model.core.errors import InputError
 from model.core.limits import MAX_FILE_BYTES, check_limit
@@ -106,15 +107,13 @@ def atomic_file(path: Path) -> Iterator[Path]:
 @contextmanager
 def claim(folder: Path) -> Iterator[bool]:
     """Lock a folder until the block or the process ends. Yields False if another holds it."""
-    handle, held = os.open(folder, os.O_RDONLY), False
+    lock = FileLock(folder / ".lock")
+    with suppress(Timeout):
+        lock.acquire(blocking=False)
     try:
-        try:
-            fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except OSError as error:  # anything else: a network file system without locks
-            held = isinstance(error, BlockingIOError)
-        yield not held
+        yield lock.is_locked
     finally:
-        os.close(handle)
+        lock.release()
 
 
 def write_text(path: Path, text: str) -> None:

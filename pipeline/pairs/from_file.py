@@ -18,7 +18,7 @@ _KEYS = ("question_id", "partner_id", "partner_question", "partner_program", "no
 
 
 def read_lines(file: DataFile) -> list[Record]:
-    lines = parse_records(file.read(), file, file.suffix, _KEYS)
+    lines = parse_records(file.read(), file, file.suffix, _KEYS, file.encoding)
     for place, _ in (line for line in lines if "veto" in line[1]):
         raise InputError(f"{file}: {place}: unknown key 'veto'; a veto goes in [Corrections] path")
     refuse_other_columns(lines, file, _KEYS)

@@ -1,31 +1,48 @@
 """Whether some execution of a program on a passage gives the gold answer."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+from contextlib import suppress
 from datetime import date
-from functools import cache, cached_property
+from decimal import Decimal
+from functools import cache, cached_property, lru_cache
 from itertools import product
 
-from model.core.language import Node, Type, parse
+from model.core.language import Node, parse
 from model.core.limits import LARGEST_COUNT
 from model.core.mentions import UNKNOWN, Date, find_dates, find_numbers, parse_date
 from model.core.tables import TRAIN, Answer, Question
 from model.core.text import occurrences, words
 
-MOST_ADDENDS = 8
 DAYS_IN_400_YEARS = 146_097
+MOST_ADDITIONS = 1_000_000  # a search that needs more is given up, and says nothing
 OVERALL = "all"
 
+Verdicts = list[tuple[Question, bool]]
 
-def answerable_shares(passages: dict[str, str], questions: list[Question]) -> dict[str, float]:
-    """For each rule, the percentage of its training questions whose answer it can give."""
+
+class Unchecked(Exception):
+    """The answer comes from a user's own module, or from a sum with too many outcomes to try."""
+
+
+def check_answers(passages: dict[str, str], questions: Iterable[Question]) -> Verdicts:
+    """Whether each question's program can give its answer, wherever that can be told."""
     support = cache(lambda passage_id: Support(passages[passage_id]))
+    verdicts = []
+    for question in questions:
+        if question.program and question.answer.strings and not question.repeat_of:
+            with suppress(Unchecked):
+                holds = support(question.passage_id).holds(parse(question.program), question.answer)
+                verdicts.append((question, holds))
+    return verdicts
+
+
+def answerable_shares(verdicts: Verdicts) -> dict[str, float]:
+    """For each rule, the percentage of its training questions whose answer it can give."""
     outcomes = defaultdict(list)
-    for q in questions:
-        if q.split == TRAIN and q.program and q.answer.strings and not q.repeat_of:
-            holds = support(q.passage_id).holds(parse(q.program), q.answer)
-            for rule in (OVERALL, str(q.program_rule)):
-                outcomes[rule].append(holds)
+    for question, holds in verdicts:
+        for rule in (OVERALL, str(question.program_rule)) if question.split == TRAIN else ():
+            outcomes[rule].append(holds)
     return {rule: round(100 * sum(found) / len(found), 1) for rule, found in outcomes.items()}
 
 
@@ -36,56 +53,51 @@ class Support:
         self.passage = passage
         self.words = words(passage)
         self.numbers = [mention.value for mention in find_numbers(passage)]
-        self._listed: dict[Node, set[float]] = {}
 
     @cached_property
-    def dates(self) -> set[Date]:
-        return {mention.value for mention in find_dates(self.passage)}
+    def dates(self) -> frozenset[Date]:
+        return frozenset(mention.value for mention in find_dates(self.passage))
 
     def holds(self, program: Node, answer: Answer) -> bool:
-        if program.type is Type.SPANS:
+        if program.module == "spans":
             places = [self.words]
             if "-compare-" in program.children[0].module:  # answered in the question's words
                 places += [words(node.argument) for _, node in program.finds()]
             return all(any(occurrences(s, place) for place in places) for s in answer.strings)
-        if program.type is Type.DATE:
+        if program.module == "find-date":
             return parse_date(" ".join(answer.strings)) in self.dates
-        return answer.value is not None and self._gives(program, answer.value)
+        if program.module == "sum-num":
+            members = list(map(_exact, self.numbers))
+            return answer.value is not None and _is_subset_sum(members, _exact(answer.value))
+        addends = self._addends(program, 1)
+        return answer.value is not None and _is_sum(addends, _exact(answer.value))
 
-    def _gives(self, node: Node, value: float) -> bool:
-        """Meets in the middle, since the sums of all the addends are too many to list."""
-        if node.module == "sum-num":
-            return _is_subset_sum(self.numbers, value)
-        halves = [{0.0}, {0.0}]
-        for addend in sorted(self._addends(node, 1), key=len, reverse=True):
-            fewer, more = sorted(halves, key=len)
-            halves = [{round(a + b, 5) for a, b in product(fewer, addend)}, more]
-        return any(round(value - total, 5) in halves[1] for total in halves[0])
-
-    def _addends(self, node: Node, sign: int) -> list[list[float]]:
+    def _addends(self, node: Node, sign: int) -> list[set[int]]:
         """The values that each term of a sum or difference can have."""
         if node.module not in ("num-add", "num-sum", "num-diff"):
-            return [[sign * value for value in self._values(node)]]
+            return [{sign * _exact(value) for value in self._values(node)}]
         x, y = node.children
         second = -sign if node.module == "num-diff" else sign
         return self._addends(x, sign) + self._addends(y, second)
 
-    def _values(self, node: Node) -> set[float]:
-        if node not in self._listed:
-            self._listed[node] = self._list(node)
-        return self._listed[node]
+    def _values(self, node: Node) -> Collection[float]:
+        match node.module.removesuffix("-single"):
+            case "find-num":
+                return self.numbers
+            case "implicit-num":
+                return (0, 100)
+            case "count" | "count-num":
+                return range(LARGEST_COUNT + 1)
+            case "question-num":
+                return [mention.value for mention in find_numbers(node.argument)]
+            case "time-diff" | "month-diff" | "day-diff":
+                return _all_gaps(self.dates, unit=node.module.partition("-")[0])
+        raise Unchecked
 
-    def _list(self, node: Node) -> set[float]:
-        unit = node.module.partition("-diff")[0]
-        if unit in ("time", "month", "day"):
-            return {gap for a, b in product(self.dates, self.dates) for gap in _gaps(a, b, unit)}
-        fixed: dict[str, Iterable[float]] = {
-            "implicit-num": (0, 100),
-            "count": range(LARGEST_COUNT + 1),
-            "count-num": range(LARGEST_COUNT + 1),
-            "question-num": [mention.value for mention in find_numbers(node.argument)],
-        }
-        return set(fixed.get(node.module, self.numbers))
+
+@lru_cache(maxsize=16)  # a passage's questions come together
+def _all_gaps(dates: frozenset[Date], unit: str) -> set[int]:
+    return {gap for later, earlier in product(dates, dates) for gap in _gaps(later, earlier, unit)}
 
 
 def _gaps(later: Date, earlier: Date, unit: str) -> list[int]:
@@ -111,15 +123,32 @@ def _day_number(day: Date) -> int:
     return cycles * DAYS_IN_400_YEARS + date(400 + year, day.month, day.day).toordinal()
 
 
-def _is_subset_sum(numbers: list[float], value: float) -> bool:
-    fewest = {0.0: 0}  # addends, by sum
-    for number in sorted(numbers, key=lambda number: number >= 0):  # sums then only grow
-        for total, addends in list(fewest.items()):
-            reached = round(total + number, 5)
-            if (number < 0 or reached <= value) and addends < fewest.get(
-                reached, MOST_ADDENDS + 1
-            ) - 1:
-                fewest[reached] = addends + 1
-        if value in fewest or len(fewest) > 100_000:
+def _exact(value: float) -> int:
+    """In units of 1e-12, so that sums are not rounded."""
+    return round(Decimal(f"{value:.15g}").scaleb(12))
+
+
+def _is_sum(addends: list[set[int]], value: int) -> bool:
+    """Meets in the middle, since the sums of all the addends are too many to list."""
+    halves = [{0}, {0}]
+    for addend in sorted(addends, key=len, reverse=True):
+        fewer, more = sorted(halves, key=len)
+        if len(fewer) * len(addend) > MOST_ADDITIONS:
+            raise Unchecked
+        halves = [{total + number for total in fewer for number in addend}, more]
+    return any(value - total in halves[1] for total in halves[0])
+
+
+def _is_subset_sum(numbers: list[int], value: int) -> bool:
+    """Keeps what would still be missing from the value, while the numbers left can make it up."""
+    least, most = sum(n for n in numbers if n < 0), sum(n for n in numbers if n > 0)
+    missing, additions = {value}, 0
+    for number in sorted(numbers, key=abs, reverse=True):
+        if 0 in missing:
             break
-    return value in fewest
+        if (additions := additions + len(missing)) > MOST_ADDITIONS:
+            raise Unchecked
+        least, most = least - min(number, 0), most - max(number, 0)
+        missing |= {rest - number for rest in missing}
+        missing = {rest for rest in missing if least <= rest <= most}
+    return 0 in missing

@@ -1,15 +1,11 @@
 """Programs that cannot give their gold answer, wherever their attention falls."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 from textwrap import shorten
 
-from model.core.language import parse
 from model.core.output.terminal import format_table
-from model.core.tables import Question
-from pipeline.programs.support import Support
+from pipeline.programs.support import Verdicts
 from pipeline.reports.summary import spread
 
 SHOWN = 3
@@ -24,16 +20,11 @@ class Unanswerable:
     program: str
 
 
-def checkable(questions: Iterable[Question]) -> list[Question]:
-    return [q for q in questions if q.program and q.answer.strings and not q.repeat_of]
-
-
-def unanswerable(passages: dict[str, str], questions: Iterable[Question]) -> list[Unanswerable]:
-    support = cache(lambda passage_id: Support(passages[passage_id]))
+def unanswerable(verdicts: Verdicts) -> list[Unanswerable]:
     return [
-        Unanswerable(q.question_id, q.split, q.question, "; ".join(q.answer.strings), program)
-        for q in checkable(questions)
-        if (program := q.program) and not support(q.passage_id).holds(parse(program), q.answer)
+        Unanswerable(q.question_id, q.split, q.question, "; ".join(q.answer.strings), q.program)
+        for q, holds in verdicts
+        if q.program and not holds
     ]
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from model.core.errors import InputError
-from model.core.files import cached_sha256, claim, read_json, sync, temporary_sibling, write_json
+from model.core.files import cached_sha256, read_json, sync, temporary_sibling, write_json
 
 RECORD = "stage.json"
 
@@ -26,25 +26,18 @@ def new_folder(destination: Path, is_whole: Callable[[Path], bool]) -> Iterator[
     scratch = temporary_sibling(destination)
     scratch.mkdir(parents=True)
     try:
-        with claim(scratch):  # which tells gc that it is in use
-            yield scratch
-            for path in scratch.iterdir():
-                sync(path)
-            if destination.exists() and not is_whole(destination):
-                discard(destination)
-            try:
-                scratch.rename(destination)
-            except OSError as error:
-                if error.errno not in (errno.ENOTEMPTY, errno.EEXIST):
-                    raise
+        yield scratch
+        for path in scratch.iterdir():
+            sync(path)
+        if destination.exists() and not is_whole(destination):
+            discard(destination)
+        try:
+            scratch.rename(destination)
+        except OSError as error:
+            if error.errno not in (errno.ENOTEMPTY, errno.EEXIST):
+                raise
     finally:
         shutil.rmtree(scratch, ignore_errors=True)
-
-
-def is_abandoned(scratch: Path) -> bool:
-    """Whether the run that made a scratch folder has died, which released its lock."""
-    with claim(scratch) as free:
-        return free
 
 
 def discard(folder: Path) -> None:
@@ -56,10 +49,7 @@ def discard(folder: Path) -> None:
 
 
 def write_record(folder: Path, record: dict[str, Any]) -> None:
-    files = {
-        path.name: {"bytes": path.stat().st_size, "sha256": cached_sha256(path)}
-        for path in sorted(folder.iterdir())
-    }
+    files = {path.name: {"sha256": cached_sha256(path)} for path in sorted(folder.iterdir())}
     write_json(folder / RECORD, record | {"files": files})
 
 
@@ -68,13 +58,10 @@ def read_record(folder: Path) -> dict[str, Any]:
 
 
 def is_built(folder: Path) -> bool:
-    """Whether a stage's files match its record. Weights, slow to hash, go by their size."""
+    """Whether a stage's files match its record."""
     try:
-        return all(
-            (folder / name).stat().st_size == file["bytes"]
-            and (name.endswith(".safetensors") or cached_sha256(folder / name) == file["sha256"])
-            for name, file in read_record(folder)["files"].items()
-        )
+        files = read_record(folder)["files"]
+        return all(cached_sha256(folder / name) == files[name]["sha256"] for name in files)
     except (InputError, OSError, KeyError, TypeError):
         return False
 

@@ -10,9 +10,9 @@ from typing import Any
 
 import pyarrow as pa
 
-from model.core.errors import InputError
+from model.core.errors import InputError, suggest
 from model.core.files import file_sha256, write_json, write_text
-from model.core.tables import DROP_ORIGIN, SPLITS, write_table
+from model.core.tables import DROP_ORIGIN, SPLITS, TRAIN, write_table
 from model.core.versions import FORMAT_VERSION, MANIFEST, Version
 from pipeline.store.outputs import new_folder
 
@@ -57,6 +57,19 @@ def set_tag(artifacts: Path, name: str, version_id: str) -> None:
         )
     (artifacts / "tags").mkdir(exist_ok=True)
     write_text(artifacts / "tags" / name, version_id + "\n")
+
+
+def check_pairs(tables: dict[str, pa.Table], sources: list[str]) -> None:
+    """A user's own source may break what the format promises, and so leak a held-out question."""
+    questions = tables["questions"].select(["question_id", "passage_id", "split"]).to_pylist()
+    passages = {row["question_id"]: row["passage_id"] for row in questions if row["split"] == TRAIN}
+    for pair in tables["pairs"].select(["source", "question_id", "partner_id"]).to_pylist():
+        source, ours, theirs = pair.values()
+        place = f"source '{source}': the pair of '{ours}' and '{theirs}'"
+        if source not in sources:
+            raise InputError(f"{place}: needs its source's name; {suggest(source, sources)}")
+        if ours not in passages or passages[ours] != passages.get(theirs):
+            raise InputError(f"{place}: must join two training questions on one passage")
 
 
 def _is_whole(folder: Path) -> bool:

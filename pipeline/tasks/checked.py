@@ -3,18 +3,16 @@
 from functools import cache, cached_property
 from pathlib import Path
 
-from model.core.pretrained.devices import PRECISIONS
-from model.core.pretrained.reader import DEFAULT_READER, SpanReader
+from model.core.pretrained.reader import DEFAULT_READER
 from model.core.tables import Pair, Question
 from pipeline.pairs import checked
 from pipeline.pairs.partners import Pairing
 from pipeline.tasks.pairs import PairSource, TemplatePairs
-from pipeline.tasks.parameters import choice, device, number, text
+from pipeline.tasks.parameters import device, number, precision, text
 from pipeline.tasks.questions import Programs, Questions
+from pipeline.tasks.reading import load_reader
 from pipeline.tasks.sharding import ShardedStage, shard_count
 from pipeline.tasks.stage import Counts, Stage
-
-_load_reader = cache(SpanReader)
 
 
 class CheckedAnswers(ShardedStage):
@@ -26,7 +24,7 @@ class CheckedAnswers(ShardedStage):
 
     reader = text(DEFAULT_READER, "An extractive reader: a hub name or a folder.")
     characters = number(400, 1, 10**6, "How much of a passage it reads, in whole sentences.")
-    precision = choice("auto", PRECISIONS, "auto (bf16 where the hardware has it), fp32 or bf16.")
+    precision = precision()
     device = device()
     shards = shard_count()
 
@@ -44,7 +42,7 @@ class CheckedAnswers(ShardedStage):
         )
 
     def process(self, passage: str, questions: list[Question]) -> list[checked.Reading]:
-        reader = _load_reader(self.reader, self.device, self.precision)
+        reader = load_reader(self.reader, self.device, self.precision)
         read = cache(lambda query: reader.read(query, passage, self.characters))
         return [
             checked.Reading(question.passage_id, question.question_id, node, *guess)

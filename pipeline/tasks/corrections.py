@@ -1,17 +1,16 @@
 """Where a user's corrections are named."""
 
 from functools import cache
-from pathlib import Path
 from typing import Any
 
 import luigi
 
 from model.core.output.terminal import warn
-from model.core.tables import DROP_ORIGIN
-from pipeline.corrections import Correction, read_corrections
+from model.core.tables import DROP_ORIGIN, Question
+from pipeline.corrections import Correction, check_arguments, correct_programs, read_corrections
 from pipeline.refused import Tables, apply_vetoes
 from pipeline.sources.datafile import DataFile
-from pipeline.tasks.parameters import text
+from pipeline.tasks.parameters import paths, text
 
 
 class Corrections(luigi.Config):
@@ -24,7 +23,7 @@ class Corrections(luigi.Config):
 
     @property
     def file(self) -> DataFile:
-        return DataFile(Path(self.path))
+        return paths().own_file(self.path)
 
     def as_input(self) -> dict[str, str | None]:
         """As a manifest lists an input."""
@@ -36,6 +35,10 @@ class Corrections(luigi.Config):
 
     def programs(self) -> dict[str, str]:
         return {line.question_id: line.program for line in self.lines() if line.program}
+
+    def set_programs(self, questions: list[Question], declined: dict[str, str]) -> list[Question]:
+        check_arguments(self.file, self.lines(), questions)
+        return correct_programs(questions, declined | self.programs())
 
     def apply(self, tables: Tables) -> tuple[Tables, dict[str, Any]]:
         """The tables without the vetoed pairs, and what the manifest says of the corrections."""

@@ -22,7 +22,7 @@ from pipeline.reports.unanswerable import Unanswerable, format_unanswerable
 from pipeline.sources.annotations import fetch_annotations
 from pipeline.sources.catalog import annotation_files
 from pipeline.store.outputs import read_record
-from pipeline.store.publish import publish, set_tag
+from pipeline.store.publish import check_pairs, publish, set_tag
 from pipeline.tasks.checked import CheckedPairs
 from pipeline.tasks.corrections import Corrections
 from pipeline.tasks.generation import GeneratedPairs, GeneratedQuestions
@@ -100,8 +100,11 @@ class PairingDataset(Command):
             tables, provenance["corrections"] = corrections.apply(tables)
             provenance["inputs"].append(corrections.as_input())
         if self.subset != subsets.WHOLE:
-            tables, provenance["passage_overlap"] = subsets.cut_tables(self.subset, tables)
+            tables, overlap = subsets.cut_tables(self.subset, tables)
+            if self.subset in subsets.HELD_OUT:  # which alone share passages by design
+                provenance["passage_overlap"] = overlap
             provenance["settings"][self.task_family] = {"subset": self.subset}
+        check_pairs(tables, provenance["sources"])
         version = publish(self.artifacts, tables, provenance)
         set_tag(self.artifacts, LATEST, version.id)
         if self.receipt:

@@ -1,6 +1,7 @@
 """Generated pairs: fine-tune a question generator, run it, and match its questions."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from dataclasses import fields
 from functools import cached_property
 from pathlib import Path
@@ -9,22 +10,20 @@ from typing import Any, ClassVar
 from model.core.errors import InputError
 from model.core.input.drop import SetAside
 from model.core.output.terminal import warn
-from model.core.pretrained.devices import PRECISIONS
 from model.core.tables import TRAIN, Question, read_table
 from pipeline.pairs.generation import prompts
-from pipeline.pairs.generation.vetting import Dropped, Written, vet
-from pipeline.pairs.mining.matching import Candidate
+from pipeline.pairs.generation.vetting import Dropped, vet
 from pipeline.pairs.partners import Pairing
 from pipeline.sources.catalog import SQUAD
 from pipeline.sources.datafile import DataFile
 from pipeline.sources.squad import read_squad
-from pipeline.tasks.pairs import CandidateStage, FoundCandidates, MatchedPairs, rule, threshold
-from pipeline.tasks.parameters import choice, device, number, paths, switch, text
-from pipeline.tasks.questions import Programs, Questions, Splits
+from pipeline.tasks.pairs import CandidateStage, MatchedPairs, rule, threshold
+from pipeline.tasks.parameters import choice, device, number, paths, precision, switch, text
+from pipeline.tasks.questions import Questions, Splits
+from pipeline.tasks.reading import check_reader, load_reader
 from pipeline.tasks.sharding import ShardedStage, shard_count
-from pipeline.tasks.stage import Counts, Stage, write_set_aside
+from pipeline.tasks.stage import Counts, Stage, in_another_process, write_set_aside
 
-_PRECISION = "auto (bf16 where the hardware has it), fp32 or bf16."
 BLANK_SHARE = 0.25  # of generated questions, past which the generator is in doubt
 
 
@@ -48,7 +47,7 @@ class QuestionGenerator(Stage):
     learning_rate = number(1e-4, 1e-9, 1, "The peak rate, after a short warm-up.")
     label_smoothing = number(0.1, 0, 0.9, "Label smoothing of the loss.")
     train_embeddings = switch(False, "Whether word embeddings are trained too, which is slower.")
-    precision = choice("auto", PRECISIONS, _PRECISION)
+    precision = precision()
     seed = number(0, 0, 2**31, "Seeds the batches and dropout.")
     device = device()
 
@@ -88,7 +87,7 @@ class QuestionGenerator(Stage):
 class GeneratedQuestions(ShardedStage):
     """Ask about the numbers and dates of training passages that are not about football."""
 
-    code_version = 4
+    code_version = 5
     serves = "generated"
     table, row_type = "questions", Question
     other_tables: ClassVar[dict[str, Any]] = {"dropped": Dropped}
@@ -113,7 +112,7 @@ class GeneratedQuestions(ShardedStage):
     reader = text(
         "distilbert/distilbert-base-cased-distilled-squad", "The extractive reader of that check."
     )
-    precision = choice("auto", PRECISIONS, _PRECISION)
+    precision = precision()
     seed = number(0, 0, 2**31, "Decides the random targets.")
     device = device()
     shards = shard_count()
@@ -128,29 +127,15 @@ class GeneratedQuestions(ShardedStage):
     def optional_models(self) -> dict[str, str]:
         return {self.reader: "[GeneratedQuestions] checks = false"}
 
-    def asked(self) -> dict[str, list[Question]]:
-        by_passage = defaultdict(list)
-        for question in self.parent(Splits).questions():
-            if question.split == TRAIN:
-                by_passage[question.passage_id].append(question)
-        return by_passage
+    def check(self) -> None:
+        super().check()
+        if self.checks:
+            in_another_process(check_reader, self.reader)
 
-    def process(self, passage: str, questions: list[Question]) -> list[Question | Dropped]:
-        return self.process_block([(passage, questions)])
+    def asked(self) -> dict[str, list[Question]]:
+        return _by_passage(q for q in self.parent(Splits).questions() if q.split == TRAIN)
 
     def process_block(self, block: list[tuple[str, list[Question]]]) -> list[Question | Dropped]:
-        written, blank = self._write(block)
-        kept, dropped = [each.partner for each in written], list[Dropped]()
-        if self.checks and written:
-            from pipeline.pairs.generation.reader import load_reader
-
-            read = load_reader(self.reader, self.device, self.precision).answer
-            kept, dropped = vet(written, read)
-        return [*{partner.question_id: partner for partner in kept}.values(), *blank, *dropped]
-
-    def _write(
-        self, block: list[tuple[str, list[Question]]]
-    ) -> tuple[list[Written], list[Dropped]]:
         from pipeline.pairs.generation.generator import load_generator
 
         name, context = self.source()
@@ -163,14 +148,19 @@ class GeneratedQuestions(ShardedStage):
         texts = load_generator(name, self.device, self.precision).ask(
             [prompts.prompt(passage, target.span, context) for _, passage, target in wanted]
         )
-        written, blank = [], []
-        for (passage_id, passage, target), question in zip(wanted, texts, strict=True):
-            if partner := prompts.generated_partner(passage_id, passage, target, question):
+        rows: list[Question | Dropped] = []
+        for (passage_id, passage, target), asked in zip(wanted, texts, strict=True):
+            partner = prompts.generated_partner(passage_id, passage, target, asked)
+            if not partner:
+                rows.append(Dropped(passage_id, asked, passage[slice(*target.span)], "blank"))
+            elif self.checks:
+                reader = load_reader(self.reader, self.device, self.precision)
                 seen = prompts.surroundings(passage, target.span, context)
-                written.append(Written(partner, passage, target.span, seen))
+                rows.append(vet(partner, passage, target.span, seen, reader))
             else:
-                blank.append(Dropped(passage_id, question, passage[slice(*target.span)], "blank"))
-        return written, blank
+                rows.append(partner)
+        kept = {row.question_id: row for row in rows if isinstance(row, Question)}
+        return [*kept.values(), *(row for row in rows if isinstance(row, Dropped))]
 
     def _targets(self, passage: str, questions: list[Question]) -> list[prompts.Target]:
         if self.targets == "random":
@@ -205,25 +195,15 @@ class GeneratedCandidates(CandidateStage):
     device = device()
     shards = shard_count()
 
-    @cached_property
-    def scoring(self) -> FoundCandidates:
-        return FoundCandidates()
-
-    def settings(self) -> dict[str, object]:
-        return self.scoring.settings()
-
     def upstream(self) -> list[Stage]:
-        return [Questions(), Programs(), GeneratedQuestions()]
+        return [*super().upstream(), GeneratedQuestions()]
 
     @cached_property
     def generated(self) -> dict[str, list[Question]]:
-        by_passage = defaultdict(list)
-        for question in self.parent(GeneratedQuestions).rows():
-            by_passage[question.passage_id].append(question)
-        return by_passage
+        return _by_passage(self.parent(GeneratedQuestions).rows())
 
-    def process(self, passage: str, questions: list[Question]) -> list[Candidate]:
-        return self.score(passage, questions, self.generated[questions[0].passage_id])
+    def partners(self, questions: list[Question]) -> list[Question]:
+        return self.generated[questions[0].passage_id]
 
 
 class GeneratedPairs(MatchedPairs):
@@ -243,3 +223,10 @@ class GeneratedPairs(MatchedPairs):
         generated = self.parent(GeneratedQuestions).rows()
         pairing.partners = [question for question in generated if question.question_id in used]
         return pairing
+
+
+def _by_passage(questions: Iterable[Question]) -> dict[str, list[Question]]:
+    by_passage = defaultdict(list)
+    for question in questions:
+        by_passage[question.passage_id].append(question)
+    return by_passage

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from functools import cached_property
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -15,7 +14,8 @@ from pipeline.pairs.partners import Pairing
 from pipeline.pairs.templates.pairing import QUESTION_TYPES, TEMPLATE_SETS, template_pairs
 from pipeline.sources.datafile import DataFile
 from pipeline.store.outputs import read_record
-from pipeline.tasks.parameters import choice, choices, device, number, switch, text
+from pipeline.tasks.identities import spacy_identity
+from pipeline.tasks.parameters import choice, choices, device, number, paths, switch, text
 from pipeline.tasks.questions import Programs, Questions
 from pipeline.tasks.sharding import ShardedStage, shard_count
 from pipeline.tasks.stage import Counts, Stage, write, write_set_aside
@@ -56,10 +56,16 @@ class CandidateStage(ShardedStage):
     libraries = ("bert-score", "lemminflect", "snowballstemmer", "spacy", "torch", "transformers")
     device: str
 
-    @property
+    @cached_property
     def scoring(self) -> "FoundCandidates":
         """The task whose settings name the models and the entities."""
-        raise NotImplementedError
+        return self if isinstance(self, FoundCandidates) else FoundCandidates()
+
+    def settings(self) -> dict[str, Any]:
+        return Stage.settings(self.scoring)
+
+    def upstream(self) -> list[Stage]:
+        return [Questions(), Programs()]
 
     def models(self) -> list[str]:
         return [name for name in (self.scoring.model, self.scoring.judge) if name != NONE]
@@ -67,22 +73,27 @@ class CandidateStage(ShardedStage):
     def optional_models(self) -> dict[str, str]:
         return {self.scoring.judge: "[FoundCandidates] judge = none"}
 
+    def other_inputs(self) -> dict[str, Any]:
+        return {name: spacy_identity(name)} if (name := self.scoring.spacy) else {}
+
     def check(self) -> None:
         super().check()
-        name = self.scoring.spacy
-        if name and not Path(name).is_dir() and not (name.isidentifier() and find_spec(name)):
+        if (name := self.scoring.spacy) and not spacy_identity(name):
             raise InputError(
                 f"[FoundCandidates] spacy: pipeline '{name}' is not installed; "
                 f"try: python -m spacy download {name}"
             )
 
-    def score(
-        self, passage: str, questions: list[Question], partners: list[Question]
-    ) -> list[Candidate]:
+    def partners(self, questions: list[Question]) -> list[Question]:
+        """What a passage's questions are scored against."""
+        return questions
+
+    def process(self, passage: str, questions: list[Question]) -> list[Candidate]:
         from pipeline.pairs.mining.scoring import load_scorer, score_passage
 
         scorer = load_scorer(self.scoring.model, self.scoring.layers, self.device)
         entail = None if self.scoring.judge == NONE else self._entail
+        partners = self.partners(questions)
         return score_passage(passage, questions, partners, scorer, self.scoring.spacy, entail)
 
     def _entail(self, pairs: list[tuple[str, str]]) -> list[float]:
@@ -118,16 +129,6 @@ class FoundCandidates(CandidateStage):
     device = device()
     shards = shard_count()
 
-    @property
-    def scoring(self) -> "FoundCandidates":
-        return self
-
-    def upstream(self) -> list[Stage]:
-        return [Questions(), Programs()]
-
-    def process(self, passage: str, questions: list[Question]) -> list[Candidate]:
-        return self.score(passage, questions, questions)
-
 
 def threshold() -> Any:
     return number(0.6, 0, 1, "A pair's BERTScore F1 must be above this.")
@@ -150,23 +151,19 @@ class MatchedPairs(PairSource):
     def upstream(self) -> list[Stage]:
         return [self.candidates()]
 
-    @cached_property
-    def proposed(self) -> list[Candidate]:
-        return self.parent(CandidateStage).above(self.threshold)
-
-    def matches(self) -> list[Pair]:
-        return best_matches(self.proposed, self.serves, self.threshold, self.rule)
-
     def pairing(self) -> Pairing:
         scored = self.parent(CandidateStage)
-        if self.threshold < (
-            usual := read_record(scored.folder)["counts"].get("unrelated_score", 0)
-        ):
+        usual = read_record(scored.folder)["counts"]["unrelated_score"]
+        if self.threshold < usual:
             warn(
                 f"[{self.task_family}] threshold: {self.threshold} refuses next to nothing, as "
                 f"{scored.scoring.model} gives unrelated phrases {usual}"
             )
-        return Pairing(self.matches(), refused=refusals(self.proposed, self.threshold, self.rule))
+        proposed = scored.above(self.threshold)
+        return Pairing(
+            best_matches(proposed, self.serves, self.threshold, self.rule),
+            refused=refusals(proposed, self.threshold, self.rule),
+        )
 
 
 class FoundPairs(MatchedPairs):
@@ -208,13 +205,17 @@ class FilePairs(PairSource):
     serves = "file"
     path = text("", "A JSON Lines or CSV file of your own partners, for the source 'file'.", False)
 
-    def files(self) -> dict[str, list[DataFile]]:
+    @property
+    def file(self) -> DataFile:
         if not self.path:
             raise InputError("[FilePairs] path: not set, but the source 'file' needs it")
-        return {"pairs": [DataFile(Path(self.path))]}
+        return paths().own_file(self.path)
+
+    def files(self) -> dict[str, list[DataFile]]:
+        return {"pairs": [self.file]}
 
     def check(self) -> None:
-        read_lines(DataFile(Path(self.path)))
+        read_lines(self.file)
 
     def pairing(self) -> Pairing:
-        return read_file_pairs(DataFile(Path(self.path)), self.parent(Programs).questions())
+        return read_file_pairs(self.file, self.parent(Programs).questions())

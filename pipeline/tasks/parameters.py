@@ -1,5 +1,6 @@
 """Luigi parameters that check their values and say where a bad one came from."""
 
+import codecs
 import re
 from collections.abc import Callable, Collection
 from configparser import ConfigParser
@@ -7,11 +8,14 @@ from pathlib import Path
 from typing import Any
 
 import luigi
+from luigi.task_register import Register
 
 from model.core.errors import suggest
 from model.core.output.terminal import printable
+from model.core.pretrained.devices import PRECISIONS
 from pipeline import config
 from pipeline.sources.catalog import SAMPLE
+from pipeline.sources.datafile import DataFile
 
 
 class Setting(luigi.Parameter):
@@ -44,6 +48,12 @@ class Setting(luigi.Parameter):
         if isinstance(value, tuple | list):
             return ",".join(value)
         return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def all_settings() -> dict[tuple[str, str], Setting]:
+    """By section and key."""
+    declared = Register.get_all_params()
+    return {(section, key): s for section, _, key, s in declared if isinstance(s, Setting)}
 
 
 def text(default: str, doc: str, significant: bool = True) -> Any:
@@ -98,6 +108,18 @@ def device() -> Any:
     return Setting(convert, "auto", "Where the model runs: auto, cpu, mps, cuda or cuda:N.", False)
 
 
+def precision() -> Any:
+    return choice("auto", PRECISIONS, "auto (bf16 where the hardware has it), fp32 or bf16.")
+
+
+def _codec(value: str) -> str:
+    try:
+        "".encode(value or "utf-8")  # which also refuses a codec that is not for text
+    except LookupError:
+        raise ValueError("is not an encoding, such as cp1252 or shift_jis") from None
+    return value and codecs.lookup(value).name
+
+
 def _one_of(value: str, known: Collection[str]) -> str:
     if value.lower() not in known:
         raise ValueError(f"is not known; {suggest(value, known)}")
@@ -105,10 +127,15 @@ def _one_of(value: str, known: Collection[str]) -> str:
 
 
 class paths(luigi.Config):
-    data = text("", "A folder with drop/, break/ and squad/. Empty: the made-up sample corpus.")
+    data = text(
+        "", "A folder with drop/, break/ and squad/. Empty, with no train or test: the sample."
+    )
     artifacts = text("artifacts", "Where stage outputs and versions are written.")
     train = text("", "Your own questions to train on, as JSON, CSV, JSON Lines or Parquet.")
     test = text("", "Your own questions to test on. With `train` alone there is no test split.")
+    encoding: Any = Setting(
+        _codec, "", "Of your questions, corrections and partners, if not UTF-8. Excel's: cp1252."
+    )
 
     def __init__(self) -> None:
         config.load()
@@ -116,8 +143,14 @@ class paths(luigi.Config):
 
     @property
     def data_folder(self) -> Path:
-        return Path(self.data) if self.data else SAMPLE
+        """The made-up sample has nothing to teach about a user's own questions."""
+        if self.data:
+            return Path(self.data)
+        return Path(self.artifacts) / "data" if self.own_questions else SAMPLE
 
     @property
     def own_questions(self) -> bool:
         return bool(self.train or self.test)
+
+    def own_file(self, path: str, member: str | None = None) -> DataFile:
+        return DataFile(Path(path), member, encoding=self.encoding)

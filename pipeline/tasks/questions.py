@@ -9,13 +9,14 @@ from typing import Any
 from model.core.errors import InputError
 from model.core.files import digest
 from model.core.input.drop import Corpus, SetAside
+from model.core.language import MODULES
 from model.core.output.terminal import warn
 from model.core.tables import Annotation, Passage, Question
-from pipeline.corrections import correct_programs, declined_programs
+from pipeline.corrections import declined_programs
 from pipeline.programs.assign import RULE_SETS, assign_programs
 from pipeline.programs.kinds import KIND_NAMES
-from pipeline.programs.support import answerable_shares
-from pipeline.reports.unanswerable import Unanswerable, checkable, unanswerable
+from pipeline.programs.support import answerable_shares, check_answers
+from pipeline.reports.unanswerable import Unanswerable, unanswerable
 from pipeline.sources import catalog
 from pipeline.sources.annotations import read_annotations
 from pipeline.sources.catalog import BREAK, DROP
@@ -38,7 +39,7 @@ class QuestionStage(Stage):
 class Questions(QuestionStage):
     """Read and check DROP, or a user's own questions."""
 
-    code_version = 2
+    code_version = 3
     libraries = ("luigi", "pyarrow")
 
     def files(self) -> dict[str, list[DataFile]]:
@@ -51,6 +52,10 @@ class Questions(QuestionStage):
         if any(found.values()):
             return found
         return {"train": [DROP.published(data, "train")], "test": [DROP.published(data, "dev")]}
+
+    def other_inputs(self) -> dict[str, Any]:
+        # A user's modules decide which given programs can be read, here and in later stages.
+        return {"the declared modules": digest(MODULES)}
 
     def corpus(self) -> Corpus:
         return read_corpus(**self.files())
@@ -84,6 +89,7 @@ class Questions(QuestionStage):
 class Splits(QuestionStage):
     """Hold out some training passages, and withhold some training answers."""
 
+    code_version = 2
     validation_fraction = number(0.15, 0, 0.9, "The share of training passages held out.")
     test_fraction = number(0.0, 0, 0.9, "A further share of them that joins the test split.")
     answered_fraction = number(1.0, 0, 1, "The share of training questions that keep their answer.")
@@ -94,11 +100,6 @@ class Splits(QuestionStage):
 
     def upstream(self) -> list[Stage]:
         return [Questions()]
-
-    def settings(self) -> dict[str, Any]:
-        # Left out while unused, so that stages built before they existed stay fresh.
-        unused = {"test_fraction": 0, "answered_fraction": 1, "withheld": ()}
-        return {k: v for k, v in super().settings().items() if v != unused.get(k)}
 
     def check(self) -> None:
         if self.validation_fraction + self.test_fraction >= 1:
@@ -115,7 +116,7 @@ class Splits(QuestionStage):
         kept = withhold_answers(passages, split, self.answered_fraction, self.withheld, self.seed)
         write(folder, "questions", Question, kept)
         lost = sum(before.golds != after.golds for before, after in zip(split, kept, strict=True))
-        return dict(Counter(q.split for q in kept)) | ({"withheld_answers": lost} if lost else {})
+        return {**Counter(q.split for q in kept), "withheld_answers": lost}
 
 
 class Programs(QuestionStage):
@@ -150,21 +151,20 @@ class Programs(QuestionStage):
     def build(self, folder: Path) -> Counts:
         passages, asked = self.parent(Questions).passages(), self.parent(Splits).questions()
         decompositions, set_aside = read_decompositions(self.files()["break"], asked)
-        questions = correct_programs(
-            assign_programs(passages, asked, decompositions, self.rules),
-            declined_programs(asked) | Corrections().programs(),
-        )
+        questions = assign_programs(passages, asked, decompositions, self.rules)
+        questions = Corrections().set_programs(questions, declined_programs(asked))
+        verdicts = check_answers(passages, questions)
         write(folder, "questions", Question, questions)
-        write(folder, "unanswerable", Unanswerable, hopeless := unanswerable(passages, questions))
+        write(folder, "unanswerable", Unanswerable, hopeless := unanswerable(verdicts))
         outcomes = Counter(
             f"rule.{q.program_rule}" if q.program else f"rejected.{q.reject_reason}"
             for q in questions
         )
         return {
             **dict(outcomes.most_common()),
-            **{f"answerable.{k}": v for k, v in answerable_shares(passages, questions).items()},
+            **{f"answerable.{k}": v for k, v in answerable_shares(verdicts).items()},
             "unanswerable": len(hopeless),
-            "checked_against_answers": len(checkable(questions)),
+            "checked_against_answers": len(verdicts),
             **self._write_unmatched(folder, [row for row in set_aside if row.reason == UNMATCHED]),
             **write_set_aside(folder, [row for row in set_aside if row.reason != UNMATCHED]),
         }
@@ -172,7 +172,7 @@ class Programs(QuestionStage):
     def _write_unmatched(self, folder: Path, rows: list[SetAside]) -> Counts:
         """In one line, since a part of DROP leaves most of BREAK over."""
         write(folder, "unmatched", SetAside, rows)
-        if rows and paths().data:  # the sample's BREAK says nothing of a user's questions
+        if rows:
             warn(
                 f"{len(rows):,} rows of BREAK match no question, such as {rows[0].file}: "
                 f"{rows[0].place}; they are listed in {self.folder / 'unmatched.parquet'}"
@@ -210,8 +210,7 @@ class Annotations(Stage):
 
 
 def _own(path: str, split: str) -> list[DataFile]:
-    member = DROP.at(Path(path), split).member
-    return [DataFile(Path(path), member)] if path else []
+    return [paths().own_file(path, DROP.at(Path(path), split).member)] if path else []
 
 
 @cache

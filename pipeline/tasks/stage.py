@@ -4,7 +4,7 @@ import shlex
 import sys
 import uuid
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from concurrent.futures import ProcessPoolExecutor
 from functools import cache, cached_property
 from importlib import metadata
@@ -15,7 +15,7 @@ import luigi
 from luigi.task_register import Register
 
 from model.core.errors import InputError
-from model.core.files import cached_sha256, digest
+from model.core.files import digest
 from model.core.input.drop import SetAside
 from model.core.output.terminal import format_table, printable, warn
 from model.core.pretrained.devices import describe_device, pick_device
@@ -23,15 +23,10 @@ from model.core.pretrained.hub import hub_revision, model_revision
 from model.core.tables import read_table, to_rows, to_table, write_table
 from pipeline import config
 from pipeline.sources.datafile import DataFile
-from pipeline.store.outputs import (
-    is_built,
-    new_folder,
-    read_record,
-    stage_folder,
-    stored_records,
-    write_record,
-)
-from pipeline.tasks.parameters import Setting, paths
+from pipeline.store.builds import reserve
+from pipeline.store.outputs import is_built, new_folder, read_record, stage_folder, write_record
+from pipeline.tasks.identities import model_identity, own_code
+from pipeline.tasks.parameters import all_settings, paths
 from pipeline.tasks.workers import WorkerTask
 
 Row = TypeVar("Row")
@@ -75,9 +70,11 @@ class Command(WorkerTask):
         self.checked = True
         try:
             config.check()
-            for stage in [*self.ancestors(), self]:
-                if isinstance(stage, Stage) and not is_built(stage.folder):
+            stages = [stage for stage in (*self.ancestors(), self) if isinstance(stage, Stage)]
+            for stage in stages:
+                if not is_built(stage.folder):
                     stage.check()
+            reserve(self.artifacts, (stage.fingerprint for stage in stages))
         except (InputError, OSError) as error:
             raise SystemExit(f"ERROR: {printable(error)}") from None
 
@@ -104,7 +101,9 @@ class Stage(Command):
 
     def settings(self) -> dict[str, Any]:
         """The settings that can change the output."""
-        return {name: getattr(self, name) for name in self.get_param_names()}
+        settings = {name: getattr(self, name) for name in self.get_param_names()}
+        decodes = any(file.encoding for files in self.files().values() for file in files)
+        return settings | ({"encoding": paths().encoding} if decodes else {})
 
     def files(self) -> dict[str, list[DataFile]]:
         """The input files, by role."""
@@ -118,19 +117,21 @@ class Stage(Command):
         """Those of `models` that can be left out, each with the setting that does so."""
         return {}
 
+    def other_inputs(self) -> dict[str, Any]:
+        """Whatever else the output depends on, as JSON."""
+        return {}
+
     def check(self) -> None:
         """Raise InputError if `build` is bound to fail. Quick, apart from downloads."""
         for name in self.models():
             try:
-                model_revision(name)
+                in_another_process(model_revision, name)
             except InputError as error:
                 if setting := self.optional_models().get(name):
                     raise InputError(f"{error}; to do without it, set {setting}") from error
                 raise
         if getattr(self, "device", "auto") not in ("auto", "cpu"):
-            # In another process: workers forked from this one could not use CUDA afterwards.
-            with ProcessPoolExecutor(1) as pool:
-                pool.submit(pick_device, self.device).result()
+            in_another_process(pick_device, self.device)
 
     def build(self, folder: Path) -> Counts:
         raise NotImplementedError
@@ -182,60 +183,48 @@ class Stage(Command):
                     for role, files in self.files().items()
                     for file in files
                 ],
-                "models": {name: model_revision(name) for name in self.models()},
+                "models": {name: hub_revision(name) for name in self.models()},
                 "libraries": {name: metadata.version(name) for name in self.libraries},
             }
             write_record(folder, record)
 
     def _recipe(self) -> dict[str, Any]:
         """Everything that the output depends on."""
-        inputs = {role: [file.sha256 for file in files] for role, files in self.files().items()}
-        models = {name: _model_identity(name, self.artifacts) for name in self.models()}
+        inputs: dict[str, Any] = {
+            role: [file.sha256 for file in files] for role, files in self.files().items()
+        }
+        inputs |= {name: model_identity(name, self.artifacts) for name in self.models()}
+        inputs |= {"your own code": code} if (code := own_code(type(self))) else {}
         return {
             "code_version": self.code_version,
             "settings": self.settings(),
-            "inputs": inputs | models,
+            "inputs": inputs | self.other_inputs(),
             "upstream": {parent.task_family: parent.fingerprint for parent in self.parents},
         }
 
     def _publish_command(self) -> str:
         """This run's command line, restated for PairingDataset."""
         given = config.given_flags()
-        flags = {
-            f"{family}_{name}": given.get(f"{family}_{name}")
-            for family, _, name, setting in Register.get_all_params()
-            if isinstance(setting, Setting)
-        }
-        flags |= {f"{self.task_family}_{n}": given[n] for n, _ in self.get_params() if given[n]}
+        flags = {config.flag(*name): given["_".join(name)] for name in all_settings()}
+        for key, _ in self.get_params():
+            flags |= {config.flag(self.task_family, key): given[key]} if given[key] else {}
         sources = Register.get_task_cls("PairingDataset")().sources
         if self.serves and self.serves not in sources:
-            flags["PairingDataset_sources"] = ",".join([*sources, self.serves])
-        words = ["luigi", "--module", given["core_module"] or "pipeline", "PairingDataset"]
-        for flag, value in flags.items():
-            words += [] if value is None else [f"--{flag.replace('_', '-')}", value]
-        return shlex.join(words)
+            flags["--PairingDataset-sources"] = ",".join([*sources, self.serves])
+        words = [word for pair in flags.items() if pair[1] is not None for word in pair]
+        module = given["core_module"] or "pipeline"
+        return shlex.join(["luigi", "--module", module, "PairingDataset", *words])
+
+
+def in_another_process(check: Callable[[str], object], name: str) -> None:
+    """For a check that may use torch, after which workers forked from this process would hang."""
+    with ProcessPoolExecutor(1) as pool:
+        pool.submit(check, name).result()
 
 
 @cache  # once a process, however many shards it runs
 def _announce(family: str, device_name: str) -> None:
     print(f"{family} runs on {describe_device(pick_device(device_name))}", file=sys.stderr)
-
-
-def _model_identity(name: str, artifacts: Path) -> list[str | None]:
-    """The hashes of a folder's files, or a hub model's revision."""
-    if Path(name).is_dir():
-        return [cached_sha256(path) for path in sorted(Path(name).iterdir()) if path.is_file()]
-    return [_known_revision(name, artifacts)]
-
-
-@cache
-def _known_revision(name: str, artifacts: Path) -> str | None:
-    try:
-        return hub_revision(name)
-    except InputError:
-        # Without the model, what was last built with it still serves. `check` refuses to build.
-        used = (record["models"] for record in stored_records(artifacts).values())
-        return next((models[name] for models in used if name in models), None)
 
 
 def write(folder: Path, name: str, row_type: type[Row], rows: Iterable[Row]) -> None:

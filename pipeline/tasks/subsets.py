@@ -4,44 +4,26 @@ They are stages of their own, so that the training passages' stages are shared w
 version and these by both splits. Generating questions is slow, and is not done again for them.
 """
 
-from pathlib import Path
 from typing import Any
 
-from tqdm import tqdm
-
-from pipeline.pairs.mining.matching import Candidate, best_matches
+from model.core.tables import Question
+from pipeline.pairs.mining.matching import best_matches
 from pipeline.pairs.partners import Pairing, pairable
 from pipeline.subsets import pooled
-from pipeline.tasks.pairs import FoundCandidates, FoundPairs, PairSource, TemplatePairs
-from pipeline.tasks.questions import Programs, Questions
-from pipeline.tasks.stage import Counts, Stage, write
+from pipeline.tasks.pairs import CandidateStage, FoundPairs, PairSource, TemplatePairs
+from pipeline.tasks.questions import Programs
+from pipeline.tasks.stage import Stage
 
 
-class PooledCandidates(Stage):
+class PooledCandidates(CandidateStage):
     """FoundCandidates, with its settings, on the test passages."""
 
-    code_version = FoundCandidates.code_version
-    libraries = FoundCandidates.libraries
+    def __init__(self) -> None:
+        super().__init__()
+        self.device, self.shards = self.scoring.device, self.scoring.shards
 
-    def settings(self) -> dict[str, Any]:
-        return FoundCandidates().settings()
-
-    def models(self) -> list[str]:
-        return FoundCandidates().models()
-
-    def upstream(self) -> list[Stage]:
-        return [Questions(), Programs()]
-
-    def check(self) -> None:
-        FoundCandidates().check()
-
-    def build(self, folder: Path) -> Counts:
-        scoring, passages = FoundCandidates(), self.parent(Questions).passages()
-        by_passage = sorted(pairable(pooled(self.parent(Programs).questions())).items())
-        with tqdm(by_passage, self.task_family, unit="passage", mininterval=1) as bar:
-            rows = [row for key, asked in bar for row in scoring.process(passages[key], asked)]
-        write(folder, "candidates", Candidate, rows)
-        return {"candidates": len(rows)}
+    def asked(self) -> dict[str, list[Question]]:
+        return pairable(pooled(self.parent(Programs).questions()))
 
 
 class PooledFoundPairs(PairSource):
@@ -56,7 +38,7 @@ class PooledFoundPairs(PairSource):
         return [PooledCandidates()]
 
     def pairing(self) -> Pairing:
-        found, candidates = FoundPairs(), self.parents[0].read("candidates", Candidate)
+        found, candidates = FoundPairs(), self.parent(PooledCandidates).rows()
         return Pairing(best_matches(candidates, found.serves, found.threshold, found.rule))
 
 

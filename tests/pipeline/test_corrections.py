@@ -51,7 +51,8 @@ def test_programs_are_set_and_removed_and_only_later_stages_rerun(project):
     project.build("--sources", "template")
     before = project.version()
     changed, removed = list(dict.fromkeys(pair.question_id for pair in before.pairs()))[:2]
-    program = "count(find[penalty kicks])"
+    argument = before.question(changed).question.rstrip("?")
+    program = f"count(find[{argument}])"
     lines = [
         {"question_id": changed, "program": program},
         {"question_id": removed, "program": "none", "note": "two readings"},
@@ -63,12 +64,18 @@ def test_programs_are_set_and_removed_and_only_later_stages_rerun(project):
     assert "TemplatePairs" in built(result) and not built(result) & {"Questions", "Splits"}
     assert version.question(changed).program == program
     assert version.question(removed).reject_reason == "given_none"
-    assert {p.argument for p in version.pairs() if p.question_id == changed} == {"penalty kicks"}
+    assert {p.argument for p in version.pairs() if p.question_id == changed} == {argument}
     assert removed not in {key for pair in version.pairs() for key in ends(pair)}
     assert "line 3: matches nothing: no question has the id 'absent'" in result.stderr
     printed = project.tool("diff", before.id, version.id, "--examples", "99").stdout
     lost = next(pair for pair in before.pairs() if pair.question_id == removed)
     assert all(key in printed for key in (changed, removed, lost.partner_id, "fix.jsonl"))
+
+
+def test_an_argument_with_no_word_of_its_question_is_refused(project):
+    (project.path / "fix.csv").write_text("question_id,program\ngame03-q1,count(find[penalties])")
+    [error] = project.build("--Corrections-path", "fix.csv", ok=False).stderr.splitlines()[1:]
+    assert "fix.csv: row 2: find[penalties]: an argument points at words of the question" in error
 
 
 def test_a_correction_holds_for_a_questions_repeats():

@@ -1,12 +1,28 @@
 """Bad settings, kills, full disks and concurrent runs."""
 
+import json
 import resource
 import shutil
 import signal
 import socket
+import time
 
 import pytest
-from helpers import BIN, LUIGI, built, finish, free_port, start, wait_for
+from helpers import (
+    BIN,
+    LUIGI,
+    ROOT,
+    built,
+    finish,
+    fork,
+    free_port,
+    needs_fork,
+    run,
+    start,
+    wait_for,
+)
+
+import pipeline
 
 
 @pytest.mark.parametrize(
@@ -56,10 +72,16 @@ def test_bad_settings_get_one_line_before_any_work(empty_project, config, messag
             "tasks.cfg: line 1, column 2: not valid JSON",
         ),
         ("--FoundCandidates-device cuda:99", "device 'cuda:99': not usable"),
+        ("--paths-encoding hex", "--paths-encoding: 'hex' is not an encoding"),
+        (
+            "--sources generated --GeneratedQuestions-checks yes --GeneratedQuestions-reader bert",
+            "reader 'bert': was not trained to answer questions",
+        ),
         ("--sources file", "[FilePairs] path: not set"),
     ],
 )
 def test_bad_input_gets_one_line_before_any_work(empty_project, models, flags, message):
+    (empty_project.path / "bert").symlink_to(models / "bert")
     partial = empty_project.path / "partial"
     shutil.copytree(models / "bert", partial, ignore=shutil.ignore_patterns("token*", "vocab*"))
     [line] = empty_project.build(*flags.split(), ok=False).stderr.splitlines()
@@ -69,7 +91,7 @@ def test_bad_input_gets_one_line_before_any_work(empty_project, models, flags, m
 
 def test_a_killed_run_keeps_its_finished_shards(empty_project, built_project):
     project = empty_project
-    process = start(*LUIGI, "PairingDataset", cwd=project.path)
+    process = fork(*LUIGI, "PairingDataset", cwd=project.path)
 
     def shards():
         return list(project.artifacts.glob("stages/FoundCandidates/[!.]*.shard-*"))
@@ -97,7 +119,7 @@ def test_a_write_that_stops_halfway_counts_for_nothing(project, killed):
     (project.path / "sitecustomize.py").write_text(
         "import signal; signal.signal(signal.SIGXFSZ, signal.SIG_DFL)" * killed
     )
-    env = {"PYTHONPATH": str(project.path), "PYTHONDONTWRITEBYTECODE": "1"}
+    env = {"PYTHONPATH": f"{project.path}:{ROOT}", "PYTHONDONTWRITEBYTECODE": "1"}
     failed = project.build(ok=False, preexec_fn=fill_disk, env=env)
     if killed:
         assert failed.returncode == -signal.SIGXFSZ
@@ -123,18 +145,66 @@ def test_deleted_and_cut_files_are_built_again(project):
 def test_runs_at_once_agree_whatever_their_hash_seed_shards_and_workers(
     empty_project, built_project
 ):
+    build, where = (*LUIGI, "PairingDataset", "--FoundCandidates-shards"), empty_project.path
     runs = [
-        start(
-            *LUIGI, "PairingDataset", *flags, cwd=empty_project.path, env={"PYTHONHASHSEED": seed}
-        )
-        for seed, flags in (
-            ("1", ["--FoundCandidates-shards", "1"]),
-            ("2", ["--FoundCandidates-shards", "2", "--workers", "2"]),
-        )
+        start(*build, "1", cwd=where, env={"PYTHONHASHSEED": "1"}),
+        fork(*build, "2", "--workers", "2", cwd=where),
     ]
     for process in runs:
         assert built_project.version().id in finish(process).stdout
     assert empty_project.json("verify")["ok"]
+
+
+@pytest.fixture
+def held_build(project, monkeypatch):
+    """Starts a build that stops in a method of a task, until `project.path / "go"` exists."""
+
+    def hold(task, method, *flags):
+        original = getattr(task, method)
+
+        def waiting(*arguments):
+            (project.path / "waiting").touch()
+            while not (project.path / "go").exists():
+                time.sleep(0.01)
+            return original(*arguments)
+
+        with monkeypatch.context() as patch:
+            patch.setattr(task, method, waiting)
+            processes.append(fork(BIN / "paired-nmn", "build", "--json", *flags, cwd=project.path))
+        wait_for((project.path / "waiting").exists, processes[-1])
+        return processes[-1]
+
+    processes = []
+    yield hold
+    for process in processes:
+        process.kill()
+
+
+@needs_fork
+def test_a_build_names_its_own_version_though_another_has_moved_latest(project, held_build):
+    first = held_build(pipeline.PairingDataset, "_report", "--sources", "template")
+    second = run(BIN / "paired-nmn", "build", "--json", "--sources", "found", cwd=project.path)
+    (project.path / "go").touch()
+    for result, source in ((finish(first), "template"), (second, "found")):
+        named = json.loads(result.stdout)
+        assert project.version(named["id"]).manifest["sources"] == [source]
+        assert project.version(named["path"]).id == named["id"]
+
+
+@needs_fork
+def test_gc_spares_a_running_builds_stages_until_it_has_ended(project, held_build):
+    project.build("--FoundPairs-threshold", "0.9")
+    project.build()
+    flags = ("--sources", "template", "--Programs-rules", "paper", "--PracticeQuestions-seed", "1")
+    process = held_build(pipeline.TemplatePairs, "build", *flags)
+    deleted = project.json("gc", "--yes", "--versions")["folders"]
+    assert [f["path"].split("/")[2] for f in deleted if f["reason"] != "merged shard"] == [
+        "FoundPairs"
+    ]
+    (project.path / "go").touch()
+    assert project.json("verify", json.loads(finish(process).stdout)["id"])["ok"]
+    project.build()
+    assert any("/Programs/" in entry["path"] for entry in project.json("gc")["folders"])
 
 
 def test_two_workers_share_the_stages_under_the_central_scheduler(empty_project, built_project):
@@ -151,7 +221,7 @@ def test_two_workers_share_the_stages_under_the_central_scheduler(empty_project,
     try:
         wait_for(listening, scheduler)
         project.configure(extra=f"[core]\nscheduler_host = 127.0.0.1\nscheduler_port = {port}")
-        workers = [start(*LUIGI, "PairingDataset", cwd=project.path) for _ in range(2)]
+        workers = [fork(*LUIGI, "PairingDataset", cwd=project.path) for _ in range(2)]
         first, second = map(finish, workers)
         shutil.copytree(project.models / "bert", project.path / "cut")
         (project.path / "cut" / "model.safetensors").write_bytes(b"cut")

@@ -7,12 +7,11 @@ import shutil
 import sys
 
 import pytest
-from helpers import BIN, LUIGI, ROOT, built, drop_file, run
-from luigi.task_register import Register
+from helpers import BIN, LUIGI, PIPELINE, ROOT, built, drop_file, run
 
 import pipeline
 from pipeline.store.outputs import read_record, write_record
-from pipeline.tasks.parameters import Setting
+from pipeline.tasks.parameters import all_settings
 
 HIGH = ("--FoundPairs-threshold", "0.99")
 
@@ -21,7 +20,7 @@ def test_tasks_cfg_lists_every_setting_at_its_default():
     config = configparser.ConfigParser()
     config.read(ROOT / "tasks.cfg")
     listed = {(s, k): value for s in config.sections() for k, value in config[s].items()}
-    settings = {(f, n): p for f, _, n, p in Register.get_all_params() if isinstance(p, Setting)}
+    settings = all_settings()
     assert listed == {key: p.serialize(p.default) for key, p in settings.items()}
     text = (ROOT / "tasks.cfg").read_text()
     assert all(f"# {p.description}\n{name} =" in text for (_, name), p in settings.items())
@@ -30,12 +29,16 @@ def test_tasks_cfg_lists_every_setting_at_its_default():
 
 def test_importing_reads_no_settings(tmp_path):
     (tmp_path / "tasks.cfg").write_text("no section")
+    named = {"LUIGI_CONFIG_PATH": "tasks.cfg"}
     code = (
         "import paired_nmn; "
         "print(paired_nmn.convert_qdmr('How many kites?', 'return kites ;return number of #1'))"
     )
-    assert run(sys.executable, "-c", code, cwd=tmp_path).stdout == "count(project(find[kites]))\n"
-    failed = run(*LUIGI, "PairingDataset", cwd=tmp_path, ok=False, fresh=True)
+    assert (
+        run(sys.executable, "-c", code, cwd=tmp_path, env=named).stdout
+        == "count(project(find[kites]))\n"
+    )
+    failed = run(*LUIGI, "PairingDataset", cwd=tmp_path, ok=False)
     assert failed.stderr.startswith("ERROR: tasks.cfg: File contains no section headers")
 
 
@@ -106,10 +109,13 @@ def test_an_input_edited_in_place_reruns_what_follows_from_it(project):
     assert project.json("diff", first, "latest")["programs"]["lost"]
 
 
-def test_a_hub_models_new_revision_reruns_its_stage_and_a_lost_model_does_not(project, models):
+def test_a_hub_models_new_revision_reruns_its_stage_and_a_lost_model_does_not(
+    project, models, monkeypatch
+):
     cached = project.path / "hub" / "models--made-up--bert"
     named = ("--FoundCandidates-model", "made-up/bert", "--FoundCandidates-layers", "1")
-    options = {"env": {"HF_HUB_CACHE": str(cached.parent)}}
+    monkeypatch.setenv("HF_HUB_CACHE", str(cached.parent))
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(cached.parent))
 
     def release(revision):
         shutil.copytree(models / "bert", cached / "snapshots" / revision)
@@ -117,11 +123,11 @@ def test_a_hub_models_new_revision_reruns_its_stage_and_a_lost_model_does_not(pr
         (cached / "refs" / "main").write_text(revision)
 
     def stale():
-        rows = json.loads(project.tool("status", "--json", *named, **options).stdout)
+        rows = project.json("status", *named)
         return {row["stage"]: row["reasons"] for row in rows if row["would_run"]}
 
     release("a" * 40)
-    assert built(project.build(*named, **options)) == {"FoundCandidates", "FoundPairs"}
+    assert built(project.build(*named)) == {"FoundCandidates", "FoundPairs"}
     assert stale() == {}
     release("b" * 40)
     assert stale() == {
@@ -129,7 +135,7 @@ def test_a_hub_models_new_revision_reruns_its_stage_and_a_lost_model_does_not(pr
         "FoundPairs": ["follows FoundCandidates"],
     }
     shutil.rmtree(cached)
-    assert built(project.build(*named, *HIGH, **options)) == {"FoundPairs"}
+    assert built(project.build(*named, *HIGH)) == {"FoundPairs"}
 
 
 def test_show_and_verify_work_on_a_lone_copy(built_project, tmp_path):
@@ -207,11 +213,49 @@ def test_own_questions_programs_and_partners(empty_project):
     partner = {"partner_question": "Which kites?", "partner_program": "spans(find[kites])"}
     (project.path / "pairs.jsonl").write_text(json.dumps({"question_id": "k", **partner}))
     (project.path / "other.cfg").write_text(
-        "[paths]\ndata = nothing\ntrain = mine.json  # 100% mine\n"
+        "\ufeff[paths]\ndata = nothing\ntrain = mine.json  # 100% mine\n"
         "[PairingDataset]\nsources = file\n[FilePairs]\npath = pairs.jsonl\n"
     )
-    project.build(env={"LUIGI_CONFIG_PATH": "other.cfg"})
+    run(BIN / "paired-nmn", "build", cwd=project.path, env={"LUIGI_CONFIG_PATH": "other.cfg"})
     version = project.version()
     assert [q.program for q in version.questions()] == [given, None, "spans(find[kites])"]
     assert [(pair.source, pair.argument) for pair in version.pairs()] == [("file", "red [kites]")]
     assert not (project.path / "nothing").exists()
+
+
+def test_own_questions_never_learn_from_the_sample(tmp_path):
+    drop_file(tmp_path / "mine.json", {"birds": ("Two kites flew.", [{"question": "Why?"}])})
+    planned = run(*PIPELINE, "status", "--json", "--paths-train", "mine.json", cwd=tmp_path)
+    reasons = {row["stage"]: row["reasons"] for row in json.loads(planned.stdout)}
+    assert reasons["QuestionGenerator"] == [
+        "missing, to be downloaded: artifacts/data/squad/train-v1.1.json"
+    ]
+
+
+def test_an_encoding_reads_all_of_a_users_files_and_is_part_of_the_fingerprint(empty_project):
+    project = empty_project
+    for name, text in {
+        "mine.csv": "id,passage,question,answer\nk,Two cafés opened.,How many cafés?,2\n",
+        "fix.csv": "question_id,program\nk,count(find[cafés])\n",
+        "pairs.csv": "question_id,partner_question,partner_program\nk,Cafés?,spans(find[Cafés])\n",
+    }.items():
+        (project.path / name).write_text(text, encoding="cp1252")
+    flags = "--paths-train mine.csv --Corrections-path fix.csv --FilePairs-path pairs.csv".split()
+    project.configure("file")
+    assert "encoding" in project.build(*flags, ok=False).stderr
+    project.build(*flags, "--paths-encoding", "Windows-1252")
+    [pair] = project.version().pairs()
+    assert (pair.argument, pair.partner_argument) == ("cafés", "Cafés")
+    assert built(project.build(*flags, "--paths-encoding", "cp1252")) == set()
+    project.build(*flags, "--paths-encoding", "cp1251")
+    assert list(project.version().passages().values()) == ["Two caf\u0439s opened."]
+
+
+def test_an_edited_spacy_pipeline_reruns_the_scores(project):
+    def scores(version):
+        (project.path / "names").mkdir(exist_ok=True)
+        (project.path / "names" / "meta.json").write_text(json.dumps({"version": version}))
+        rows = project.json("status", "--FoundCandidates-spacy", "names")
+        return next(row["fingerprint"] for row in rows if row["stage"] == "FoundCandidates")
+
+    assert scores("1") == scores("1") != scores("2")

@@ -27,6 +27,16 @@ def test_a_test_split_leaves_validation_as_it_was():
     assert all(a == b for a, b in zip(plain, cut, strict=True) if a.split == "validation")
 
 
+def test_copies_of_a_passage_share_its_split_and_move_no_other():
+    copies = {f"{key}-copy": text.lower().replace(" ", "\u00a0 ") for key, text in PASSAGES.items()}
+    asked = [Question(key, key, "Who won?") for key in copies]
+    for seed in range(5):
+        alone = split_by_passage(PASSAGES, QUESTIONS, 0.3, seed, 0.2)
+        both = split_by_passage(PASSAGES | copies, QUESTIONS + asked, 0.3, seed, 0.2)
+        assert both[: len(alone)] == alone
+        assert len({(q.passage_id.removesuffix("-copy"), q.split) for q in both}) == len(PASSAGES)
+
+
 def test_fewer_answers_are_a_part_of_more_and_repeats_go_together():
     tenth, third = answered(0.1), answered(1 / 3)
     assert not answered(0) and tenth < third < answered() == {q.question_id for q in QUESTIONS}

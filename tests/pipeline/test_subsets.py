@@ -11,6 +11,7 @@ from pipeline.subsets import HELD_OUT, cut, passage_overlap
 PLAIN = "num-diff(find-num(find), find-num(find))"
 COMPLEX = "num-diff(find-num(find-max-num(find)), find-num(find))"
 ARGMAX = "find-num(find-min-num(filter(find)))"
+IDENTITIES = {"p": "one", "twin": "one", "other": "two"}
 
 
 def asked(name, program, split="train", origin="drop", paper_set=True, passage="p"):
@@ -58,6 +59,7 @@ def test_no_held_out_program_reaches_training(name, held):
         ),
         asked("orphan", PLAIN, origin="template", paper_set=False),
         Question("copy", "p", "Held-train?", origin="practice", program=PLAIN),
+        Question("twins-copy", "twin", "Held-train?", program=PLAIN),
     ]
     kept_pairs = [
         tie("plain-train", "plain-template", "template"),
@@ -69,14 +71,14 @@ def test_no_held_out_program_reaches_training(name, held):
         tie("plain-train", "extended", "found"),
         tie("held-train", "orphan", "template"),
     ]
-    kept, pairs = cut(name, questions, lost_pairs + kept_pairs)
+    kept, pairs = cut(name, questions, lost_pairs + kept_pairs, IDENTITIES)
     assert pairs == kept_pairs
     assert {question.question_id: question.split for question in kept} == {
         **dict.fromkeys(["held-train", "held-validation", "held-test"], "test"),
         **dict.fromkeys(["plain-train", "plain-test", "plain-template", "plain-practice"], "train"),
         "plain-validation": "validation",
     }
-    assert list(passage_overlap(kept, {"p": "One.", "other": "Two."}).values()) == [2, 1, 2]
+    assert list(passage_overlap(kept, IDENTITIES).values()) == [2, 1, 2]
 
 
 def test_min_max_count_keeps_its_families_and_their_partners():
@@ -88,12 +90,15 @@ def test_min_max_count_keeps_its_families_and_their_partners():
         asked("drill", PLAIN, origin="practice"),
     ]
     pairs = [tie("count", "hub", "template"), tie("count", "plain", "found")]
-    assert cut("min-max-count", questions, pairs) == ([*questions[:2], questions[3]], pairs[:1])
+    assert cut("min-max-count", questions, pairs, IDENTITIES) == (
+        [*questions[:2], questions[3]],
+        pairs[:1],
+    )
 
 
 def test_a_split_with_nothing_to_test_is_refused():
     with pytest.raises(InputError, match="no question has the programs of 'filter-argmax'"):
-        cut("filter-argmax", [asked("plain", PLAIN)], [])
+        cut("filter-argmax", [asked("plain", PLAIN)], [], IDENTITIES)
 
 
 def test_a_split_is_a_version_that_reuses_the_training_passages_stages(project):
@@ -110,3 +115,6 @@ def test_a_split_is_a_version_that_reuses_the_training_passages_stages(project):
     assert {by_id[key].split for p in pairs for key in (p.question_id, p.partner_id)} == {"train"}
     was_test = {question.question_id for question in whole.questions() if question.split == "test"}
     assert {p.source for p in pairs if p.question_id in was_test} == {"found", "template"}
+    assert version.manifest["passage_overlap"]["test_passages_in_training"] > 0
+    project.build("--subset", "min-max-count")
+    assert "passage_overlap" not in whole.manifest | project.version().manifest

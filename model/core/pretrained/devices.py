@@ -19,6 +19,8 @@ def pick_device(name: str = "auto") -> "torch.device":
         name = "mps" if name == "cpu" and torch.backends.mps.is_available() else name
     # cuDNN's attention plans again for each new shape, and nearly all of ours are new.
     torch.backends.cuda.enable_cudnn_sdp(False)
+    # Whatever is not asked for in bf16 runs in true fp32, and not with TF32's ten-bit fractions.
+    torch.backends.cudnn.allow_tf32 = torch.backends.cuda.matmul.allow_tf32 = False
     try:
         probe = torch.ones(1, device=name)
         (probe + probe).item()  # a GPU that this build has no kernels for still gives memory
@@ -42,7 +44,8 @@ def uses_bf16(precision: str, device: "torch.device") -> bool:
     if precision != "auto":
         return precision == "bf16"
     if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
+        with torch.cuda.device(device):  # or torch asks the current GPU
+            return torch.cuda.is_bf16_supported(including_emulation=False)
     return device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
 
 

@@ -1,29 +1,20 @@
 """Checking a pretrained model before any heavy work, without loading it."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 
 from model.core.errors import InputError, first_line
+from model.core.files import read_json
 
-_SENTENCEPIECE = ("spiece", "spm", "sentencepiece", "sentencepiece.bpe", "tokenizer")
-# Each part, and the sets of files that can hold it. Without its tokenizer files a model loads
-# without complaint, with a vocabulary of five tokens.
-_NEEDED = {
-    "config.json": [["config.json"]],
-    "tokenizer files": [
-        ["tokenizer.json"],
-        ["vocab.txt"],
-        ["vocab.json", "merges.txt"],
-        *([f"{name}.model"] for name in _SENTENCEPIECE),
-    ],
-    "weights": [
-        [f"{name}{index}"]
-        for name in ("model.safetensors", "pytorch_model.bin")
-        for index in ("", ".index.json")
-    ],
-}
+# Without one of these sets of files a model loads all the same, with a vocabulary of five tokens.
+_VOCABULARIES = (["tokenizer.json"], ["vocab.txt"], ["vocab.json", "merges.txt"], ["*.model"])
+_SMALL_FILES = ("*.json", "*.txt", "*.model")
+# Each format's one file, and the pattern of its shards. The second is fetched only if need be.
+_WEIGHTS = {"model.safetensors": "model-*.safetensors", "pytorch_model.bin": "pytorch_model-*.bin"}
+_PROBE = "The Café sold 40 NFL tickets to 東京."
 
 
 def hub_revision(name: str) -> str | None:
@@ -36,15 +27,18 @@ def model_revision(name: str) -> str | None:
     """As `hub_revision`, but it fetches the whole model, and refuses an unusable one."""
     revision = hub_revision(name)
     folder = _snapshot(name) if revision else Path(name)
-    for part, choices in _NEEDED.items():
-        if any(all((folder / file).is_file() for file in files) for files in choices):
-            continue
-        if not revision:
-            raise InputError(f"model folder {name}: incomplete: it has no {part}")
-        if not any(all(_fetched(name, revision, file) for file in files) for files in choices):
-            raise InputError(
-                f"model '{name}': incomplete: {folder} has no {part}, and the hub gave none"
-            )
+    with loading(name):
+        lacking = _lacking(folder)
+        for weights in _WEIGHTS.items():
+            if revision and lacking:
+                _fetch(name, revision, [*_SMALL_FILES, *([] if _has_weights(folder) else weights)])
+                lacking = _lacking(folder)
+    if lacking and revision:
+        raise InputError(
+            f"model '{name}': incomplete: {folder} has no {lacking}, and the hub gave none"
+        )
+    if lacking:
+        raise InputError(f"model folder {name}: incomplete: it has no {lacking}")
     return revision
 
 
@@ -70,10 +64,47 @@ def _snapshot(name: str) -> Path:
         return Path(hf_hub_download(name, "config.json")).parent
 
 
-def _fetched(name: str, revision: str, file: str) -> bool:
-    from huggingface_hub import hf_hub_download
-    from huggingface_hub.errors import EntryNotFoundError
+def _fetch(name: str, revision: str, patterns: list[str]) -> None:
+    from huggingface_hub import snapshot_download
+    from huggingface_hub.errors import LocalEntryNotFoundError
 
-    with loading(name), suppress(EntryNotFoundError):
-        return bool(hf_hub_download(name, file, revision=revision))
+    with suppress(LocalEntryNotFoundError):  # offline; the caller says what is lacking
+        snapshot_download(name, revision=revision, allow_patterns=patterns, ignore_patterns="*/*")
+
+
+def _lacking(folder: Path) -> str | None:
+    def has(pattern: str) -> bool:
+        return any(path.is_file() for path in folder.glob(pattern))
+
+    if not has("config.json"):
+        return "config.json"
+    if not any(all(map(has, files)) for files in _VOCABULARIES):
+        return "tokenizer files"
+    if not _has_weights(folder):
+        return "weights, or not every shard of them"
+    if not has("tokenizer_config.json") and _is_misread_by_default(folder):
+        return "tokenizer_config.json, without which its text is read wrongly"
+    return None
+
+
+def _has_weights(folder: Path) -> bool:
+    """In the first format that is there at all, as that is the one which transformers loads."""
+    for file in _WEIGHTS:
+        if (folder / file).is_file():
+            return True
+        if (index := folder / f"{file}.index.json").is_file():
+            shards = read_json(index)["weight_map"].values()
+            return all((folder / shard).is_file() for shard in shards)
     return False
+
+
+def _is_misread_by_default(folder: Path) -> bool:
+    """Whether its tokenizer's defaults are not the model's own, as a cased BERT's lower-case."""
+    from transformers import AutoTokenizer, PreTrainedTokenizerFast
+
+    default = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
+    if (whole := folder / "tokenizer.json").is_file():
+        stored = PreTrainedTokenizerFast(tokenizer_file=str(whole))
+        return default.tokenize(_PROBE) != stored.tokenize(_PROBE)
+    is_cased = any(re.search("[A-Z][a-z]", piece) for piece in default.get_vocab())
+    return is_cased != (default.tokenize(_PROBE) != default.tokenize(_PROBE.lower()))

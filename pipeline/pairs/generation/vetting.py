@@ -1,22 +1,11 @@
 """Dropping generated questions that give their answer away or ask about something else."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from model.core.mentions import find_numbers
+from model.core.pretrained.reader import SpanReader
 from model.core.tables import Question
-from model.core.text import Span, occurrences, plain, words
-
-# Given questions and a text for each, where in its text each is answered.
-Read = Callable[[list[str], list[str]], list[Span]]
-
-
-class Written(NamedTuple):
-    partner: Question
-    passage: str
-    answer: Span
-    surroundings: Span  # what the generator saw
+from model.core.text import Span, occurrences, words
 
 
 @dataclass(frozen=True)
@@ -28,27 +17,19 @@ class Dropped:
     reader_answer: str | None = None
 
 
-def vet(written: list[Written], read: Read) -> tuple[list[Question], list[Dropped]]:
-    kept, dropped, unread = [], [], []
-
-    def drop(each: Written, reason: str, found: str | None = None) -> None:
-        partner, answer = each.partner, each.passage[slice(*each.answer)]
-        dropped.append(Dropped(partner.passage_id, partner.question, answer, reason, found))
-
-    for each in written:
-        if occurrences(each.passage[slice(*each.answer)], words(each.partner.question)):
-            drop(each, "contains_answer")
-        else:
-            unread.append(each)
-    texts = [plain(each.passage[slice(*each.surroundings)]) for each in unread]
-    spans = read([each.partner.question for each in unread], texts) if unread else []
-    for each, (start, end) in zip(unread, spans, strict=True):
-        found = start + each.surroundings[0], end + each.surroundings[0]
-        if _same_answer(each.passage, each.answer, found):
-            kept.append(each.partner)
-        else:
-            drop(each, "reader_disagrees", each.passage[slice(*found)])
-    return kept, dropped
+def vet(
+    partner: Question, passage: str, answer: Span, seen: Span, reader: SpanReader
+) -> Question | Dropped:
+    """The reader gets only what the generator has `seen` of the passage."""
+    start, end = seen
+    asked = partner.passage_id, partner.question, passage[slice(*answer)]
+    if occurrences(passage[slice(*answer)], words(partner.question)):
+        return Dropped(*asked, "contains_answer")
+    guesses = reader.read(partner.question, passage[start:end], end - start)
+    found = (start + guesses[0].start, start + guesses[0].end) if guesses else (start, start)
+    if _same_answer(passage, answer, found):
+        return partner
+    return Dropped(*asked, "reader_disagrees", passage[slice(*found)])
 
 
 def _same_answer(passage: str, wanted: Span, found: Span) -> bool:

@@ -2,13 +2,15 @@
 
 import os
 import shutil
+from contextlib import contextmanager
 
 import pytest
 import torch
-from huggingface_hub.errors import EntryNotFoundError
+from huggingface_hub.utils import filter_repo_objects
+from transformers import AutoModel, BertTokenizer
 
 from model.core.errors import InputError
-from model.core.pretrained.devices import pick_device
+from model.core.pretrained.devices import pick_device, uses_bf16
 from model.core.pretrained.hub import hub_revision, model_revision
 from model.weights import save_weights
 
@@ -48,19 +50,54 @@ def test_half_a_cached_model_is_refused(cached, make_network, files, lacking):
         make_network(encoder=name)
 
 
-def test_what_a_cached_model_lacks_is_fetched(cached, monkeypatch):
-    name, fetched = cached("config.json"), []
-    hub_revision(name)
+@pytest.mark.parametrize(
+    ("on_the_hub", "wanted"),
+    [
+        (["model.safetensors", "pytorch_model.bin", "tf_model.h5"], "model.safetensors"),
+        (["pytorch_model.bin", "training_args.bin", "tf_model.h5"], "pytorch_model.bin"),
+    ],
+)
+def test_what_a_cached_model_lacks_is_fetched_in_one_format(
+    cached, monkeypatch, on_the_hub, wanted
+):
+    name, fetched, small = cached("config.json"), set(), ["tokenizer.json", "tokenizer_config.json"]
 
-    def download(name, file, revision):
-        if file not in ("vocab.txt", "pytorch_model.bin", "tf_model.h5"):
-            raise EntryNotFoundError(file)
-        fetched.append((file, revision))
-        return cached(file)
+    def download(name, revision, **patterns):
+        assert revision == REVISION
+        fetched.update(filter_repo_objects([*small, *on_the_hub, "onnx/config.json"], **patterns))
+        cached(*fetched)
 
-    monkeypatch.setattr("huggingface_hub.hf_hub_download", download)
+    monkeypatch.setattr("huggingface_hub.snapshot_download", download)
     assert model_revision(name) == REVISION
-    assert fetched == [("vocab.txt", REVISION), ("pytorch_model.bin", REVISION)]
+    assert fetched == {*small, wanted}
+
+
+def test_a_model_needs_every_shard(models, tmp_path):
+    folder = shutil.copytree(models / "bert", tmp_path / "bert")
+    (folder / "model.safetensors").unlink()
+    AutoModel.from_pretrained(models / "bert").save_pretrained(folder, max_shard_size="50KB")
+    assert model_revision(str(shutil.copytree(folder, tmp_path / "whole"))) is None
+    max(folder.glob("model-*")).unlink()
+    with pytest.raises(InputError, match="not every shard"):
+        model_revision(str(folder))
+
+
+@pytest.mark.parametrize("file", ["tokenizer.json", "vocab.txt"])
+@pytest.mark.parametrize("cased", [False, True])
+def test_a_tokenizers_settings_are_needed_where_its_defaults_misread(models, tmp_path, file, cased):
+    folder = shutil.copytree(models / "bert", tmp_path / "bert")
+    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "the", *["The"] * cased]
+    vocab = {piece: at for at, piece in enumerate(pieces)}
+    BertTokenizer(vocab=vocab, do_lower_case=not cased).save_pretrained(folder)
+    (folder / "tokenizer_config.json").unlink()
+    if file == "vocab.txt":
+        (folder / "tokenizer.json").unlink()
+        (folder / file).write_text("\n".join(pieces))
+    if cased:
+        with pytest.raises(InputError, match=r"has no tokenizer_config\.json"):
+            model_revision(str(folder))
+    else:
+        assert model_revision(str(folder)) is None
 
 
 def test_a_link_to_a_lost_file_is_no_file(models, tmp_path):
@@ -72,10 +109,26 @@ def test_a_link_to_a_lost_file_is_no_file(models, tmp_path):
         model_revision(str(tmp_path / "bert"))
 
 
-def test_choosing_a_device_turns_cudnns_attention_off():
+def test_choosing_a_device_turns_cudnns_attention_and_tf32_off():
     torch.backends.cuda.enable_cudnn_sdp(True)
+    torch.backends.cudnn.allow_tf32 = torch.backends.cuda.matmul.allow_tf32 = True
     pick_device()
     assert not torch.backends.cuda.cudnn_sdp_enabled()
+    assert not torch.backends.cudnn.allow_tf32 and not torch.backends.cuda.matmul.allow_tf32
+
+
+def test_bf16_is_asked_of_the_chosen_gpu(monkeypatch):
+    current = [0]
+
+    @contextmanager
+    def switch_to(device):
+        current.append(device.index)
+        yield
+        current.pop()
+
+    monkeypatch.setattr(torch.cuda, "device", switch_to)
+    monkeypatch.setattr(torch.cuda, "is_bf16_supported", lambda **_: current[-1] == 1)
+    assert [uses_bf16("auto", torch.device("cuda", at)) for at in (0, 1)] == [False, True]
 
 
 @pytest.mark.parametrize(("umask", "mode"), [(0o002, 0o664), (0o077, 0o600)])

@@ -8,11 +8,11 @@ import torch
 from helpers import built
 from luigi.cmdline_parser import CmdlineParser
 
+from model.core.pretrained.reader import Guess
 from model.core.tables import Question, read_table
 from pipeline.pairs.generation import generator, prompts
 from pipeline.pairs.generation.generator import Generator
-from pipeline.pairs.generation.reader import Reader
-from pipeline.pairs.generation.vetting import Dropped, Written, vet
+from pipeline.pairs.generation.vetting import Dropped, vet
 from pipeline.store.outputs import read_record
 from pipeline.tasks.generation import GeneratedQuestions
 
@@ -40,17 +40,18 @@ def test_questions_that_hold_their_answer_or_get_another_are_dropped():
     def span(text, part):
         return text.index(part), text.index(part) + len(part)
 
-    def read(questions, texts):
-        return [span(text, answers[q][1]) for q, text in zip(questions, texts, strict=True)]
+    def read(question, text, characters):
+        assert characters == len(text)
+        return [Guess(*span(text, answers[question][1]), 1.0)]
 
-    written = [
-        Written(
-            Question("g", "p", text), PASSAGE, at, prompts.surroundings(PASSAGE, at, "sentence")
-        )
+    rows = [
+        vet(Question("g", "p", text), PASSAGE, at, seen, SimpleNamespace(read=read))
         for text, (answer, _) in answers.items()
         for at in [span(PASSAGE, answer)]
+        for seen in [prompts.surroundings(PASSAGE, at, "sentence")]
     ]
-    kept, dropped = vet(written, read)
+    kept = [row for row in rows if isinstance(row, Question)]
+    dropped = [row for row in rows if isinstance(row, Dropped)]
     assert [question.question for question in kept] == ["How many mills?", "How many bridges?"]
     assert [(row.answer, row.reason, row.reader_answer) for row in dropped] == [
         ("1702", "contains_answer", None),
@@ -73,14 +74,6 @@ def test_padding_and_parts_leave_the_generators_update_alone(models, monkeypatch
     torch.testing.assert_close(
         update(CPU_TOKENS_AT_ONCE=1), update(CPU_TOKENS_AT_ONCE=512, PROMPT_STEP=1, QUESTION_STEP=1)
     )
-
-
-def test_the_reader_answers_from_the_text_whatever_the_padding(models):
-    reader = Reader(str(models / "reader"), "cpu", "fp32")
-    questions, texts = ["How many mills did the town have in all?", "When?"], ["town", PASSAGE]
-    spans = reader.answer(questions, texts)
-    assert spans == [(0, 4), *reader.answer(questions[1:], texts[1:])]
-    assert 0 <= spans[1][0] < spans[1][1] <= len(PASSAGE)
 
 
 def test_drops_are_stored_and_new_program_rules_generate_nothing_again(project):

@@ -6,7 +6,7 @@ from model.core.tables import Answer, Question
 from pipeline.programs.assign import assign_programs
 from pipeline.programs.context import Rejected
 from pipeline.programs.kinds import KINDS, by_kind
-from pipeline.programs.support import Support, answerable_shares
+from pipeline.programs.support import Support, answerable_shares, check_answers
 from pipeline.sources.catalog import DROP
 from pipeline.sources.questions import read_corpus
 from pipeline.superlatives import MEASURES
@@ -164,7 +164,7 @@ def test_the_working_sets_training_questions_are_covered_and_answerable():
     asked = [question for question in corpus.questions if question.passage_id in sample]
     questions = assign_programs(corpus.passages, asked, {}, "extended")
     assert sum(bool(question.program) for question in questions) > 0.6 * len(questions)
-    assert answerable_shares(corpus.passages, questions)["all"] > 90
+    assert answerable_shares(check_answers(corpus.passages, questions))["all"] > 90
 
 
 @pytest.mark.parametrize(("high", "low"), MEASURES)
