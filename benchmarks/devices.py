@@ -10,35 +10,31 @@ from argparse import Namespace
 import torch
 
 from benchmarks.frame import Benchmark, Figures
-from benchmarks.training import Data, add_flags, epoch, make_trainer, seconds, select
+from benchmarks.training import Data, add_flags, epoch, make_network, make_trainer, seconds, select
 from model.core.pretrained.devices import describe_device, pick_device
 from model.core.versions import Version
-from model.nmn.network import Network
-from model.settings import PRESETS, Settings
+from model.presets import PRESETS
+from model.settings import Settings
 from model.training.batches import epoch_batches
-from model.training.loop import Trainer
 
 UPDATES = 4
 
 
-def seeded_trainer(settings: Settings, data: Data, device: torch.device) -> Trainer:
-    torch.manual_seed(settings.seed)
-    return make_trainer(Network(settings).to(device), data)
-
-
 def first_losses(settings: Settings, data: Data, device: torch.device) -> list[float]:
-    exact = settings.updated({"precision": "fp32", "encoder_dropout": 0, "parser_dropout": 0})
-    trainer = seeded_trainer(exact, data, device)
+    exact = settings.updated({"precision": "fp32", "encoder_dropout": 0})
+    trainer = make_trainer(make_network(exact, device), data)
     for part in trainer.network.modules():
         if isinstance(part, torch.nn.GRU):
             part.dropout = 0.0
+        elif isinstance(part, torch.nn.Dropout):
+            part.p = 0.0
     batches = epoch_batches(trainer.examples, exact, 0)[:UPDATES]
     return [trainer.update(batch)["loss"] for batch in batches]
 
 
 def try_preset(settings: Settings, data: Data, device: torch.device) -> Figures:
     here, there = (first_losses(settings, data, on) for on in (torch.device("cpu"), device))
-    trainer = seeded_trainer(settings, data, device)
+    trainer = make_trainer(make_network(settings, device), data)
     epoch(trainer)  # to warm up
     return {
         "encoder": settings.encoder,

@@ -25,6 +25,7 @@ import torch
 from tqdm import trange
 
 from benchmarks.frame import Benchmark, Figures
+from model.base import BaseNetwork
 from model.core.errors import InputError
 from model.core.pretrained.devices import describe_device, pick_device, uses_bf16
 from model.core.tables import DROP_ORIGIN, TRAIN, Pair, Question
@@ -32,11 +33,11 @@ from model.core.versions import Version
 from model.evaluation.predict import Predictor
 from model.nmn.execution.executor import execute
 from model.nmn.execution.trace import Trace
-from model.nmn.network import Network
 from model.objectives.examples import Example, participants
-from model.objectives.objective import Objective
 from model.objectives.preparation import build_examples
-from model.settings import PRESETS
+from model.parts import parts_of
+from model.presets import PRESETS
+from model.settings import Settings
 from model.training.batches import epoch_batches
 from model.training.distributed import World
 from model.training.loop import Trainer
@@ -90,9 +91,15 @@ def the_papers_way(job: Job) -> Job:
     return run
 
 
-def make_trainer(network: Any, data: Data) -> Trainer:
+def make_network(settings: Settings, device: torch.device) -> BaseNetwork:
+    torch.manual_seed(settings.seed)
+    return parts_of(settings).network().to(device)
+
+
+def make_trainer(network: BaseNetwork, data: Data) -> Trainer:
+    parts = parts_of(network.settings)
     examples, _ = build_examples(network, data.passages, data.questions, data.pairs)
-    trainer = Trainer(network, examples, World(network.device), Objective(network))
+    trainer = Trainer(parts.objective(network), examples, World(network.device), parts.clip)
     trainer.work_ahead()
     return trainer
 
@@ -118,7 +125,7 @@ def bare_encoder(trainer: Trainer) -> Job:
     return run
 
 
-def prediction(network: Network, data: Data, batch_size: int) -> Job:
+def prediction(network: BaseNetwork, data: Data, batch_size: int) -> Job:
     def run() -> None:
         predictor, asked = Predictor(network, data.passages), data.asked
         for start in range(0, len(asked), batch_size):
@@ -146,14 +153,14 @@ def measure(args: Namespace) -> Figures:
     settings = PRESETS["quick"].updated({"epochs": 1000, "schedule": "constant"} | dict(args.set))
     slow = settings.updated({"encoding": "joint", "precision": "fp32", "batch_questions": 2})
     device = pick_device(args.device)
-    ours, theirs = (make_trainer(Network(one).to(device), data) for one in (settings, slow))
+    ours, theirs = (make_trainer(make_network(one, device), data) for one in (settings, slow))
     # Predict with parsers that have learned to write programs of a real length, and the same ones.
     for _ in range(3):
         epoch(ours)
-    readers = [Network(one).to(device) for one in (settings, slow)]
+    readers = [make_network(one, device) for one in (settings, slow)]
     for reader in readers:
         reader.load_state_dict(ours.network.state_dict())
-    untrained = Network(settings).to(device)
+    untrained = make_network(settings, device)
 
     def first_epoch() -> None:
         """Tokenising, the frozen layers and an epoch."""

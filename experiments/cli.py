@@ -13,7 +13,7 @@ from experiments.running import perform
 from model.core.errors import InputError
 from model.core.output.terminal import format_table
 from model.core.versions import LATEST, Version, tags
-from model.settings import PRESETS
+from model.presets import PRESETS
 from paired_nmn.building import build_version
 from paired_nmn.trials import side_by_side
 

@@ -8,7 +8,7 @@ from model.core.output.terminal import format_table, warn
 from model.core.pretrained.devices import describe_device, pick_device
 from model.core.tables import SPLITS
 from model.core.versions import Version
-from model.settings import PRESETS
+from model.presets import PRESETS
 
 PAPER_SET_QUESTIONS = (18_299, 2_460, 2_456)  # by split
 BERT_BASE_WEIGHTS = 85e6  # without the embeddings, which are only looked up

@@ -34,7 +34,7 @@ def measure(
     validation = _chosen(asked_questions(questions, VALIDATION), choice)
     every_test = [] if validation_only else asked_questions(questions, TEST)
     test = _chosen(every_test, choice)
-    annotated = "annotations.parquet" in version.manifest["files"] and predictor.has_steps
+    annotated = "annotations.parquet" in version.manifest["files"] and predictor.network.vocabulary
     annotations = to_rows(Annotation, version.table("annotations")) if annotated else []
     marked = {annotation.question_id for annotation in annotations}
     judged = [q for q in (test if choice == "counts" else every_test) if q.question_id in marked]
@@ -46,7 +46,7 @@ def measure(
         "f1_min_max": ([q for q in test if _question_type(q) == "min-max"], answers),
         "f1_count": ([q for q in test if _question_type(q) == "count"], answers),
     }
-    if predictor.has_steps:
+    if predictor.network.vocabulary:
         scored["f1_gold_programs"] = test, predictor.answers(test, gold_programs=True)
     sums = {name: answer_sums(*pair)["f1"] for name, pair in scored.items() if pair[0]}
     line: Line = {name: score(*pair).f1 if pair[0] else None for name, pair in scored.items()}
@@ -59,7 +59,7 @@ def measure(
         "minutes": round(run.record["result"]["seconds"] / 60, 1),
         "version": version.id,
     }
-    if predictor.has_steps:
+    if predictor.network.vocabulary:
         line["shortcut"] = _shortcut(predictor, validation)
         line["disagreement"] = step_scores(predictor, version, validation).get("disagreement")
     if found := faithfulness(predictor, judged, annotations):

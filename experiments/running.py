@@ -9,7 +9,7 @@ from experiments.plan import Planned
 from experiments.results import Results, data_of
 from model.core.files import digest
 from model.core.versions import Version
-from model.settings import PRESETS
+from model.presets import PRESETS
 from paired_nmn.trials import trained
 
 

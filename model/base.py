@@ -2,58 +2,84 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import dataclass, field
 from typing import Any, Protocol, Self
 
 import torch
 from torch import Tensor, nn
 
 from model.core.language import Node
+from model.core.tables import Answer
+from model.core.text import Span
 from model.encoding.encoder import Encoder
-from model.encoding.features import Featurizer
+from model.encoding.features import Featurizer, TextRules
 from model.encoding.packing import Item, Packer
 from model.settings import Settings
 
 
 @dataclass(frozen=True)
 class Prediction:
-    answer: tuple[str, ...]
-    program: Node | None  # None where the parser did not finish
+    item: Item = field(repr=False)
+    answer: tuple[str, ...] = ("",)
+    program: Node | None = None  # None where the parser did not finish, or there is no parser
     reason: str = ""  # why there is no answer
+    spans: tuple[Span, ...] = ()  # where in the passage a span answer was read
+    option: int | None = None  # the step whose argument a comparison answered with
+    steps: tuple[Any, ...] = ()  # if inspected, a `StepOutput` for each node, in post-order
 
 
 class BaseNetwork(nn.Module, ABC):
-    def __init__(
-        self, settings: Settings, saved_encoder: Path | None, hinted: bool = False
-    ) -> None:
+    vocabulary: Sequence[str] = ()  # the modules that it can run; a black box has none
+
+    def __init__(self, settings: Settings, encoder: Encoder, rules: TextRules) -> None:
         super().__init__()
-        self.settings = settings
-        self.encoder = encoder = Encoder(settings, saved_encoder, hinted)
-        self.pack = Packer(
-            encoder.tokenizer, settings, encoder.max_positions, encoder.reading.layout
-        )
-        self.featurize = Featurizer(encoder.tokenizer, settings, self.pack.window)
+        self.settings, self.encoder, tokenizer = settings, encoder, encoder.tokenizer
+        self.pack = Packer(tokenizer, settings, encoder.max_positions, encoder.reading.layout)
+        self.featurize = Featurizer(tokenizer, rules, settings.question_tokens, self.pack.window)
 
     @property
     def device(self) -> torch.device:
         return next(self.parameters()).device
 
+    def lacking(self, program: Node) -> list[str]:
+        """The program's modules that it cannot run."""
+        return [node.module for node in program.post_order() if node.module not in self.vocabulary]
+
+    def expect(self, items: Iterable[Item]) -> None:
+        """Told of what it will read many times, so that it can work ahead."""
+
     @abstractmethod
     def predict(
-        self, items: Sequence[Item], given: Sequence[Node | None] | None = None
-    ) -> list[Prediction]: ...
+        self,
+        items: Sequence[Item],
+        given: Sequence[Node | None] = (),
+        inspected: bool = False,
+        typed: bool = False,
+    ) -> list[Prediction]:
+        """Answer by its own programs, or by the `given` ones where there are any.
+
+        With `typed`, a given program's own arguments say where in the question each step looks.
+        """
 
 
 class BaseExample(Protocol):
     @property
     def item(self) -> Item: ...
 
+    @property
+    def answer(self) -> Answer: ...
+
     def in_epoch(self, epoch: int) -> Self: ...
 
 
 class BaseObjective(nn.Module, ABC):
     """A module that holds its network, so that DistributedDataParallel can wrap both."""
+
+    network: BaseNetwork
+
+    def pretrain(self, examples: Sequence[Any], quiet: bool) -> dict[str, float]:
+        """Teach the parts that need it before the first update, and return their accuracies."""
+        return {}
 
     def expect(self, examples: Iterable[Any]) -> None:
         """Told before the first update of all that will be trained on, so as to work ahead."""

@@ -8,12 +8,12 @@ import sqlite3
 import sys
 import time
 from collections.abc import Callable, Iterable
-from contextlib import closing, suppress
+from contextlib import closing, nullcontext, suppress
+from functools import cache
 from pathlib import Path
 from typing import Any, BinaryIO, TypeVar
 
-from model.core.errors import InputError
-from model.core.files import atomic_file
+from model.core.files import atomic_file, digest, file_sha256, temporary_sibling
 
 Value = TypeVar("Value")
 
@@ -28,26 +28,44 @@ def cache_folder() -> Path:
 
 def kept(name: str, inputs: Iterable[Any], compute: Callable[[], Value]) -> Value:
     """What `compute` gave before for equal inputs and the same code, or else what it gives now."""
-    path = _place(name, inputs, Path(__file__).parent).with_suffix(".pickle")
-    with suppress(OSError, EOFError, pickle.UnpicklingError), _open_own(path) as file:
-        return pickle.load(file)
-    value = compute()
-    with suppress(OSError, InputError):
-        _write(name, path, lambda file: pickle.dump(value, file))
-    return value
+    computed = cache(compute)
+    code = Path(__file__).parent
+    file = kept_file(name, inputs, code, lambda file: pickle.dump(computed(), file))
+    with file or nullcontext():
+        return pickle.load(file) if file and not computed.cache_info().currsize else computed()
 
 
 def kept_file(
     name: str, inputs: Iterable[Any], code: Path, write: Callable[[BinaryIO], None]
 ) -> BinaryIO | None:
-    """What `write` wrote for equal inputs and the same `code` folder, opened; None without room."""
-    path = _place(name, inputs, code)
+    """What `write` wrote for equal inputs and the same `code` folder, opened; None without room.
+
+    A file's name ends in its hash, so that a damaged one is written again.
+    """
+    place = _place(name, inputs, code)
+    for path in place.parent.glob(f"{place.name}.*"):
+        with suppress(OSError):
+            if file_sha256(path) == path.suffix[1:]:
+                return _open_own(path)
     with suppress(OSError):
-        return _open_own(path)
-    with suppress(OSError, InputError):
-        _write(name, path, write)
-        return _open_own(path)
+        return _open_own(_write(name, place, write))
     return None
+
+
+def share(path: Path, sha256: str) -> None:
+    """Make a file a hard link to an earlier run's equal one, so that it takes no more space.
+
+    The cache only points at that file. A copy of either run's folder is whole.
+    """
+    pointer = cache_folder() / "shared" / sha256
+    with suppress(OSError):
+        if pointer.stat().st_uid == os.getuid() and file_sha256(pointer) == sha256:
+            with atomic_file(path) as temporary:
+                temporary.hardlink_to(pointer.resolve())
+    with suppress(OSError):
+        pointer.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with atomic_file(pointer) as temporary:
+            temporary.symlink_to(path.resolve())
 
 
 def _place(name: str, inputs: Iterable[Any], code: Path) -> Path:
@@ -66,17 +84,23 @@ def _open_own(path: Path) -> BinaryIO:
     return path.open("rb")
 
 
-def _write(name: str, path: Path, write: Callable[[BinaryIO], None]) -> None:
-    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    for left in path.parent.glob(f".tmp-{name}-*"):
+def _write(name: str, place: Path, write: Callable[[BinaryIO], None]) -> Path:
+    place.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    for left in place.parent.glob(f".tmp-{name}-*"):
         with suppress(FileNotFoundError):
             if time.time() - left.stat().st_mtime > ABANDONED_SECONDS:
                 left.unlink()
-    with atomic_file(path) as temporary, temporary.open("wb") as file:
-        temporary.chmod(0o600)
-        write(file)
-    for old in sorted(path.parent.glob(f"{name}-*"), key=os.path.getmtime)[:-MOST_KEPT]:
+    temporary = temporary_sibling(place)
+    try:
+        temporary.touch(0o600)
+        with temporary.open("wb") as file:
+            write(file)
+        path = temporary.replace(place.with_suffix(f".{file_sha256(temporary)}"))
+    finally:
+        temporary.unlink(missing_ok=True)
+    for old in sorted(place.parent.glob(f"{name}-*"), key=os.path.getmtime)[:-MOST_KEPT]:
         old.unlink(missing_ok=True)
+    return path
 
 
 class Memo:
@@ -87,17 +111,20 @@ class Memo:
 
     def __call__(self, key: str, compute: Callable[[], Any]) -> Any:
         if key not in self.known:
-            if rows := self._execute("select value from memo where key = ?", key):
+            rows = self._execute("select value, checksum from memo where key = ?", key)
+            if rows and rows[0][1] == digest([key, rows[0][0]]):
                 self.known[key] = rows[0][0]
             else:
-                self.known[key] = json.dumps(compute())
-                self._execute("insert or replace into memo values (?, ?)", key, self.known[key])
+                self.known[key] = value = json.dumps(compute())
+                self._execute(
+                    "replace into memo values (?, ?, ?)", key, value, digest([key, value])
+                )
         return json.loads(self.known[key])
 
     def _execute(self, statement: str, *values: str) -> list[Any]:
         with suppress(OSError, sqlite3.Error):
             self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             with closing(sqlite3.connect(self.path)) as store, store:
-                store.execute("create table if not exists memo (key text primary key, value text)")
+                store.execute("create table if not exists memo (key primary key, value, checksum)")
                 return store.execute(statement, values).fetchall()
         return []

@@ -11,9 +11,10 @@ from typing import TYPE_CHECKING, Any
 
 from model.core.errors import InputError
 from model.core.output.commands import run_command
-from model.core.output.terminal import printable
+from model.core.output.terminal import printable, warn
 from model.evaluation import compare
-from model.settings import PRESETS, Settings
+from model.presets import PRESETS
+from model.settings import Settings
 
 if TYPE_CHECKING:
     from model.runs import Run
@@ -51,9 +52,8 @@ def train(args: argparse.Namespace) -> None:
 
     result = request.run.record["result"]
     print(f"Finished after {result['step']:,} updates and {result['seconds'] / 60:.1f} minutes.")
-    counts = request.version.manifest["counts"]
-    paper_set, every = (counts[key]["validation"] for key in ("paper_set", "questions"))
-    basis = f"; validation used {describe_headline(paper_set, every)}" if every else ""
+    validation = request.run.record.get("validation", {})
+    basis = f"; validation used {describe_headline(validation)}" if validation else ""
     print(f"Kept the weights of update {result['best_step']:,}{basis}.")
     print(f"Score them with:\n  {args.prog} evaluate {out}")
 
@@ -62,7 +62,7 @@ def evaluate(args: argparse.Namespace) -> None:
     """Score a run on a split of a version. Name a second run to see what it mends and breaks."""
     from model.core.output.pages import check_output
     from model.evaluation import details
-    from model.evaluation.evaluate import evaluation, format_evaluation, scored_version
+    from model.evaluation.evaluate import evaluate_runs, format_evaluation
     from model.runs import Run
 
     runs = [Run.open(path) for path in (args.run, args.second) if path]
@@ -70,8 +70,8 @@ def evaluate(args: argparse.Namespace) -> None:
         details.check_details_file(args.details)
     if args.html:
         check_output(args.html)
-    version = scored_version(runs, args.split, args.artifact, args.artifacts)
-    scored = [evaluation(run, version, args.split, args.programs, args.device) for run in runs]
+    version = runs[0].version(args.artifacts, args.artifact)
+    scored = evaluate_runs(runs, version, args.split, args.programs, args.device)
     rows, result = scored[0].rows, scored[0].result
     text = format_evaluation(result)
     if args.second:
@@ -107,7 +107,7 @@ def explain(args: argparse.Namespace) -> None:
 
     for run in runs:
         network = run.network(args.device)
-        if not hasattr(network, "inspect"):
+        if not network.vocabulary:
             raise InputError(f"{run.path}: a black-box model has no steps to explain; use predict")
         try:
             explained.append((run, explain_answer(network, passage, question, program)))
@@ -128,7 +128,6 @@ def explain(args: argparse.Namespace) -> None:
 
 def _to_explain(args: argparse.Namespace, run: "Run") -> tuple[str, str, dict[str, Any]]:
     """The passage and the question, with what a version holds as gold if they come from one."""
-    from model.core.versions import Version
     from model.evaluation.details import gold_columns
 
     typed = [text for text in (args.passage, args.question) if text is not None]
@@ -136,11 +135,7 @@ def _to_explain(args: argparse.Namespace, run: "Run") -> tuple[str, str, dict[st
         raise InputError("give either --id, or both --passage and --question")
     if typed:
         return args.passage, args.question, {}
-    version = (
-        Version.open(args.artifact, args.artifacts)
-        if args.artifact
-        else run.version(args.artifacts)
-    )
+    version = run.version(args.artifacts, args.artifact)
     question = version.question(args.id)
     return version.passages()[question.passage_id], question.question, gold_columns(question)
 
@@ -151,7 +146,9 @@ def predict(args: argparse.Namespace) -> None:
     from model.evaluation.official import read_to_predict, warn_of_unanswered, write_predictions
     from model.runs import Run
 
-    run, corpus = Run.open(args.run), read_to_predict(args.input)
+    run, corpus = Run.open(args.run), read_to_predict(args.input, args.encoding)
+    if not run.finished:
+        warn(f"{run.path}: is unfinished, so these are the answers of its best weights so far")
     if args.out and (not args.out.parent.is_dir() or args.out.resolve() == args.input.resolve()):
         raise InputError(f"{args.out}: --out needs an existing folder, and is not the input")
     if args.out:
@@ -172,7 +169,7 @@ def score(args: argparse.Namespace) -> None:
     """Score a predictions file with DROP's official metric."""
     from model.evaluation.official import score_files
 
-    result = score_files(args.gold, args.predictions)
+    result = score_files(args.gold, args.predictions, args.encoding)
     print(json.dumps(asdict(result)) if args.json else result)
 
 
@@ -215,6 +212,12 @@ def build_parser(prog: str = PROG) -> argparse.ArgumentParser:
             )
         if action in (evaluate, predict):
             sub.add_argument("run", type=Path, help="a folder that train wrote")
+        if action in (predict, score):
+            sub.add_argument(
+                "--encoding",
+                default="",
+                help="of the questions, if it is not Unicode, such as cp1252",
+            )
         if action in (explain, score):
             sub.add_argument("--json", action="store_true", help="print JSON alone")
         return sub

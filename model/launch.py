@@ -1,36 +1,47 @@
 """Starting or resuming a run: the steps around the loop."""
 
 import json
-from contextlib import ExitStack
-from dataclasses import asdict
-from importlib import metadata
+from collections.abc import Callable
+from contextlib import ExitStack, closing, nullcontext
+from dataclasses import asdict, dataclass
+from functools import partial
+from typing import Any
 
 import torch
 
+from model.base import BaseNetwork, BaseObjective
 from model.core import metric
 from model.core.errors import InputError
-from model.core.files import claim, follow_umask
-from model.core.language import MODULES, parse
+from model.core.files import claim
 from model.core.output.terminal import warn
 from model.core.pretrained.devices import describe_device
 from model.core.pretrained.hub import model_revision
-from model.core.tables import TRAIN, VALIDATION, Question
+from model.core.tables import VALIDATION, Question
+from model.core.text import passage_identity
 from model.core.versions import Version
-from model.evaluation.overlap import warn_of_overlap
+from model.evaluation.overlap import unseen_questions
 from model.evaluation.predict import Predictor
-from model.evaluation.scores import asked_questions, headline_questions
-from model.networks import build_network, build_objective, outside_code
-from model.nmn.network import Network
+from model.evaluation.scores import asked_questions, headline
+from model.networks import outside_code
+from model.objectives.examples import Example
 from model.objectives.preparation import build_examples
-from model.objectives.pretraining import pretrain
-from model.runs import CHECKPOINT, ENCODER, Run, clear_outputs
+from model.runs import CHECKPOINT, Run, TrainedOn
 from model.settings import Settings
 from model.training.batches import epoch_batches
 from model.training.distributed import World, join_world
+from model.training.folder import complete_folder, start_folder
 from model.training.loop import Trainer
 from model.training.metrics import MetricsLog
 from model.training.request import Request, check_free, chosen_sources
-from model.weights import load_weights
+
+
+@dataclass(frozen=True)
+class _Data:
+    examples: list[Example]
+    counts: dict[str, Any]  # of what is used, and what is left out
+    trained_on: TrainedOn
+    validation: list[Question]  # which choose the weights
+    validation_facts: dict[str, Any]
 
 
 def train(request: Request, device: str = "auto") -> bool:
@@ -49,111 +60,122 @@ def train(request: Request, device: str = "auto") -> bool:
 
 
 def _train(run: Run, version: Version, resumed: bool, world: World) -> None:
-    settings = run.settings
-    seen = world.gather(resumed and (run.path / CHECKPOINT).exists())
-    if any(seen) != all(seen):
-        raise InputError(f"{run.path}: only some processes see {CHECKPOINT}; share the folder")
-    restoring, modular = seen[0], settings.model == "nmn"  # the baseline has no modules
-    for kind in ("module", "term") if resumed else ():
-        run.check_outside_code(kind, outside_code())
-    torch.manual_seed(settings.seed)
+    restoring = resumed and _can_restore(run, world)
     earlier = None if restoring else run.start()
-    network = (run.blank_network() if restoring else _first_network(run, earlier)).to(world.device)
-    passages, questions = version.passages(), version.questions()
-    beyond = _beyond_modules(questions, run.record["modules"]) if modular else set()
-    questions = [question for question in questions if question.question_id not in beyond]
-    sources = chosen_sources(settings.pairs, version) if modular else []
-    pairs = [p for p in version.pairs() if p.source in sources and p.partner_id not in beyond]
-    examples, counts = build_examples(network, passages, questions, pairs, version.marks())
-    if not examples:
-        raise InputError(
-            f"{version.path}: no training question has both a program and a usable answer"
-        )
-    objective = build_objective(network, passages, questions)
-    if any(outside_code().values()):  # a fault in a user's code must not cost an earlier run
-        with torch.random.fork_rng(devices=[]), torch.no_grad():
-            trial = epoch_batches(examples, settings, 0)[0]
-            objective(trial, objective.totals(trial))
-    held_out = headline_questions(asked_questions(questions, VALIDATION))
+    network = _first_network(run, earlier, restoring).to(world.device)
+    data = _read(run, version, network, run if restoring else earlier)
+    objective = run.parts().objective(network)
+    _try_outside_code(objective, data.examples)
+    trainer = Trainer(objective, data.examples, world, run.parts().clip)
+    validate = partial(_validate, Predictor(network, version.passages()), data.validation, world)
+    saved_line = _restore(trainer, run, len(data.validation), validate) if restoring else None
+    # Only now is the folder touched, so that a typo never costs an earlier run.
     if world.leads:
-        device = describe_device(world.device)
-        print(f"Training on version {version.id}, on {device}: {json.dumps(counts)}", flush=True)
-        if beyond:
-            warn(f"{len(beyond):,} questions are left out: they need modules that this run lacks")
-        if settings.learning_rate != Settings.learning_rate and not _trains_encoder(network):
-            warn("learning_rate does nothing, as the encoder is frozen; lower frozen_share")
-        if world.size > settings.batch_questions:
-            warn(
-                f"batch_questions is {settings.batch_questions}, which leaves "
-                f"{world.size - settings.batch_questions} of the {world.size} processes idle"
-            )
-        if earlier:
-            warn_of_overlap(earlier, held_out, passages, version.path.parent.parent)
-        _prepare_folder(run, network, restoring, earlier)
-        run.save(data=counts, device=world.device.type, processes=world.size)
-
-    untrained = modular and not restoring and not earlier
-    accuracies = pretrain(network, examples, not world.leads) if untrained else {}
-    trainer = Trainer(network, examples, world, objective)
-    saved_line = trainer.restore(run) if restoring else None
-    if accuracies and world.leads:
-        run.save(pretraining_accuracy=accuracies)
-        trainer.save(run)
+        _announce(version, network, data, world)
+        _write_folder(run, network, data, world, restoring)
+    if not restoring and not earlier:
+        _pretrain(objective, trainer, run)
     trainer.work_ahead()
-
-    predictor = Predictor(network, passages)
-
-    def validate() -> metric.Score:
-        parts = world.gather(predictor.answers(world.share(held_out)))
-        return metric.score(held_out, {key: text for part in parts for key, text in part.items()})
-
-    log = MetricsLog(run.path, saved_line, resumed) if world.leads else None
-    try:
+    with (
+        closing(MetricsLog(run.path, saved_line, resumed)) if world.leads else nullcontext() as log
+    ):
         trainer.fit(run, validate, log)
-    finally:
-        if log:
-            log.close()
     if world.leads:
         run.save(result=asdict(trainer.progress))
         (run.path / CHECKPOINT).unlink()
 
 
-def _trains_encoder(network: Network) -> bool:
-    return any(weight.requires_grad for weight in network.encoder.parameters())
+def _can_restore(run: Run, world: World) -> bool:
+    for kind in ("module", "term"):
+        run.check_outside_code(kind, outside_code())
+    seen = world.gather((run.path / CHECKPOINT).exists())
+    if any(seen) != all(seen):
+        raise InputError(f"{run.path}: only some processes see {CHECKPOINT}; share the folder")
+    return seen[0]
 
 
-def _first_network(run: Run, earlier: Run | None) -> Network:
-    if not earlier:
-        return build_network(run.settings, None, run.record["modules"])
-    network = earlier.blank_network(run.settings)
-    load_weights(network, earlier.weights_file)
-    return network
+def _first_network(run: Run, earlier: Run | None, restoring: bool) -> BaseNetwork:
+    torch.manual_seed(run.settings.seed)
+    if earlier:
+        return earlier.fill(earlier.blank_network(run.parts()))
+    return run.blank_network() if restoring else run.parts().network(None, run.record["modules"])
 
 
-def _beyond_modules(questions: list[Question], modules: list[str]) -> set[str]:
-    """The training questions whose programs call a module that came after the run's weights."""
-    lacking = MODULES.keys() - modules
-    return {
-        question.question_id
-        for question in questions
-        if lacking and question.split == TRAIN and question.program
-        if any(node.module in lacking for node in parse(question.program).post_order())
-    }
-
-
-def _prepare_folder(run: Run, network: Network, restoring: bool, earlier: Run | None) -> None:
-    """Called only once all input has been read, so that a typo never costs an earlier run."""
-    for leftover in run.path.glob(".tmp-*"):
-        leftover.unlink()
-    if not restoring:
-        clear_outputs(run.path)
-        libraries = {name: metadata.version(name) for name in ("torch", "transformers")}
-        revision = (
-            earlier.record.get("encoder_revision")
-            if earlier
-            else model_revision(run.settings.encoder)
+def _read(run: Run, version: Version, network: BaseNetwork, source: Run | None) -> _Data:
+    """`source` is the run that the first weights come from."""
+    passages, questions = version.passages(), version.questions()
+    sources = chosen_sources(run.settings.pairs, version)
+    pairs = [pair for pair in version.pairs() if pair.source in sources]
+    tables = passages, questions, pairs, version.marks()
+    examples, counts = build_examples(network, *tables, run.parts().bare_rules)
+    if not examples:
+        raise InputError(
+            f"{version.path}: no training question has both a program and a usable answer; "
+            f"left out: {json.dumps(counts['left_out'])}"
         )
-        run.save(encoder_revision=revision, libraries=libraries, outside=outside_code())
-        network.encoder.save(run.path / ENCODER)
-        for path in (run.path / ENCODER).rglob("*.safetensors"):  # the reader's
-            follow_umask(path)
+    trained_on = source.trained_on(version) if source else {}
+    own = map(passage_identity, {example.item.passage.text for example in examples})
+    trained_on[version.id] = sorted({*own, *(trained_on.get(version.id) or ())})
+    asked = asked_questions(questions, VALIDATION)
+    unseen = unseen_questions(asked, version, trained_on)
+    name, chosen = headline(unseen, run.settings.paper_set_only)
+    facts = {"headline": name, "questions": len(chosen), "left_out": len(asked) - len(unseen)}
+    return _Data(examples, counts, trained_on, chosen, facts)
+
+
+def _try_outside_code(objective: BaseObjective, examples: list[Example]) -> None:
+    if any(outside_code().values()):
+        with torch.random.fork_rng(devices=[]), torch.no_grad():
+            batch = epoch_batches(examples, objective.network.settings, 0)[0]
+            objective(batch, objective.totals(batch))
+
+
+def _validate(predictor: Predictor, questions: list[Question], world: World) -> metric.Score:
+    parts = world.gather(predictor.answers(world.share(questions)))
+    return metric.score(questions, {key: text for part in parts for key, text in part.items()})
+
+
+def _restore(
+    trainer: Trainer, run: Run, questions: int, validate: Callable[[], metric.Score]
+) -> dict[str, Any] | None:
+    saved_line = trainer.restore(run)
+    if trainer.progress.best_step and trainer.progress.chosen_on != questions:
+        trainer.rescore(run, validate)
+    return saved_line
+
+
+def _announce(version: Version, network: BaseNetwork, data: _Data, world: World) -> None:
+    settings, device = network.settings, describe_device(world.device)
+    print(f"Training on version {version.id}, on {device}: {json.dumps(data.counts)}", flush=True)
+    frozen = not any(weight.requires_grad for weight in network.encoder.parameters())
+    if frozen and settings.learning_rate != Settings.learning_rate:
+        warn("learning_rate does nothing, as the encoder is frozen; lower frozen_share")
+    if (idle := world.size - settings.batch_questions) > 0:
+        warn(
+            f"batch_questions is {settings.batch_questions}, which leaves {idle} of the "
+            f"{world.size} processes idle"
+        )
+
+
+def _write_folder(
+    run: Run, network: BaseNetwork, data: _Data, world: World, restoring: bool
+) -> None:
+    if not restoring:
+        own = (
+            {}
+            if "init" in run.record
+            else {"encoder_revision": model_revision(run.settings.encoder)}
+        )
+        start_folder(run, network, outside=outside_code(), **own)
+    machine = {"device": world.device.type, "processes": world.size}
+    facts = {"data": data.counts, "validation": data.validation_facts, **machine}
+    complete_folder(run, network, data.trained_on, **facts)
+
+
+def _pretrain(objective: BaseObjective, trainer: Trainer, run: Run) -> None:
+    accuracies = objective.pretrain(trainer.examples, quiet=not trainer.world.leads)
+    if accuracies:
+        trainer.world.synchronise(trainer.network)
+    if accuracies and trainer.world.leads:
+        run.save(pretraining_accuracy=accuracies)
+        trainer.save(run)

@@ -1,35 +1,64 @@
-"""Building the network that a run's settings name, and its objective."""
+"""Building a network and its objective from a list of parts."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from pathlib import Path
-from typing import cast
 
-from model.base import BaseObjective
+from model.base import BaseNetwork, BaseObjective
+from model.core import mentions
 from model.core.language import MODULES
-from model.core.tables import Question
+from model.encoding.encoder import Encoder
+from model.encoding.features import TextRules
 from model.mtmsn.network import MTMSN
 from model.mtmsn.objective import BaselineObjective
+from model.nmn.modules import Modules
 from model.nmn.modules.registry import IMPLEMENTATIONS, origin_of
 from model.nmn.network import Network
+from model.nmn.parsing.grammar import Grammar
+from model.nmn.parsing.parser import Parser
 from model.objectives.objective import Objective
-from model.objectives.terms import ADDED_TERMS
+from model.objectives.terms import ADDED_TERMS, Term
+from model.paper import mentions as basic_mentions
 from model.settings import Settings
 
 
-def build_network(
-    settings: Settings, saved_encoder: Path | None = None, modules: Iterable[str] = MODULES
-) -> Network:
-    """MTMSN stands in for a Network in training and prediction, but has no steps to inspect."""
-    kind = MTMSN if settings.model == "mtmsn" else Network
-    return cast(Network, kind(settings, saved_encoder, modules))
+class Parts(ABC):
+    """A subclass lists what a network is made of. Only what it lists is built."""
 
+    text = TextRules()
+    bare_rules: tuple[str, ...] = ()  # the program rules whose arguments the parser is not taught
+    clip = 5.0  # limit on the gradient's norm
 
-def build_objective(
-    network: Network | MTMSN, passages: dict[str, str], questions: list[Question]
-) -> BaseObjective:
-    if isinstance(network, MTMSN):
-        return BaselineObjective(network, passages, questions)
-    return Objective(network)
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+
+    @abstractmethod
+    def parser(self, grammar: Grammar, width: int) -> Parser: ...
+
+    @abstractmethod
+    def modules(self, width: int, hinted: bool) -> Modules:
+        """`hinted` says whether there is a reader to consult."""
+
+    @abstractmethod
+    def terms(self) -> dict[str, Term]: ...
+
+    def network(self, saved: Path | None = None, names: Iterable[str] = MODULES) -> BaseNetwork:
+        """With these modules, on the pretrained encoder or, without weights, on a `saved` one."""
+        settings = self.settings
+        reads = basic_mentions if settings.mentions == "basic" else mentions
+        text = self.text._replace(mentions=reads)
+        if settings.model == "mtmsn":
+            return MTMSN(settings, Encoder(settings, saved), text)
+        encoder = Encoder(settings, saved, hinted=True)
+        parser = self.parser(Grammar(names), encoder.width)
+        modules = self.modules(encoder.width, hinted=bool(encoder.hinter))
+        return Network(settings, encoder, text, parser, modules)
+
+    def objective(self, network: BaseNetwork) -> BaseObjective:
+        if isinstance(network, MTMSN):
+            return BaselineObjective(network)
+        assert isinstance(network, Network)
+        return Objective(network, self.terms())
 
 
 def outside_code() -> dict[str, dict[str, str]]:

@@ -14,10 +14,9 @@ from torch import Tensor
 # Two outputs and a mask, each [..., K], to a loss [...] that is zero where they agree.
 Agreement = Callable[[Tensor, Tensor, Tensor], Tensor]
 
-NEVER = -1e4  # the logarithm of 0; with -inf, gradients would be NaN
-LEFT_OUT = -1e30  # a score that takes no share of a softmax, even beside NEVER
-FLOOR = 1e-20  # the paper's least probability
-LOG_FLOOR = math.log(FLOOR)
+_LOWEST = -1e4  # stands for a score of -inf, which would make gradients NaN
+_PADDING = -1e30  # takes no share of a softmax, even beside that
+_LOG_FLOOR = math.log(1e-20)  # of the paper's least probability
 
 
 def symmetric_kl(first: Tensor, second: Tensor, mask: Tensor) -> Tensor:
@@ -80,5 +79,5 @@ def paired_loss(
 
 
 def _log_distribution(scores: Tensor, mask: Tensor) -> Tensor:
-    kept = torch.where(mask, scores.clamp(min=NEVER), LEFT_OUT)
-    return kept.log_softmax(-1).clamp(min=LOG_FLOOR)
+    kept = torch.where(mask, scores.clamp(min=_LOWEST), _PADDING)
+    return kept.log_softmax(-1).clamp(min=_LOG_FLOOR)

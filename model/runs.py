@@ -2,28 +2,39 @@
 
 import os
 import shutil
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from model.compat.old_runs import FORMAT_1_SETTINGS
 from model.core.errors import InputError
-from model.core.files import cached_sha256, read_json, write_json
+from model.core.files import cached_sha256, digest, read_json, write_json
 from model.core.language import MODULES
+from model.core.tables import TRAIN
+from model.core.text import passage_identity
 from model.core.versions import Version, check_format
+from model.legacy.records import upgraded
 from model.settings import Settings
 
-if TYPE_CHECKING:
-    from model.nmn.network import Network
+if TYPE_CHECKING:  # torch is imported only once a network is needed
+    from torch import Tensor
 
-FORMAT_VERSION = 3
+    from model.base import BaseNetwork
+    from model.networks import Parts
+
+FORMAT_VERSION = 4
 RECORD = "run.json"
 WEIGHTS = "model.safetensors"
 CHECKPOINT = "checkpoint.safetensors"
 METRICS = "metrics.jsonl"
 ENCODER = "encoder"
+FROZEN = f"{ENCODER}/frozen.safetensors"
+TRAINED_ON = "trained_on.json"
 TENSORBOARD = "tensorboard"
-_OUTPUTS = (CHECKPOINT, WEIGHTS, METRICS, ENCODER, TENSORBOARD)
+_OUTPUTS = (CHECKPOINT, WEIGHTS, METRICS, ENCODER, TRAINED_ON, TENSORBOARD)
+
+# By version id, the identities of the passages that were trained on; None where they are unknown.
+TrainedOn = dict[str, list[str] | None]
 
 
 @dataclass(frozen=True)
@@ -38,8 +49,9 @@ class Run:
             raise InputError(f"{path}: not a run folder: it has no {RECORD}")
         record = read_json(file)
         check_format(record, file, FORMAT_VERSION, ("preset", "settings", "version", "modules"))
-        unknown = [module for module in record["modules"] if module not in MODULES]
-        if unknown and record["settings"].get("model") != "mtmsn":
+        if record["format_version"] < FORMAT_VERSION:
+            record = upgraded(record, file.parent / ENCODER / "reader")
+        if unknown := [module for module in record["modules"] if module not in MODULES]:
             origin = record.get("outside", {}).get("module", {}).get(unknown[0])
             advice = f"add --module {origin}" if origin else "upgrade it"
             raise InputError(f"{file}: this release has no module '{unknown[0]}'; {advice}")
@@ -53,14 +65,14 @@ class Run:
             "preset": preset,
             "settings": asdict(settings),
             "version": {"id": version.id, "path": str(version.path.resolve())},
-            "modules": list(MODULES),
+            "modules": list(MODULES) if settings.model == "nmn" else [],
         }
         return cls(path, record)
 
     @property
     def settings(self) -> Settings:
         try:
-            return Settings().updated(FORMAT_1_SETTINGS | self.record["settings"])
+            return Settings().updated(self.record["settings"])
         except InputError as error:
             raise InputError(f"{self.path / RECORD}: {error}") from error
 
@@ -68,12 +80,27 @@ class Run:
     def finished(self) -> bool:
         return "result" in self.record
 
+    @property
+    def recipe(self) -> dict[str, Any]:
+        """What runs have in common if they differ only in seed."""
+        init = self.record.get("init", {})
+        return asdict(self.settings) | {
+            "version": self.record["version"]["id"],
+            "legacy": self.record.get("legacy") and digest(self.record["legacy"])[:8],
+            "init": init.get("recipe") or init.get("sha256", "none")[:8],
+            "seed": None,
+        }
+
     def save(self, **facts: Any) -> None:
         self.record.update(facts)
         write_json(self.path / RECORD, self.record)
 
-    def version(self, artifacts: str | Path = "artifacts") -> Version:
-        """The version it was trained on: where it then lay, or else by id in `artifacts`."""
+    def version(
+        self, artifacts: str | Path = "artifacts", other: str | Path | None = None
+    ) -> Version:
+        """`other`, or else the version that it was trained on: where it then lay, or by its id."""
+        if other:
+            return Version.open(other, artifacts)
         stored = self.record["version"]
         if Path(stored["path"]).is_dir():
             version = Version.open(stored["path"])
@@ -98,44 +125,89 @@ class Run:
 
     def as_start(self) -> dict[str, str]:
         """What a run that starts from this one's weights records of it."""
-        return {"path": str(self.path.resolve()), "sha256": cached_sha256(self.weights_file)}
+        return {
+            "path": str(self.path.resolve()),
+            "sha256": cached_sha256(self.weights_file),
+            "recipe": digest([self.recipe, self.finished])[:8],
+        }
 
     def start(self) -> "Run | None":
         """The run whose weights this one starts from, if any."""
         if "init" not in self.record:
             return None
         earlier = Run.open(self.record["init"]["path"])
-        if earlier.as_start() != self.record["init"]:
+        if earlier.as_start()["sha256"] != self.record["init"]["sha256"]:
             raise InputError(
                 f"{earlier.weights_file}: has changed since {self.path} was started from it; "
                 "start again with --overwrite"
             )
         return earlier
 
-    def network(self, device: str = "auto") -> "Network":
+    def trained_on(self, at_hand: Version) -> TrainedOn:
+        """By this run and those that it started from. Before format 4, their versions must tell."""
+        if (self.path / TRAINED_ON).is_file():
+            return read_json(self.path / TRAINED_ON)
+        own, artifacts = self.record["version"]["id"], at_hand.path.parent.parent
+        found: TrainedOn = {own: None}
+        with suppress(InputError):
+            version = at_hand if at_hand.id == own else self.version(artifacts)
+            texts = version.passages()
+            taught = {q.passage_id for q in version.questions() if q.split == TRAIN}
+            found[own] = sorted(passage_identity(texts[key]) for key in taught)
+        try:
+            earlier = self.start()
+        except InputError:
+            return found | {self.record["init"]["path"]: None}
+        return (earlier.trained_on(at_hand) if earlier else {}) | found
+
+    def parts(self) -> "Parts":
+        if "legacy" in self.record:
+            from model.legacy.parts import StoredParts
+
+            return StoredParts(self.settings, self.record["legacy"])
+        from model.parts import parts_of
+
+        return parts_of(self.settings)
+
+    def network(self, device: str = "auto") -> "BaseNetwork":
         """The trained network, ready to predict."""
-        weights_file = self.weights_file
         from model.core.pretrained.devices import pick_device
-        from model.weights import load_weights
 
-        network = self.blank_network()
-        load_weights(network, weights_file)
-        return network.to(pick_device(device)).eval()
+        return self.fill(self.blank_network()).to(pick_device(device)).eval()
 
-    def blank_network(self, settings: Settings | None = None) -> "Network":
-        """The run's encoder, tokenizer and modules, without its weights."""
+    def blank_network(self, parts: "Parts | None" = None) -> "BaseNetwork":
+        """The run's encoder, tokenizer, reader and modules, without its weights."""
         for name in ("config.json", "tokenizer.json"):
             if not (self.path / ENCODER / name).is_file():
                 raise InputError(f"{self.path / ENCODER}: damaged: it has no {name}")
-        from model.networks import build_network, outside_code
+        for name, sha256 in self.record.get("files", {}).items():
+            if not (self.path / name).is_file() or cached_sha256(self.path / name) != sha256:
+                raise InputError(
+                    f"{self.path / name}: damaged: is missing, or differs from its hash"
+                )
+        from model.networks import outside_code
 
         self.check_outside_code("module", outside_code())
-        return build_network(settings or self.settings, self.path / ENCODER, self.record["modules"])
+        return (parts or self.parts()).network(self.path / ENCODER, self.record["modules"])
+
+    def fill(self, network: "BaseNetwork") -> "BaseNetwork":
+        """Give a network the run's chosen weights."""
+        from model.weights import fill_network, read_tensors
+
+        chosen = read_tensors(self.weights_file)[0]
+        fill_network(network, self.frozen_weights() | chosen, self.weights_file)
+        return network
+
+    def frozen_weights(self) -> dict[str, "Tensor"]:
+        """Before format 4, they were in the same file as the trained ones."""
+        from model.weights import read_tensors
+
+        return read_tensors(self.path / FROZEN)[0] if (self.path / FROZEN).exists() else {}
 
     def check_outside_code(self, kind: str, imported: dict[str, dict[str, str]]) -> None:
         """A user's module or term may replace ours, so a forgotten import could pass unseen."""
         then, now = self.record.get("outside", imported)[kind], imported[kind]
-        for name in sorted(then.keys() ^ now.keys()) if self.settings.model == "nmn" else ():
+        for name in sorted(then.keys() ^ now.keys()) if self.record["modules"] else ():
             if name in then:
                 raise InputError(
                     f"{self.path}: has its own {kind} '{name}'; add --module {then[name]}"

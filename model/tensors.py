@@ -1,12 +1,16 @@
 """Padding and masking, for any network."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from model.paired import LEFT_OUT, NEVER
+NEVER = -1e4  # the logarithm of 0; with -inf, gradients would be NaN
+LEFT_OUT = -1e30  # a score that takes no share of a softmax, even beside NEVER
+FLOOR = 1e-20  # the paper's least probability
+LOG_FLOOR = math.log(FLOOR)
 
 
 def padded(rows: Sequence[Sequence[int]], device: torch.device, fill: int = 0) -> Tensor:

@@ -14,12 +14,14 @@ from model.core.errors import InputError, first_line
 from model.core.files import atomic_file, follow_umask, sync
 
 
-def save_weights(network: nn.Module, path: Path) -> None:
-    write_tensors(path, network.state_dict(), {})
+def trained_weights(network: nn.Module) -> dict[str, Tensor]:
+    state = network.state_dict(keep_vars=True)
+    return {name: tensor for name, tensor in state.items() if tensor.requires_grad}
 
 
-def load_weights(network: nn.Module, path: Path) -> None:
-    fill_network(network, read_tensors(path)[0], path)
+def frozen_weights(network: nn.Module) -> dict[str, Tensor]:
+    state = network.state_dict(keep_vars=True)
+    return {name: tensor for name, tensor in state.items() if not tensor.requires_grad}
 
 
 def _checksum(tensors: dict[str, Tensor], progress: dict[str, Any]) -> int:

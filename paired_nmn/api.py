@@ -5,13 +5,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, overload
 
-from model.core.errors import InputError, suggest
+from model.core.errors import InputError
 from model.core.output.pages import check_output
 from model.core.tables import TABLES
 from model.core.versions import LATEST, Version
 from model.evaluation.explanation import Explanation, check_request
 from model.runs import Run
-from model.settings import PRESETS
 from paired_nmn.building import build_version
 
 if TYPE_CHECKING:
@@ -123,8 +122,6 @@ def train(
     """Train, as `paired-nmn train` does, and load the run. `settings` are those of `--set`."""
     from model.training.request import make_request
 
-    if preset and preset not in PRESETS:
-        raise InputError(f"preset: '{preset}' is not known; {suggest(preset, PRESETS)}")
     name, start = version_name(artifact), init.run.path if isinstance(init, Answerer) else init
     given = {name: value for name, value in settings.items() if value is not None}
     settings = {k: ",".join(v) if isinstance(v, list | tuple) else v for k, v in given.items()}
@@ -138,7 +135,7 @@ def train(
 
 @dataclass(frozen=True, eq=False)
 class Scores:
-    """`f1` and `em` are over `questions`: the paper set, or all where that has under 30."""
+    """`f1` and `em` are over `questions`: all, unless the run is limited to the paper set."""
 
     f1: float
     em: float
@@ -161,14 +158,14 @@ def evaluate(
     from pandas import DataFrame
 
     from model.evaluation.error_page import write_error_page
-    from model.evaluation.evaluate import evaluation, scored_version
+    from model.evaluation.evaluate import evaluate_runs
 
     if html:
         check_output(Path(html))
     stored = run.run if isinstance(run, Answerer) else Run.open(run)
     device = device or (str(run.network.device) if isinstance(run, Answerer) else "auto")
-    version = scored_version([stored], split, version_name(artifact or ""), artifacts)
-    scored = evaluation(stored, version, split, programs, device)
+    version = stored.version(artifacts, version_name(artifact or ""))
+    [scored] = evaluate_runs([stored], version, split, programs, device)
     if html:
         write_error_page(Path(html), [scored], version.passages())
     result = scored.result
@@ -186,10 +183,14 @@ def convert_qdmr(question: str, decomposition: str) -> str:
         raise InputError(f"decomposition: gives no program ({rejected})") from None
 
 
-def score(gold: str | Path, predictions: str | Path | Mapping[str, str | Sequence[str]]) -> "Score":
+def score(
+    gold: str | Path,
+    predictions: str | Path | Mapping[str, str | Sequence[str]],
+    encoding: str = "",
+) -> "Score":
     """DROP's F1 and exact match against a file of questions, for answers by query id."""
     from model.evaluation.official import score_answers, score_files
 
     if isinstance(predictions, Mapping):
-        return score_answers(Path(gold), predictions)
-    return score_files(Path(gold), Path(predictions))
+        return score_answers(Path(gold), predictions, encoding=encoding)
+    return score_files(Path(gold), Path(predictions), encoding)

@@ -7,7 +7,7 @@ os.environ["TOKENIZERS_PARALLELISM"] = "false"  # its threads would not survive 
 
 import pytest
 import torch
-from helpers import Project, copy_short_sample, forget_settings
+from helpers import ROOT, Project, copy_short_sample, forget_settings
 from transformers import (
     BartConfig,
     BartForConditionalGeneration,
@@ -18,8 +18,9 @@ from transformers import (
     BertTokenizer,
 )
 
-from model.nmn.network import Network
-from model.settings import PRESETS
+from model.parts import parts_of
+from model.presets import PRESETS
+from model.runs import Run
 
 torch.set_num_threads(1)  # quicker than two at these sizes
 
@@ -87,10 +88,20 @@ def models(tmp_path_factory):
 
 @pytest.fixture
 def make_network(models):
-    def make(preset="quick", **changes):
+    def make(preset="quick", like_format=None, **changes):
+        """`like_format` gives the parts of that released sample, and not the preset's."""
         torch.manual_seed(0)
-        small = {"encoder": models / "bert", "precision": "fp32", "parser_size": 32}
-        return Network(PRESETS[preset].updated(small | changes))
+        small = {"encoder": models / "bert", "reader": "none", "precision": "fp32"}
+        changes = small | {"parser_size": 32} | changes
+        if like_format:
+            run = Run.open(ROOT / "tests" / "released" / f"format-{like_format}" / "run")
+            run.record["settings"] |= changes
+            parts = run.parts()
+        else:
+            parts = parts_of(PRESETS[preset].updated(changes))
+        network = parts.network()
+        network.parts = parts  # for `objective_of`
+        return network
 
     return make
 

@@ -1,7 +1,11 @@
-"""A few questions of every root type, and random programs."""
+"""A few questions of every root type, random programs, and short training."""
+
+import torch
 
 from model.core.language import MODULES, Node, Type
 from model.core.tables import Answer, Pair, Question
+from model.training.distributed import World
+from model.training.loop import Trainer
 
 PASSAGES = {
     "game": "Prellow made a 33-yard field goal. Then Naskow made a 49-yard field goal. "
@@ -41,6 +45,21 @@ QUESTIONS = [
     for at, (passage, text, program, answer) in enumerate(LESSONS)
 ]
 PAIRS = [Pair("0", "3", "found", "match", 0, 0, "", "")]
+
+
+def objective_of(network):
+    return network.parts.objective(network)
+
+
+def trainer_of(network, examples):
+    return Trainer(objective_of(network), examples, World(torch.device("cpu")), network.parts.clip)
+
+
+def fit(network, examples):
+    """Every update takes all the examples."""
+    trainer = trainer_of(network, examples)
+    for _ in range(trainer.total_steps):
+        trainer.update(examples)
 
 
 def random_program(rng, kind, depth=0, module=None):

@@ -5,14 +5,12 @@ import sys
 
 import pytest
 from helpers import ROOT
+from lessons import objective_of
 
 from benchmarks import devices, pairs, partners, programs, world
 from benchmarks.training import select, the_papers_way
-from model.nmn.network import Network
 from model.objectives.examples import Totals
-from model.objectives.objective import Objective
 from model.objectives.preparation import build_examples
-from model.settings import Settings
 
 
 @pytest.fixture
@@ -89,15 +87,15 @@ def test_the_generator_is_scored_once_it_is_built(project, models, monkeypatch, 
     assert found["questions"] > 1 and 0 <= found["rouge_l"] < 20  # the model is random
 
 
-def test_one_program_at_a_time_gives_the_batched_losses(project, models):
+def test_one_program_at_a_time_gives_the_batched_losses(project, make_network):
     data = select(project.version(), min_questions=1, most=1000)
-    network = Network(Settings(encoder=str(models / "bert"), precision="fp32"))
+    network = make_network()
     examples, _ = build_examples(network, data.passages, data.questions, data.pairs)
     comparisons = [example for example in examples if example.question.route]
     batch, losses = list(dict.fromkeys(comparisons[:3] + examples[:5])), []
 
     def job():
-        terms = Objective(network)(batch, Totals.of(batch))
+        terms = objective_of(network)(batch, Totals.of(batch))
         losses.append({name: term.item() for name, term in terms.items()})
 
     job()

@@ -17,7 +17,7 @@ def blocks(language, page=PAGE):
 def test_the_threshold_loop(project, models):
     for line in blocks("sh")[1].splitlines():
         program, *arguments = shlex.split(line)
-        tiny = ["--encoder", models / "bert"] if "train" in arguments else []
+        tiny = ["--set=reader=none", "--encoder", models / "bert"] if "train" in arguments else []
         result = run(BIN / program, *arguments, *tiny, cwd=project.path)
     assert f"Training on version {project.version('tight').id}" in result.stdout
     assert project.version("tight").id != project.version("loose").id
@@ -52,7 +52,11 @@ def test_the_tutorial(tmp_path, models):
     printed = ""
     for line in "".join(blocks("sh", TUTORIAL)).splitlines():
         program, *arguments = shlex.split(line)
-        tiny = ["--encoder", models / "bert", "--max-steps", "2"] if "train" in arguments else []
+        tiny = (
+            ["--set=reader=none", "--encoder", models / "bert", "--max-steps", "2"]
+            if "train" in arguments
+            else []
+        )
         printed += run(BIN / program, *arguments, *tiny, cwd=tmp_path).stdout
     for said in ("9 of 25 checked programs", "Programs changed: 6", "The second run mended"):
         assert said in printed

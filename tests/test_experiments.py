@@ -20,8 +20,8 @@ from model.cli import main as model_main
 from model.core.errors import InputError
 from model.core.tables import Annotation, to_table
 from model.evaluation.intervals import mean_score
+from model.presets import PRESETS
 from model.runs import Run
-from model.settings import PRESETS
 from paired_nmn.trials import side_by_side
 from pipeline.store.publish import publish, set_tag
 

@@ -39,7 +39,7 @@ def registries():
 @pytest.fixture
 def train(built_project, models, tmp_path):
     command = f"train --artifact {built_project.version().path} --out {tmp_path}/run --max-steps 2"
-    return [*command.split(), "--encoder", str(models / "bert")]
+    return [*command.split(), "--encoder", str(models / "bert"), "--set=reader=none"]
 
 
 def test_the_page(tmp_path, models, capsys):
@@ -48,7 +48,7 @@ def test_the_page(tmp_path, models, capsys):
     (tmp_path / "mine.json").write_text(blocks("json"))
     for line in blocks("sh").splitlines():
         program, *arguments = shlex.split(line)
-        tiny = ["--encoder", models / "bert"] if "train" in arguments else []
+        tiny = ["--set=reader=none", "--encoder", models / "bert"] if "train" in arguments else []
         result = run(BIN / program, *arguments, *tiny, cwd=tmp_path)
     assert json.loads(result.stdout).keys() == {"all", "others"}
     assert project.json("show", "--module", "mine")["counts"]["pairs"] == {"reworded": 3}
@@ -112,7 +112,7 @@ class Find(nn.Module):
 
     def forward(self, modules, calls):
         scores = self.score(calls.scene.encoded.passages[calls.rows]).squeeze(-1)
-        return modules.variants.attention.of_scores(scores, calls.mask)
+        return modules.attention.of_scores(scores, calls.mask)
 
 
 def test_a_replaced_module_is_trained_saved_and_missed_when_forgotten(train, tmp_path, capsys):

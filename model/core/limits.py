@@ -10,7 +10,6 @@ MAX_QUESTIONS_PER_PASSAGE = 1_000
 MAX_PROGRAM_DEPTH = 12
 MAX_PROGRAM_NODES = 64
 LARGEST_COUNT = 50  # that `count` gives, unless a run's settings say otherwise
-MAX_PASSAGE_WORDPIECES = 8_000
 
 
 def check_limit(place: object, size: int, limit: int, unit: str) -> None:

@@ -10,10 +10,10 @@ from transformers import AutoConfig, AutoModel, AutoTokenizer
 from model.core.errors import InputError
 from model.core.pretrained.devices import quiet_transformers, uses_bf16
 from model.core.pretrained.hub import loading, model_revision
-from model.encoding._packed import FIRST_POSITION, PackedReading, through
-from model.encoding._stock import StockReading
 from model.encoding.hints import Hinter
+from model.encoding.packed import FIRST_POSITION, PackedReading, through
 from model.encoding.packing import Batch
+from model.encoding.stock import StockReading
 from model.settings import EncoderSettings
 
 

@@ -6,12 +6,9 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from model.compat import old_mentions
-from model.compat.old_runs import strip_suffixes
 from model.core import mentions
 from model.core.language import REFERENCE
-from model.core.limits import MAX_PASSAGE_MENTIONS, MAX_PASSAGE_WORDPIECES, check_limit
-from model.core.mentions import Date, NumberMention
+from model.core.mentions import Date
 from model.core.text import (
     STOP_WORDS,
     Span,
@@ -24,8 +21,7 @@ from model.core.text import (
     tokenize,
     words,
 )
-from model.encoding.codes import LARGEST_NUMBER, date_code, number_code
-from model.settings import EncoderSettings
+from model.encoding.codes import date_code, has_code, number_code, passage_unit
 
 NO_STEM = 0
 WORD_SHAPES = 12
@@ -34,6 +30,7 @@ WORD_SHAPES = 12
 class Mention(NamedTuple):
     code: int
     position: int
+    exact: bool = True  # false for a number that is too large or too fine for its code
 
 
 # Dummies keep every alignment defined.
@@ -62,9 +59,11 @@ class Pieces:
 
 @dataclass(frozen=True, eq=False)
 class QuestionPieces(Pieces):
-    numbers: list[Mention]
-    stem: Stemmer = field(default=stem, repr=False)  # the run's, to match arguments by
-    absent: frozenset[str] = frozenset()  # "numbers", if it has only a dummy one
+    values: list[tuple[float, int]]  # each number, and its position
+    stem: Stemmer = field(repr=False)  # the run's, to match arguments by
+
+    def numbers(self, unit: int) -> list[Mention]:
+        return _coded(self.values, unit) or [_NO_NUMBER]
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,41 +72,34 @@ class PassagePieces(Pieces):
     shapes: list[int]  # as `_shape` gives
     numbers: list[Mention]  # in order of value, then of position
     dates: list[Mention]
-    absent: frozenset[str] = frozenset()  # "numbers" or "dates", of which it has only a dummy
+    absent: frozenset[str]  # "numbers" or "dates", of which it has only a dummy
+    unit: int  # the code of 1
+
+
+class TextRules(NamedTuple):
+    mentions: Any = mentions  # a module with `find_numbers` and `find_dates`
+    stem: Stemmer = stem
+    whole_passages: bool = True  # or else only their first window
 
 
 class Featurizer:
-    def __init__(self, tokenizer: Any, settings: EncoderSettings, window: int) -> None:
-        self.tokenizer = tokenizer
-        self.stem: Stemmer = stem if settings.stemmer == "snowball" else strip_suffixes
-        self.mentions = mentions if settings.mentions == "full" else old_mentions
-        self.question_limit = settings.question_tokens
-        self.passage_limit = window if settings.long_passages == "truncate" else None
+    def __init__(self, tokenizer: Any, rules: TextRules, question_limit: int, window: int) -> None:
+        self.tokenizer, self.rules, self.question_limit = tokenizer, rules, question_limit
+        self.passage_limit = None if rules.whole_passages else window
 
     def question(self, text: str) -> QuestionPieces:
         pieces = self._pieces(text, self.question_limit)
-        numbers = _numbers(pieces, self.mentions.find_numbers(text))
-        return QuestionPieces(
-            **vars(pieces),
-            numbers=numbers or [_NO_NUMBER],
-            stem=self.stem,
-            absent=_absent(numbers=numbers),
-        )
+        return QuestionPieces(**vars(pieces), values=self._values(pieces), stem=self.rules.stem)
 
-    def passage(self, text: str, passage_id: str = "") -> PassagePieces:
+    def passage(self, text: str) -> PassagePieces:
         pieces = self._pieces(text, self.passage_limit)
-        starts = [start for start, _ in sentences(text)]
-        numbers = _numbers(pieces, self.mentions.find_numbers(text))
+        starts, values = [start for start, _ in sentences(text)], self._values(pieces)
+        unit = passage_unit([value for value, _ in values])
         dates = [
             Mention(date_code(date.value), position)
-            for date in self.mentions.find_dates(text)
+            for date in self.rules.mentions.find_dates(text)
             for position in pieces.covering((date.start, date.end))
         ]
-        for size, limit, unit in (
-            (len(pieces), MAX_PASSAGE_WORDPIECES, "wordpieces"),
-            (max(len(numbers), len(dates)), MAX_PASSAGE_MENTIONS, "numbers or date wordpieces"),
-        ):
-            check_limit(f"passage {passage_id}", size, limit, unit)
         return PassagePieces(
             **vars(pieces),
             sentences=[bisect_right(starts, end - 1) - 1 for _, end in pieces.offsets],
@@ -115,10 +107,18 @@ class Featurizer:
                 _shape(text[slice(*word)], offset[0] > word[0])
                 for word, offset in zip(pieces.words, pieces.offsets, strict=True)
             ],
-            numbers=numbers or [_NO_NUMBER],
+            numbers=_coded(values, unit) or [_NO_NUMBER],
             dates=sorted(dates) or [_NO_DATE],
-            absent=_absent(numbers=numbers, dates=dates),
+            absent=frozenset(["numbers"] * (not values) + ["dates"] * (not dates)),
+            unit=unit,
         )
+
+    def _values(self, pieces: Pieces) -> list[tuple[float, int]]:
+        return [
+            (number.value, position)
+            for number in self.rules.mentions.find_numbers(pieces.text)
+            for position in pieces.covering((number.start, number.end))[:1]
+        ]
 
     def _pieces(self, text: str, limit: int | None) -> Pieces:
         encoded = self.tokenizer(
@@ -138,7 +138,7 @@ class Featurizer:
             [_one_copy(piece) for piece in every_id[:limit]],
             [_one_copy(offset) for offset in offsets],
             [_one_copy((token.start, token.end)) for token in owners],
-            [_stem_code(token.text, self.stem) for token in owners],
+            [_stem_code(token.text, self.rules.stem) for token in owners],
             len(every_id) - len(offsets),
         )
 
@@ -153,17 +153,8 @@ def argument_pieces(argument: str, question: QuestionPieces) -> list[int]:
     return [piece for span in spans for piece in question.covering(span)]
 
 
-def _numbers(pieces: Pieces, found: list[NumberMention]) -> list[Mention]:
-    return sorted(
-        Mention(number_code(number.value), position)
-        for number in found
-        for position in pieces.covering((number.start, number.end))[:1]
-        if abs(number.value) <= LARGEST_NUMBER
-    )
-
-
-def _absent(**kinds: list[Mention]) -> frozenset[str]:
-    return frozenset(kind for kind, found in kinds.items() if not found)
+def _coded(values: list[tuple[float, int]], unit: int) -> list[Mention]:
+    return sorted(Mention(number_code(v, unit), at, has_code(v, unit)) for v, at in values)
 
 
 def _shape(word: str, continues: bool) -> int:

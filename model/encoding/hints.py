@@ -29,22 +29,17 @@ class Hinter:
     def __init__(self, name: str | Path, precision: str) -> None:
         self.name, self.precision = name, precision
         self.reader = SpanReader(name, "cpu", precision)
-        self.device, self.memo = torch.device("cpu"), Memo("readings")
+        self.device, self.memo = torch.device("cpu"), Memo("guesses")
 
     @classmethod
     def of(cls, settings: EncoderSettings, saved: Path | None) -> "Hinter | None":
-        """With "auto", an encoder in a folder gets no reader, so that nothing is downloaded."""
-        name = settings.reader
-        if name == "none":
+        if settings.reader == "none":
             return None
         if saved:
-            if (saved / FOLDER).is_dir():
-                return cls(saved / FOLDER, settings.precision)
-            if name != "auto":
+            if not (saved / FOLDER).is_dir():
                 raise InputError(f"{saved}: damaged: it has no {FOLDER}")
-        if name == "auto" and (saved or Path(settings.encoder).is_dir()):
-            return None
-        name = DEFAULT_READER if name == "auto" else name
+            return cls(saved / FOLDER, settings.precision)
+        name = DEFAULT_READER if settings.reader == "auto" else settings.reader
         try:
             model_revision(name)
         except InputError as error:

@@ -10,6 +10,8 @@ from torch import Tensor
 
 from model.settings import EncoderSettings
 
+PACK_TOKENS = 512  # question wordpieces for each copy of a shared passage
+
 Ids = list[int]
 Places = list[int]  # in a batch's tokens
 
@@ -83,7 +85,7 @@ class SharedLayout(JointLayout):
 
     def __init__(self, tokenizer: Any, settings: EncoderSettings, max_positions: int) -> None:
         super().__init__(tokenizer, settings, max_positions - 1)
-        self.budget, self.opening = settings.pack_tokens, [self.cls]
+        self.budget, self.opening = PACK_TOKENS, [self.cls]
 
     def _blocks(self, windows: list[int], owner: Tensor, questions: int) -> list[Block]:
         blocks, start = [], 0

@@ -5,7 +5,7 @@ vectors do not depend on which others were packed with it.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import torch
@@ -13,7 +13,7 @@ from torch import Tensor
 
 from model.core.errors import InputError
 from model.encoding.features import Mention, PassagePieces, QuestionPieces
-from model.encoding.layouts import Block, JointLayout, Layout, SharedLayout, Tokens
+from model.encoding.layouts import Block, Layout, Tokens
 from model.settings import EncoderSettings
 from model.tensors import padded
 
@@ -52,21 +52,18 @@ class Batch:
     dates: Columns
     question_numbers: Columns  # a row for each question
     word_shapes: Tensor  # [B, T]
+    units: Tensor  # [B] the code of 1
+    inexact: Tensor  # [B, K] true for a number that its code only comes near
     # Known without asking the device:
-    groups: list[list[int]] = field(default_factory=list)  # each pack's questions
-    lengths: list[int] = field(default_factory=list)  # of each question's passage
-    sentence_counts: list[int] = field(default_factory=list)  # likewise
+    groups: list[list[int]]  # each pack's questions
+    lengths: list[int]  # of each question's passage
+    sentence_counts: list[int]  # likewise
 
 
 class Packer:
     def __init__(
-        self,
-        tokenizer: Any,
-        settings: EncoderSettings,
-        max_positions: int,
-        layout: type[Layout] | None = None,
+        self, tokenizer: Any, settings: EncoderSettings, max_positions: int, layout: type[Layout]
     ) -> None:
-        layout = layout or {"shared": SharedLayout, "joint": JointLayout}[settings.encoding]
         self.layout = layout(tokenizer, settings, max_positions)
         self.window, self.passage_start = self.layout.window, self.layout.passage_start
         if self.window < 1:
@@ -106,8 +103,10 @@ class Packer:
             sentences=padded([passage.sentences for passage in passages], device, fill=-1),
             numbers=_columns([passage.numbers for passage in passages], device),
             dates=_columns([passage.dates for passage in passages], device),
-            question_numbers=_columns([item.question.numbers for item in items], device),
+            question_numbers=_columns([q.numbers(p.unit) for p, q in items], device),
             word_shapes=padded([passage.shapes for passage in passages], device),
+            units=torch.tensor([passage.unit for passage in passages], device=device),
+            inexact=padded([[not n.exact for n in p.numbers] for p in passages], device) > 0,
             groups=groups,
             lengths=[len(item.passage) for item in items],
             sentence_counts=[max([0, *item.passage.sentences]) + 1 for item in items],

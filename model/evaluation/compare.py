@@ -21,9 +21,10 @@ from model.evaluation.intervals import (
     paired_difference,
     passage_sums,
 )
-from model.evaluation.overlap import warn_of_overlap
+from model.evaluation.overlap import scored_questions
+from model.evaluation.scores import asked_questions, describe_headline, headline
+from model.presets import PRESETS
 from model.runs import Run
-from model.settings import PRESETS
 
 METRICS = {"f1": "F1", "em": "EM"}
 
@@ -39,10 +40,7 @@ def answer_sums(
 
 def seed_groups(runs: Sequence[Run]) -> dict[str, list[Run]]:
     """Runs that differ only in seed, named by what sets them apart from the other groups."""
-    recipes = [
-        {"version": run.record["version"]["id"], **asdict(run.settings), "seed": None}
-        for run in runs
-    ]
+    recipes = [run.recipe | {"finished": run.finished} for run in runs]
     differing = [key for key, value in recipes[0].items() if any(r[key] != value for r in recipes)]
     if len({run.record["preset"] for run in runs}) > 1:
         differing = ["preset", *_beyond_presets(runs, differing)]
@@ -50,7 +48,7 @@ def seed_groups(runs: Sequence[Run]) -> dict[str, list[Run]]:
     for run, recipe in zip(runs, recipes, strict=True):
         facts = recipe | {"preset": run.record["preset"]}
         group = groups[" ".join(f"{key}={facts[key]}" for key in differing or ["preset"])]
-        if twins := [other for other in group if other.settings.seed == run.settings.seed]:
+        if twins := [other for other in group if _draw(other) == _draw(run)]:
             raise InputError(
                 f"{run.path}: has the settings and seed of {twins[0].path}; name each run once"
             )
@@ -58,15 +56,19 @@ def seed_groups(runs: Sequence[Run]) -> dict[str, list[Run]]:
     return dict(groups)
 
 
+def _draw(run: Run) -> tuple[int, str | None]:
+    """What sets a run apart from the others of its recipe."""
+    return run.settings.seed, run.record.get("init", {}).get("sha256")
+
+
 def _beyond_presets(runs: Sequence[Run], keys: list[str]) -> list[str]:
     """The keys whose values the runs' presets do not explain."""
+    presets = [asdict(PRESETS[run.record["preset"]]) for run in runs]
     return [
         key
         for key in keys
-        if key == "version"
-        or any(
-            getattr(run.settings, key) != getattr(PRESETS.get(run.record["preset"]), key, None)
-            for run in runs
+        if any(
+            run.recipe.get(key) != own.get(key, ...) for run, own in zip(runs, presets, strict=True)
         )
     ]
 
@@ -82,13 +84,17 @@ def compare_runs(
 ) -> dict[str, Any]:
     """Score every run and set each group against the first. `choice` is `paper` or `all`."""
     groups = seed_groups(runs)
-    questions, passages, basis = _common_questions(runs, split, artifact, artifacts, choice)
+    version = _common_version(runs, split, artifact, artifacts)
+    unseen, left_out = scored_questions(runs, version, split)
+    limited = choice == "paper" if choice else all(run.settings.paper_set_only for run in runs)
+    name, questions = headline(unseen, limited)
+    if choice == "paper" and name == "all":
+        raise InputError(f"{version.path}: has no {split} questions in the paper set")
+    basis = {"headline": name, "questions": len(questions), "left_out": left_out}
     from model.evaluation.predict import Predictor
 
     def scored(run: Run) -> dict[str, Sums]:
-        if artifact:
-            warn_of_overlap(run, questions, passages, artifacts)
-        predictor = Predictor(run.network(device), passages)
+        predictor = Predictor(run.network(device), version.passages())
         answers = predictor.answers(questions, programs == "gold", progress=True)
         return answer_sums(questions, answers)
 
@@ -108,37 +114,24 @@ def compare_runs(
     return {
         "split": split,
         "programs": programs,
-        "questions": len(questions),
-        "scored_on": basis,
+        **basis,
+        "scored_on": describe_headline(basis),
         "passages": len({question.passage_id for question in questions}),
         "groups": [
-            {"name": name, "runs": [str(run.path) for run in group]}
+            {"name": name, "runs": [str(run.path) for run in group], "finished": group[0].finished}
             | {metric: summary(name, metric) for metric in METRICS}
             for name, group in groups.items()
         ],
     }
 
 
-def _common_questions(
-    runs: Sequence[Run], split: str, artifact: str | None, artifacts: str | Path, choice: str | None
-) -> tuple[list[Question], dict[str, str], str]:
-    """The questions that every run is scored on, their passages, and which ones they are."""
-    from model.evaluation.scores import asked_questions, describe_headline, headline_questions
-
-    expected = None
-    for run in runs:
-        version = Version.open(artifact, artifacts) if artifact else run.version(artifacts)
-        passages = version.passages()
-        every = asked_questions(version.questions(), split)
-        paper_set = [question for question in every if question.paper_set]
-        questions, basis = {
-            "all": (every, "all questions"),
-            "paper": (paper_set, "the paper set"),
-            None: (headline_questions(every), describe_headline(len(paper_set), len(every))),
-        }[choice]
-        if not questions:
-            among = " in the paper set" if every else ""
-            raise InputError(f"{version.path}: has no {split} questions{among}")
+def _common_version(
+    runs: Sequence[Run], split: str, artifact: str | None, artifacts: str | Path
+) -> Version:
+    """The first run's version, if the others' have the same questions."""
+    versions, expected = [run.version(artifacts, artifact) for run in runs], None
+    for run, version in zip(runs, versions, strict=True):
+        passages, questions = version.passages(), asked_questions(version.questions(), split)
         asked = {q.question_id: (passages[q.passage_id], q.question, q.golds) for q in questions}
         expected = expected or asked
         if asked != expected:
@@ -148,7 +141,7 @@ def _common_questions(
                 f"({len(asked):,} against {len(expected):,}, with {shared:,} in common); "
                 "name one version for all runs with --artifact"
             )
-    return questions, passages, basis
+    return versions[0]
 
 
 def format_comparison(result: dict[str, Any]) -> str:
@@ -159,12 +152,10 @@ def format_comparison(result: dict[str, Any]) -> str:
     for metric, title in METRICS.items():
         rows = []
         for group in result["groups"]:
-            scores = group[metric]
+            name, scores = group["name"] + " (unfinished)" * (not group["finished"]), group[metric]
             gain = scores["difference"] and Difference(**scores["difference"])
             against = [gain, f"{gain.p_value:.4f}" if gain and gain.p_value else None]
-            rows.append(
-                [group["name"], len(group["runs"]), scores["mean"], scores["spread"], *against]
-            )
+            rows.append([name, len(group["runs"]), scores["mean"], scores["spread"], *against])
         header = ["group", "seeds", title, "spread", f"difference [{CONFIDENCE}%]", "p"]
         parts.append(format_table(header, rows))
     parts.append(
@@ -181,7 +172,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--questions",
         choices=("paper", "all"),
-        help="default: the paper set, unless it has under 30",
+        help="default: all, unless every run was limited to the paper set",
     )
     add_scoring_flags(parser)
 
@@ -209,8 +200,7 @@ def add_version_flags(parser: argparse.ArgumentParser) -> None:
 def compare(args: argparse.Namespace) -> None:
     """Compare runs, grouping those that differ only in seed."""
     runs = [Run.open(path) for path in args.runs]
-    choice = getattr(args, "questions", None)
     result = compare_runs(
-        runs, args.split, args.programs, args.artifact, args.artifacts, args.device, choice
+        runs, args.split, args.programs, args.artifact, args.artifacts, args.device, args.questions
     )
     print(json.dumps(result, indent=2) if args.json else format_comparison(result))

@@ -21,12 +21,12 @@ def probe_losses(
         if (question := by_id.get(probe.question_id)) and question.program:
             ours = question.passage_id, question.question, parse(question.program)
             theirs = question.passage_id, probe.partner_question, parse(probe.partner_program)
-            if not predictor.lacking(ours[2]) and not predictor.lacking(theirs[2]):
+            if not any(predictor.network.lacking(side[2]) for side in (ours, theirs)):
                 ties.append(((ours, probe.node), (theirs, probe.partner_node)))
     asked = list(dict.fromkeys(request for tie in ties for request, _ in tie))
     executions = dict(zip(asked, predictor.inspect(asked), strict=True))
     losses = []
-    for tie in ties:
+    for tie in (tie for tie in ties if all(executions[request].steps for request, _ in tie)):
         a, b = (cast(Tensor, executions[request].steps[node].output) for request, node in tie)
         losses.append(paired_loss(a[None], b[None]).item())
     return losses

@@ -2,18 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from statistics import fmean
 from typing import TYPE_CHECKING, Any
 
 from model.core.errors import InputError
-from model.core.language import Node, parse
-from model.core.output.terminal import format_table, warn
+from model.core.language import Node
+from model.core.output.terminal import format_table
 from model.core.tables import SPLITS, TEST, TRAIN, Annotation, Probe, Question, to_rows
 from model.core.versions import Version
 from model.evaluation.baseline import baseline_answers
 from model.evaluation.details import Row, detail_rows
-from model.evaluation.overlap import warn_of_overlap
+from model.evaluation.official import warn_of_unknown_answers
+from model.evaluation.overlap import scored_questions
 from model.evaluation.scores import asked_questions, format_report, report
 from model.runs import Run
 
@@ -35,60 +35,39 @@ class Evaluation:
     result: dict[str, Any]
 
 
-def evaluate_run(
-    run: Run,
-    version: Version,
-    split: str = "validation",
-    programs: str = "predicted",
-    device: str = "auto",
-) -> dict[str, Any]:
-    return evaluation(run, version, split, programs, device).result
-
-
-def evaluation(run: Run, version: Version, split: str, programs: str, device: str) -> Evaluation:
+def evaluate_runs(
+    runs: Sequence[Run], version: Version, split: str, programs: str, device: str
+) -> list[Evaluation]:
+    """Each run's answers to the same questions."""
     if programs not in PROGRAMS:
         raise InputError(f"programs: '{programs}' is not one of {', '.join(PROGRAMS)}")
     if split not in SPLITS:
         raise InputError(f"split: '{split}' is not one of {', '.join(SPLITS)}")
-    every_question = version.questions()
-    questions = asked_questions(every_question, split)
-    if not questions:
-        advice = "; build one with [paths] test set" if split == TEST else ""
-        raise InputError(f"{version.path}: has no {split} questions{advice}")
+    questions, left_out = scored_questions(runs, version, split)
+    warn_of_unknown_answers(questions, version.path)
+    baseline = baseline_answers(asked_questions(version.questions(), TRAIN), questions)
+    facts = {"left_out": left_out, "version": version.id, "split": split, "programs": programs}
+    limited = all(run.settings.paper_set_only for run in runs)
     from model.evaluation.predict import Predictor
 
-    predictor = Predictor(run.network(device), version.passages())
-    runs_gold = programs == "gold" and predictor.has_steps
-    gold = [parse(q.program) if q.program and runs_gold else None for q in questions]
-    given = [None if program and predictor.lacking(program) else program for program in gold]
-    if unknown := given.count(None) - gold.count(None):
-        warn(f"{unknown:,} gold programs need a module that {run.path} lacks; it uses its parser's")
-    predictions = predictor.predict(questions, runs_gold, progress=True)
-    answers = {q.question_id: p.answer for q, p in zip(questions, predictions, strict=True)}
-    baseline = baseline_answers(asked_questions(every_question, TRAIN), questions)
-    result = report(questions, answers, baseline)
-    result |= {"version": version.id, "split": split, "programs": programs}
-    result |= step_scores(predictor, version, questions)
-    return Evaluation(run, predictor, questions, given, detail_rows(questions, predictions), result)
+    def evaluation(run: Run) -> Evaluation:
+        predictor = Predictor(run.network(device), version.passages())
+        given = predictor.gold_programs(questions, wanted=programs == "gold")
+        predictions = predictor.predict(questions, given, progress=True)
+        answers = {q.question_id: p.answer for q, p in zip(questions, predictions, strict=True)}
+        result = report(questions, answers, baseline, limited) | facts | {"finished": run.finished}
+        result |= step_scores(predictor, version, questions)
+        rows = detail_rows(questions, predictions)
+        return Evaluation(run, predictor, questions, given, rows, result)
 
-
-def scored_version(
-    runs: Sequence[Run], split: str, artifact: str | Path | None, artifacts: str | Path
-) -> Version:
-    """The named version, or else the first run's own. Warns of a run that trained on its split."""
-    version = Version.open(artifact, artifacts) if artifact else runs[0].version(artifacts)
-    for run in runs:
-        if run.record["version"]["id"] != version.id:
-            scored = asked_questions(version.questions(), split)
-            warn_of_overlap(run, scored, version.passages(), artifacts)
-    return version
+    return list(map(evaluation, runs))
 
 
 def step_scores(
     predictor: "Predictor", version: Version, questions: list[Question]
 ) -> dict[str, Any]:
     """`disagreement` and `faithfulness`, each where the questions and the run allow it."""
-    if not predictor.has_steps:
+    if not predictor.network.vocabulary:
         return {}
     from model.evaluation.disagreement import probe_losses
     from model.evaluation.faithfulness import faithfulness

@@ -6,21 +6,20 @@ from itertools import chain, groupby
 
 from torch import Tensor
 
+from model.base import BaseNetwork, Prediction
 from model.core.errors import InputError
 from model.core.language import Node, Type
-from model.core.mentions import find_numbers, format_number
-from model.core.tables import Question
+from model.core.mentions import find_numbers
 from model.core.text import Span
-from model.encoding.codes import SCALE, code_date
+from model.encoding.codes import code_date, number_text
 from model.encoding.features import PassagePieces, Pieces
 from model.encoding.packing import Item
 from model.evaluation.explanation import ExplainedStep, Explanation, Ranked, Shade
 from model.evaluation.predict import Predictor
 from model.evaluation.words import Weights, word_mass, word_peaks
 from model.nmn.exact.symbolic import Outcomes
-from model.nmn.execution.inspection import Execution, StepOutput
-from model.nmn.network import Network
-from model.paired import NEVER
+from model.nmn.execution.inspection import StepOutput
+from model.tensors import NEVER
 
 TOP = 8  # entries of a ranking
 UNLIKELY = 0.005  # entries below this are left out, unless first
@@ -31,7 +30,7 @@ AT_ONCE = 256  # questions whose tensors are held
 
 
 def explain(
-    network: Network, passage: str, question: str, program: Node | None = None
+    network: BaseNetwork, passage: str, question: str, program: Node | None = None
 ) -> Explanation:
     """Answer by the parser's program or the given one. A black-box model gives no steps."""
     [explanation] = explain_many(network, [(passage, question, program)])
@@ -39,30 +38,25 @@ def explain(
 
 
 def explain_many(
-    network: Network, requests: Sequence[tuple[str, str, Node | None]], typed: bool = True
+    network: BaseNetwork, requests: Sequence[tuple[str, str, Node | None]], typed: bool = True
 ) -> Iterator[Explanation]:
     """`explain`, in batches. Unless `typed`, the parser chooses a given program's arguments."""
     passages = dict.fromkeys(passage for passage, *_ in requests)
     keys = {passage: f"text {number}" for number, passage in enumerate(passages, start=1)}
     predictor = Predictor(network, {key: passage for passage, key in keys.items()})
     for *_, program in requests:
-        if program and not predictor.has_steps:
+        if program and not network.vocabulary:
             raise InputError("program: a black-box model runs none")
-        if program and (lacking := predictor.lacking(program)):
+        if program and (lacking := network.lacking(program)):
             raise InputError(f"program: the run was trained without the module '{lacking[0]}'")
     for start in range(0, len(requests), AT_ONCE):
         part = requests[start : start + AT_ONCE]
-        if predictor.has_steps:
-            executions = predictor.inspect([(keys[p], q, given) for p, q, given in part], typed)
-            for (passage, question, _), execution in zip(part, executions, strict=True):
-                yield _explanation(passage, question, execution)
-        else:
-            predictions = predictor.predict([Question("", keys[p], q) for p, q, _ in part])
-            for (passage, question, _), prediction in zip(part, predictions, strict=True):
-                yield Explanation(passage, question, prediction.answer, None)
+        executions = predictor.inspect([(keys[p], q, given) for p, q, given in part], typed)
+        for (passage, question, _), execution in zip(part, executions, strict=True):
+            yield _explanation(passage, question, execution)
 
 
-def _explanation(passage: str, question: str, execution: Execution) -> Explanation:
+def _explanation(passage: str, question: str, execution: Prediction) -> Explanation:
     steps: list[ExplainedStep] = []
     waiting: list[int] = []  # steps whose parent is still to come
     for output in execution.steps:
@@ -80,7 +74,9 @@ def _step(
 ) -> ExplainedStep:
     output, passage = step.output, item.passage
     if isinstance(output, Outcomes):
-        top = _values(output.codes.tolist(), output.log_p.exp().tolist(), step.node.type)
+        top = _values(
+            output.codes.tolist(), output.log_p.exp().tolist(), step.node.type, passage.unit
+        )
         # It has no attention of its own, so show what it read, or else what it was given.
         layers = [word_peaks(mass.exp(), passage) for mass in step.grounded] or [
             {(shade.start, shade.end): shade.weight for shade in earlier[at].passage}
@@ -112,20 +108,22 @@ def _reading(log_mass: Tensor, passage: PassagePieces) -> tuple[Ranked, ...]:
     """The numbers, or the dates, that log mass [T] lies on."""
     places = set((log_mass > NEVER / 2).nonzero().flatten().tolist())
     numeric = places == {mention.position for mention in passage.numbers}
-    codes, positions = zip(*(passage.numbers if numeric else passage.dates), strict=True)
+    codes, positions, _ = zip(*(passage.numbers if numeric else passage.dates), strict=True)
     chances = log_mass[list(positions)].exp().tolist()
-    return _values(codes, chances, Type.NUMBER if numeric else Type.DATE)
+    return _values(codes, chances, Type.NUMBER if numeric else Type.DATE, passage.unit)
 
 
-def _values(codes: Iterable[int], chances: Iterable[float], kind: Type) -> tuple[Ranked, ...]:
+def _values(
+    codes: Iterable[int], chances: Iterable[float], kind: Type, unit: int
+) -> tuple[Ranked, ...]:
     totals: dict[int, float] = defaultdict(float)
     for code, chance in zip(codes, chances, strict=True):
         totals[code] += chance
-    return _ranked(Ranked(_value_text(code, kind), p) for code, p in totals.items() if p > 0)
+    return _ranked(Ranked(_value_text(code, kind, unit), p) for code, p in totals.items() if p > 0)
 
 
-def _value_text(code: int, kind: Type) -> str:
-    return (str(code_date(code)) or "no date") if kind is Type.DATE else format_number(code / SCALE)
+def _value_text(code: int, kind: Type, unit: int) -> str:
+    return (str(code_date(code)) or "no date") if kind is Type.DATE else number_text(code, unit)
 
 
 def _ranked(entries: Iterable[Ranked]) -> tuple[Ranked, ...]:
@@ -152,18 +150,17 @@ def _shades(weights: Weights) -> tuple[Shade, ...]:
     return tuple(Shade(*word, round(w, 3)) for word, w in sorted(weights.items()) if w >= FAINT)
 
 
-def _notes(execution: Execution, steps: list[ExplainedStep]) -> Iterator[str]:
+def _notes(execution: Prediction, steps: list[ExplainedStep]) -> Iterator[str]:
     item = execution.item
     bounded = any(step.module == "question-num" for step in steps)
     if bounded and not find_numbers(item.question.text):
         outcome = "nothing" if execution.reason else "0"
         yield f"The question states no number, so question-num gives {outcome}."
-    for name, pieces in (("passage", item.passage), ("question", item.question)):
-        if pieces.lost:
-            yield f"The run does not read the {name}'s last {pieces.lost:,} wordpieces."
+    if item.passage.lost:
+        yield f"The run does not read the passage's last {item.passage.lost:,} wordpieces."
     if execution.reason:
         yield f"No answer, because {execution.reason}."
         return
     root = steps[-1] if steps and steps[-1].type in (Type.COMPOSED, Type.YEARS) else None
     if root and root.top and (root.top[0].text,) != execution.answer:
-        yield "The answer passes over a result of 0, and drops a difference's sign."
+        yield "The answer passes over a doubtful result of 0, and drops a difference's sign."

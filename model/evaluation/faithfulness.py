@@ -10,6 +10,7 @@ from typing import Any, cast
 
 from torch import Tensor
 
+from model.base import Prediction
 from model.core.language import Node, call, find
 from model.core.mentions import find_dates, find_numbers
 from model.core.output.terminal import warn
@@ -17,8 +18,7 @@ from model.core.tables import Annotation, Question
 from model.core.text import Span, tokenize
 from model.evaluation.predict import Predictor
 from model.evaluation.words import Weights, word_mass
-from model.nmn.execution.inspection import Execution
-from model.paired import FLOOR
+from model.tensors import FLOOR
 
 # The paper's columns, in its order, with the labels that each one scores.
 COLUMNS = {
@@ -97,7 +97,7 @@ def faithfulness(
         (question, program)
         for question in annotated
         if (program := annotated_program(program_types[question.question_id], question.question))
-        and not predictor.lacking(program)
+        and not predictor.network.lacking(program)
     ]
     if skipped := len(annotated) - len(runnable):
         warn(f"faithfulness leaves out {skipped:,} questions, whose programs the run cannot run")
@@ -121,7 +121,7 @@ def faithfulness(
     }
 
 
-def _outputs(execution: Execution, column: str) -> list[Tensor]:
+def _outputs(execution: Prediction, column: str) -> list[Tensor]:
     """The log weights [T] that a column scores."""
     steps = execution.steps
     if column == "num-date":  # as in the paper, find-num's own reading is not scored

@@ -3,7 +3,7 @@
 import json
 import sys
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -13,10 +13,11 @@ from model.core.input.drop import BadRecord, Corpus, as_text
 from model.core.input.layouts import parse_questions
 from model.core.metric import Score, Strings, score
 from model.core.output.terminal import warn
+from model.core.tables import Question
 
 
-def read_to_predict(path: Path) -> Corpus:
-    corpus = _read(path, ignored=("program", "answer", "validated_answers"))
+def read_to_predict(path: Path, encoding: str = "") -> Corpus:
+    corpus = _read(path, ("program", "answer", "validated_answers"), encoding)
     texts: dict[str, tuple[str, str]] = {}
     for question in corpus.questions:
         asked = question.passage_id, question.question
@@ -50,18 +51,28 @@ def read_predictions(path: Path) -> dict[str, Strings]:
     return _as_spans(document, path)
 
 
-def score_files(gold: Path, predictions: Path) -> Score:
-    return score_answers(gold, read_predictions(predictions), predictions)
+def score_files(gold: Path, predictions: Path, encoding: str = "") -> Score:
+    return score_answers(gold, read_predictions(predictions), predictions, encoding)
 
 
-def score_answers(gold: Path, answers: Mapping[str, Any], name: object = "predictions") -> Score:
+def score_answers(
+    gold: Path, answers: Mapping[str, Any], name: object = "predictions", encoding: str = ""
+) -> Score:
     """Each answer is a string, a number or a list of spans."""
-    questions = _read(gold, ignored=("program",)).questions
+    questions = _read(gold, ("program",), encoding).questions
     if not any(question.golds for question in questions):
         raise InputError(f"{gold}: no question has an answer to score against")
+    warn_of_unknown_answers(questions, gold)
     if missing := sum(question.question_id not in answers for question in questions):
         warn(f"{name}: {missing:,} of {len(questions):,} questions are missing and score 0")
     return score(questions, _as_spans(answers, name))
+
+
+def warn_of_unknown_answers(questions: Sequence[Question], source: object) -> None:
+    if blank := sum(not question.golds for question in questions):
+        warn(
+            f"{source}: {blank:,} of {len(questions):,} questions have no known answer and score 0"
+        )
 
 
 def _as_spans(answers: Mapping[str, Any], name: object) -> dict[str, Strings]:
@@ -74,8 +85,10 @@ def _as_spans(answers: Mapping[str, Any], name: object) -> dict[str, Strings]:
         raise InputError(f"{name}: {bad.args[1]}") from None
 
 
-def _read(path: Path, ignored: tuple[str, ...]) -> Corpus:
-    corpus = parse_questions(read_bytes(path), str(path), path.suffix.lower(), ignored)
+def _read(path: Path, ignored: tuple[str, ...], encoding: str) -> Corpus:
+    corpus = parse_questions(
+        read_bytes(path), str(path), path.suffix.lower(), ignored, encoding=encoding
+    )
     for record in corpus.set_aside:
         warn(record)
     return corpus

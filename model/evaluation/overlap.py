@@ -1,27 +1,45 @@
-"""Noticing that a run is scored on questions that were there for it to train on."""
+"""Leaving out the questions whose passages a run has trained on."""
 
-from collections.abc import Iterable, Mapping
-from pathlib import Path
+from collections.abc import Sequence
 
 from model.core.errors import InputError
 from model.core.output.terminal import warn
-from model.core.tables import TRAIN, Question
+from model.core.tables import TEST, TRAIN, Question
+from model.core.text import passage_identity
+from model.core.versions import Version
 from model.evaluation.scores import asked_questions
-from model.runs import Run
+from model.runs import Run, TrainedOn
 
 
-def warn_of_overlap(
-    run: Run, questions: Iterable[Question], passages: Mapping[str, str], artifacts: str | Path
-) -> None:
-    """For questions of another version than the run's own, whose splits may be cut otherwise."""
-    try:
-        own = run.version(artifacts)
-    except InputError:
-        return  # a run may be scored where its own version is absent
-    texts = own.passages()
-    seen = {(texts[q.passage_id], q.question) for q in asked_questions(own.questions(), TRAIN)}
-    if count := sum((passages[q.passage_id], q.question) in seen for q in questions):
-        warn(
-            f"{run.path}: {count:,} of the scored questions are training questions of its own "
-            f"version, {own.id}, so its scores may be too high"
-        )
+def unseen_questions(
+    questions: list[Question], version: Version, trained_on: TrainedOn
+) -> list[Question]:
+    """A version whose splits share passages by design keeps those that it taught itself."""
+    by_design = (version.manifest.get("passage_overlap") or {}).get("test_passages_in_training")
+    seen: set[str] = set()
+    for source, identities in trained_on.items():
+        if identities is None:
+            warn(f"{source} is not at hand, so the passages that it taught cannot be left out")
+        elif not (by_design and source == version.id):
+            seen.update(identities)
+    texts = version.passages()
+    taught = {k for k in {q.passage_id for q in questions} if passage_identity(texts[k]) in seen}
+    return [question for question in questions if question.passage_id not in taught]
+
+
+def scored_questions(
+    runs: Sequence[Run], version: Version, split: str
+) -> tuple[list[Question], int]:
+    """The split's questions that are new to all the runs, and how many others it has."""
+    questions = asked = asked_questions(version.questions(), split)
+    if not asked:
+        advice = "; build one with [paths] test set" if split == TEST else ""
+        raise InputError(f"{version.path}: has no {split} questions{advice}")
+    for run in runs if split != TRAIN else ():
+        questions = unseen_questions(questions, version, run.trained_on(version))
+        if not questions:
+            raise InputError(
+                f"{run.path}: nothing is left to score, as the passages of all {len(asked):,} "
+                f"{split} questions of version {version.id} were trained on"
+            )
+    return questions, len(asked) - len(questions)

@@ -2,78 +2,90 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
+from itertools import zip_longest
 
 from tqdm import tqdm
 
+from model.base import BaseNetwork, Prediction
 from model.core.language import Node, parse
+from model.core.output.terminal import warn
 from model.core.tables import Question
 from model.encoding.packing import Item
-from model.nmn.execution.inspection import Execution
-from model.nmn.network import Network, Prediction
 
 # A batch's questions times its passage length, which is what the modules' memory grows with.
 BATCH_CELLS = 16_384
+
+Request = tuple[str, str, Node | None]  # a passage id, a question and a program; None: the parser's
 
 
 class Predictor:
     """Keeps the wordpieces of what it has read, since validation reads it again each epoch."""
 
-    def __init__(self, network: Network, passages: Mapping[str, str]) -> None:
+    def __init__(self, network: BaseNetwork, passages: Mapping[str, str]) -> None:
         self.network = network
-        self._passage = cache(lambda key: network.featurize.passage(passages[key], key))
+        self._passage = cache(lambda key: network.featurize.passage(passages[key]))
         self._question = cache(network.featurize.question)
-
-    @property
-    def has_steps(self) -> bool:
-        """False for a black-box model."""
-        return hasattr(self.network, "inspect")
-
-    def lacking(self, program: Node) -> list[str]:
-        """The program's modules that the network was built without."""
-        modules = [node.module for node in program.post_order()] if self.has_steps else []
-        return [module for module in modules if module not in self.network.grammar.modules]
 
     def expect(self, questions: Sequence[Question]) -> None:
         """Keep what frozen layers give for these, which other runs with such layers then reuse."""
-        if self.has_steps:
-            self.network.expect(map(self._item, questions))
+        self.network.expect(self._item(q.passage_id, q.question) for q in questions)
 
-    def _item(self, question: Question) -> Item:
-        return Item(self._passage(question.passage_id), self._question(question.question))
+    def gold_programs(
+        self, questions: Sequence[Question], wanted: bool = True
+    ) -> list[Node | None]:
+        """Each question's own program, if that is wanted and the network can run it."""
+        wanted = wanted and bool(self.network.vocabulary)
+        gold = [parse(q.program) if q.program and wanted else None for q in questions]
+        given = [None if program and self.network.lacking(program) else program for program in gold]
+        if unknown := given.count(None) - gold.count(None):
+            warn(
+                f"{unknown:,} gold programs need a module that the run lacks; it uses its parser's"
+            )
+        return given
 
     def predict(
-        self, questions: Sequence[Question], gold_programs: bool = False, progress: bool = False
+        self,
+        questions: Sequence[Question],
+        given: Sequence[Node | None] = (),
+        progress: bool = False,
     ) -> list[Prediction]:
-        """Only with `gold_programs` is anything but a question's text and passage looked at."""
-        self.network.eval()
-        items = list(map(self._item, questions))
-        gold = [parse(q.program) if gold_programs and q.program else None for q in questions]
-        given = [None if program and self.lacking(program) else program for program in gold]
-        predictions: list[Prediction] = []
-        with tqdm(desc="Predicting", total=len(items), disable=not progress, mininterval=1) as bar:
-            for part in _batches(items):
-                predictions += self.network.predict(items[part], given[part])
-                bar.update(part.stop - part.start)
-        return predictions
+        """Of a question, only its text and its passage are looked at."""
+        requests = [(q.passage_id, q.question, p) for q, p in zip_longest(questions, given)]
+        return self._run(requests, progress)
 
     def answers(
         self, questions: Sequence[Question], gold_programs: bool = False, progress: bool = False
     ) -> dict[str, tuple[str, ...]]:
-        predictions = self.predict(questions, gold_programs, progress)
+        predictions = self.predict(
+            questions, self.gold_programs(questions, gold_programs), progress
+        )
         return {q.question_id: p.answer for q, p in zip(questions, predictions, strict=True)}
 
-    def inspect(
-        self, requests: Sequence[tuple[str, str, Node | None]], typed: bool = False
-    ) -> list[Execution]:
-        """Every step's output, for each passage id, question and program (None: the parser's)."""
+    def inspect(self, requests: Sequence[Request], typed: bool = False) -> list[Prediction]:
+        """With every step's output."""
+        return self._run(requests, progress=False, inspected=True, typed=typed)
+
+    def _item(self, passage_id: str, question: str) -> Item:
+        return Item(self._passage(passage_id), self._question(question))
+
+    def _run(
+        self, requests: Sequence[Request], progress: bool, **options: bool
+    ) -> list[Prediction]:
         self.network.eval()
-        items = [Item(self._passage(key), self._question(text)) for key, text, _ in requests]
-        given = [program for *_, program in requests]
-        return [
-            execution
-            for part in _batches(items)
-            for execution in self.network.inspect(items[part], given[part], typed)
+        items = [self._item(passage_id, question) for passage_id, question, _ in requests]
+        given = [
+            None if item.question.lost else r[-1] for item, r in zip(items, requests, strict=True)
         ]
+        predictions: list[Prediction] = []
+        with tqdm(desc="Predicting", total=len(items), disable=not progress, mininterval=1) as bar:
+            for part in _batches(items):
+                predictions += self.network.predict(items[part], given[part], **options)
+                bar.update(part.stop - part.start)
+        most = self.network.settings.question_tokens
+        cut = (
+            f"the question has more than the {most} wordpieces that the run reads (question_tokens)"
+        )
+        return [Prediction(p.item, reason=cut) if p.item.question.lost else p for p in predictions]
 
 
 def _batches(items: Sequence[Item]) -> Iterator[slice]:

@@ -11,7 +11,7 @@ from model.core.output.terminal import format_table
 from model.core.tables import DROP_ORIGIN, Question
 
 NO_PROGRAM = "(no program)"
-MIN_PAPER_SET = 30  # a score on fewer questions is mostly chance
+UNFINISHED = "This run is unfinished: these are the best weights so far. Continue it with --resume."
 
 
 def asked_questions(questions: Iterable[Question], split: str) -> list[Question]:
@@ -19,17 +19,18 @@ def asked_questions(questions: Iterable[Question], split: str) -> list[Question]
     return [q for q in questions if q.split == split and q.origin == DROP_ORIGIN]
 
 
-def headline_questions(questions: list[Question]) -> list[Question]:
-    """The paper set, or all questions where that is too small to judge by."""
+def headline(questions: list[Question], paper_set_only: bool) -> tuple[str, list[Question]]:
+    """The questions that a run is judged by, and their name in a report."""
     paper_set = [question for question in questions if question.paper_set]
-    return paper_set if len(paper_set) >= MIN_PAPER_SET else questions
+    return ("paper_set", paper_set) if paper_set_only and paper_set else ("all", questions)
 
 
-def describe_headline(paper_set: int, every: int) -> str:
-    """What `headline_questions` chooses, given the two sizes."""
-    if paper_set >= MIN_PAPER_SET:
-        return f"the paper set's {paper_set:,} questions"
-    return f"all {every:,} questions, as the paper set has under {MIN_PAPER_SET} ({paper_set})"
+def describe_headline(result: Mapping[str, Any]) -> str:
+    whose = "all" if result["headline"] == "all" else "the paper set's"
+    described = f"{whose} {result['questions']:,} questions"
+    if left_out := result["left_out"]:
+        return f"{described}, leaving out {left_out:,} whose passages were trained on"
+    return described
 
 
 def program_type(question: Question) -> str:
@@ -37,7 +38,10 @@ def program_type(question: Question) -> str:
 
 
 def report(
-    questions: list[Question], answers: Mapping[str, Strings], baseline: Mapping[str, Strings]
+    questions: list[Question],
+    answers: Mapping[str, Strings],
+    baseline: Mapping[str, Strings],
+    paper_set_only: bool,
 ) -> dict[str, Any]:
     def scores(subset: list[Question]) -> dict[str, Any]:
         return asdict(score(subset, answers)) | {"baseline_f1": score(subset, baseline).f1}
@@ -46,9 +50,9 @@ def report(
     for question in questions:
         by_type[program_type(question)].append(question)
     commonest_first = sorted(by_type, key=lambda shape: (-len(by_type[shape]), shape))
-    headline = headline_questions(questions)
-    return scores(headline) | {
-        "headline": "all" if headline is questions else "paper_set",
+    name, chosen = headline(questions, paper_set_only)
+    return scores(chosen) | {
+        "headline": name,
         "paper_set": scores([question for question in questions if question.paper_set]),
         "all": scores(questions),
         "by_program": {shape: scores(by_type[shape]) for shape in commonest_first},
@@ -62,6 +66,6 @@ def format_report(result: dict[str, Any]) -> str:
         return format_table([title, "questions", "F1", "EM", "baseline F1"], rows)
 
     totals = {"paper set": result["paper_set"], "all questions": result["all"]}
-    basis = describe_headline(*(scores["questions"] for scores in totals.values()))
-    headline = f"F1 {result['f1']:.2f} and EM {result['em']:.2f} on {basis}."
-    return f"{table('gold program', result['by_program'])}\n\n{table('', totals)}\n\n{headline}"
+    ending = f"F1 {result['f1']:.2f} and EM {result['em']:.2f} on {describe_headline(result)}."
+    ending += "" if result["finished"] else f"\n{UNFINISHED}"
+    return f"{table('gold program', result['by_program'])}\n\n{table('', totals)}\n\n{ending}"

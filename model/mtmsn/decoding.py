@@ -6,15 +6,13 @@ import torch
 from torch import Tensor
 from torch.nn.functional import pad
 
-from model.core.mentions import format_number
 from model.core.metric import normalize
-from model.encoding.codes import SCALE
+from model.encoding.codes import number_text
 from model.encoding.features import Pieces
 from model.encoding.packing import Item
 from model.mtmsn.derivations import WHOLE
 from model.mtmsn.heads import SPAN, Heads, Reading, Scores, evaluate, negation_scores, sign_beam
-from model.paired import NEVER
-from model.tensors import masked, normalised
+from model.tensors import NEVER, masked, normalised
 
 MAX_SPAN_PIECES = 30
 LENGTH_PENALTY = 0.05
@@ -26,20 +24,21 @@ def decode(heads: Heads, reading: Reading, items: Sequence[Item]) -> list[tuple[
     candidates, log_p = sign_beam(scores.signs)
     reranked = log_p + normalised(heads.rerank(scores, candidates), log_p > NEVER / 2)
     negated = negation_scores(scores, numbers.mask).argmax(-1, keepdim=True)
+    units = numbers.codes.new_tensor([item.passage.unit for item in items])
     facts = [
         scores.kinds.argmax(-1),
         # Then one for each kind, in their order.
         scores.span_counts.argmax(-1) + 1,
         evaluate(candidates, numbers.codes).gather(1, reranked.argmax(-1, keepdim=True))[:, 0],
-        scores.counts.argmax(-1) * SCALE,
-        WHOLE - numbers.codes.gather(1, negated)[:, 0],
+        scores.counts.argmax(-1) * units,
+        WHOLE * units - numbers.codes.gather(1, negated)[:, 0],
     ]
     passage_start = max(len(item.question) for item in items)
     spans = _ranked_spans(scores, reading).cpu()
     return [
         _distinct_spans(ranked.tolist(), item, results[SPAN], passage_start)
         if kind == SPAN
-        else (format_number(abs(results[kind]) / SCALE),)
+        else (number_text(abs(results[kind]), item.passage.unit),)
         for item, ranked, (kind, *results) in zip(
             items, spans, torch.stack(facts, -1).tolist(), strict=True
         )

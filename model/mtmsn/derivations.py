@@ -9,7 +9,7 @@ from typing import NamedTuple
 from model.core.language import Type
 from model.core.tables import Answer
 from model.core.text import occurrences, words
-from model.encoding.codes import SCALE, answer_code
+from model.encoding.codes import answer_code
 from model.encoding.features import Pieces
 from model.encoding.packing import Item
 
@@ -19,7 +19,7 @@ COUNTS = 10
 MAX_SPANS = 8
 MAX_TERMS = 3
 MAX_EXPRESSIONS = 1000  # shortest first; a passage of equal numbers has very many
-WHOLE = 100 * SCALE  # what a negated percentage is taken from
+WHOLE = 100  # what a negated percentage is taken from
 
 Expression = tuple[tuple[int, int], ...]  # numbers, by place among the passage's, and their signs
 
@@ -44,16 +44,16 @@ class Derivations:
 def derive(item: Item, answer: Answer) -> Derivations:
     strings = list(dict.fromkeys(answer.strings))[:MAX_SPANS]
     spans = (Places(_find(text, item.question), _find(text, item.passage)) for text in strings)
-    codes = [mention.code for mention in item.passage.numbers]
-    code = answer_code(answer, Type.NUMBER)
-    countable = code is not None and code in range(0, COUNTS * SCALE, SCALE)
+    codes, unit = [mention.code for mention in item.passage.numbers], item.passage.unit
+    code = answer_code(answer, Type.NUMBER, unit)
+    countable = code is not None and code in range(0, COUNTS * unit, unit)
     return Derivations(
         [places for places in spans if any(places)],
         max(len(strings), 1),
         code,
         [] if code is None else list(islice(expressions(codes, code), MAX_EXPRESSIONS)),
-        [at for at, number in enumerate(codes) if WHOLE - number == code],
-        code // SCALE if code is not None and countable else None,
+        [at for at, number in enumerate(codes) if WHOLE * unit - number == code],
+        code // unit if code is not None and countable else None,
     )
 
 

@@ -1,13 +1,14 @@
 """The whole baseline: the module network's encoder, with MTMSN's heads."""
 
-from collections.abc import Iterable, Sequence
-from pathlib import Path
+from collections.abc import Sequence
 
 import torch
 from torch.nn.functional import pad
 
 from model.base import BaseNetwork, Prediction
-from model.core.language import MODULES, Node
+from model.core.language import Node
+from model.encoding.encoder import Encoder
+from model.encoding.features import TextRules
 from model.encoding.packing import Columns, Item
 from model.mtmsn.decoding import decode
 from model.mtmsn.heads import LAYERS, Heads, Reading
@@ -16,14 +17,8 @@ from model.settings import Settings
 
 
 class MTMSN(BaseNetwork):
-    def __init__(
-        self,
-        settings: Settings,
-        saved_encoder: Path | None = None,
-        modules: Iterable[str] = MODULES,
-    ) -> None:
-        """`modules` is ignored: this network has none."""
-        super().__init__(settings, saved_encoder)
+    def __init__(self, settings: Settings, encoder: Encoder, rules: TextRules) -> None:
+        super().__init__(settings, encoder, rules)
         self.matching = Matching(self.encoder.width) if settings.word_overlap else None
         self.heads = Heads(self.encoder.width)
 
@@ -50,9 +45,10 @@ class MTMSN(BaseNetwork):
 
     @torch.inference_mode()
     def predict(
-        self, items: Sequence[Item], given: Sequence[Node | None] | None = None
+        self,
+        items: Sequence[Item],
+        given: Sequence[Node | None] = (),
+        inspected: bool = False,
+        typed: bool = False,
     ) -> list[Prediction]:
-        """`given` programs are ignored: there is nothing to run them on."""
-        return [
-            Prediction(answer, None) for answer in decode(self.heads, self.encode(items), items)
-        ]
+        return list(map(Prediction, items, decode(self.heads, self.encode(items), items)))

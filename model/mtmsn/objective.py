@@ -1,6 +1,6 @@
 """The baseline's objective: the marginal likelihood of an answer, and the reranker's loss."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -8,12 +8,10 @@ import torch
 from torch import Tensor
 
 from model.base import BaseExample, BaseObjective
-from model.core.tables import TRAIN, Question
 from model.mtmsn.derivations import FACTORS, MAX_TERMS, ZERO, Derivations, derive
 from model.mtmsn.heads import Heads, Reading, Scores, evaluate, negation_scores, sign_beam
 from model.mtmsn.network import MTMSN
-from model.paired import NEVER
-from model.tensors import masked, normalised, padded
+from model.tensors import NEVER, masked, normalised, padded
 
 _NONE = -1  # pads lists of derivations
 
@@ -23,20 +21,11 @@ class _Totals(NamedTuple):
 
 
 class BaselineObjective(BaseObjective):
-    def __init__(
-        self, network: MTMSN, passages: dict[str, str], questions: Iterable[Question]
-    ) -> None:
+    network: MTMSN
+
+    def __init__(self, network: MTMSN) -> None:
         super().__init__()
-        self.network = network
-        # An example holds only what its program could use of its answer.
-        answers = {
-            (passages[q.passage_id], q.question): q.answer
-            for q in reversed(list(questions))  # so that the first of equal questions decides
-            if q.split == TRAIN and q.answer.strings
-        }
-        self._derivations = cache(
-            lambda item: derive(item, answers[item.passage.text, item.question.text])
-        )
+        self.network, self._derive = network, cache(derive)
 
     def totals(self, batch: Sequence[BaseExample]) -> _Totals:
         return _Totals(len(batch))
@@ -44,7 +33,7 @@ class BaselineObjective(BaseObjective):
     def forward(self, examples: Sequence[BaseExample], totals: _Totals) -> dict[str, Tensor]:
         """An answer that no head can give adds nothing."""
         items = [example.item for example in examples]
-        golds = list(map(self._derivations, items))
+        golds = [self._derive(example.item, example.answer) for example in examples]
         reading = self.network.encode(items)
         scores = self.network.heads(reading)
         terms = _terms(golds, self.network.device)

@@ -1,58 +1,49 @@
 """The whole network: encoder, parser and modules."""
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from pathlib import Path
-from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
 
 from model.base import BaseNetwork, Prediction
-from model.core.language import MODULES, WITH_ARGUMENT, Node, Type
+from model.core.language import WITH_ARGUMENT, Node, Type
 from model.core.pretrained.devices import uses_bf16
-from model.encoding.features import Pieces
+from model.encoding.codes import code_date, number_text
+from model.encoding.encoder import Encoder
+from model.encoding.features import Pieces, TextRules
 from model.encoding.frozen import FrozenStates
 from model.encoding.hints import hint_features
 from model.encoding.packing import Item
-from model.nmn.execution.answers import (
-    SPAN_SLACK,
-    attended_words,
-    best_spans,
-    best_value,
-    peak_spans,
-)
+from model.nmn.execution.answers import attended_words, best_spans, best_value, peak_spans
 from model.nmn.execution.executor import Step, compile_program, execute
-from model.nmn.execution.inspection import Execution, attend_as_typed, step_outputs
+from model.nmn.execution.inspection import attend_as_typed, step_outputs
 from model.nmn.execution.options import winning_option
 from model.nmn.execution.queries import queries
 from model.nmn.execution.trace import Trace
+from model.nmn.modules import Modules
 from model.nmn.modules.calls import SEVERAL, Scene
-from model.nmn.modules.weights import Modules
-from model.nmn.parsing.grammar import Grammar
 from model.nmn.parsing.parser import Parser
 from model.settings import Settings
 
-
-class _Ran(NamedTuple):
-    predictions: list[Prediction]
-    trace: Trace
-    arguments: list[Tensor]  # for each question, its nodes' log attention [nodes, Q]
+# Unsure steps often land on equal values, so a difference of 0 needs this share of the chances.
+SURE_ZERO = 0.5
 
 
 class Network(BaseNetwork):
     def __init__(
         self,
         settings: Settings,
-        saved_encoder: Path | None = None,
-        modules: Iterable[str] = MODULES,
+        encoder: Encoder,
+        rules: TextRules,
+        parser: Parser,
+        modules: Modules,
     ) -> None:
-        super().__init__(settings, saved_encoder, hinted=True)
-        self.grammar = Grammar(modules)
-        self.parser = Parser(self.grammar, self.encoder.width, settings)
-        self.neural_modules = Modules(
-            self.encoder.width, settings, self.grammar.modules, hinted=bool(self.encoder.hinter)
-        )
+        super().__init__(settings, encoder, rules)
+        self.grammar, self.vocabulary = parser.grammar, parser.grammar.modules
+        self.parser, self.neural_modules = parser, modules
+        modules.add_own(self.vocabulary, encoder.width)
         self.frozen: FrozenStates | None = None
 
     def expect(self, items: Iterable[Item]) -> None:
@@ -63,7 +54,8 @@ class Network(BaseNetwork):
     def encode(self, items: Sequence[Item]) -> Scene:
         batch = self.pack(items, self.device)
         encoded = self.encoder(batch, self.frozen.of(items, batch) if self.frozen else None)
-        return Scene(batch, encoded, bf16=uses_bf16(self.settings.precision, self.device))
+        bf16 = uses_bf16(self.settings.precision, self.device)
+        return Scene(batch, encoded, training=self.training, bf16=bf16)
 
     def consult(self, scene: Scene, items: Sequence[Item], programs: Sequence[Node | None]) -> None:
         """Put the reader's hints for these programs' steps in the scene."""
@@ -78,97 +70,100 @@ class Network(BaseNetwork):
 
     @torch.inference_mode()
     def predict(
-        self, items: Sequence[Item], given: Sequence[Node | None] | None = None
+        self,
+        items: Sequence[Item],
+        given: Sequence[Node | None] = (),
+        inspected: bool = False,
+        typed: bool = False,
     ) -> list[Prediction]:
-        """Answer by the parser's programs, or by the `given` ones where there are any."""
-        return self._run(self.encode(items), items, given, typed=False).predictions
-
-    @torch.inference_mode()
-    def inspect(
-        self, items: Sequence[Item], given: Sequence[Node | None] | None = None, typed: bool = False
-    ) -> list[Execution]:
-        """`predict`, with every step's output.
-
-        With `typed`, a given program's own arguments say where in the question each step looks.
-        """
-        scene = replace(self.encode(items), inspected=True)
-        predictions, trace, arguments = self._run(scene, items, given, typed)
-        return [
-            Execution(
-                item,
-                prediction.answer,
-                program,
-                step_outputs(trace, at, item, program, arguments[at]) if program else (),
-                prediction.reason,
-            )
-            for at, (item, prediction) in enumerate(zip(items, predictions, strict=True))
-            for program in [prediction.program]
+        scene = replace(self.encode(items), inspected=inspected)
+        steps, attention = self._parse(scene, items, given, typed)
+        on_cpu = attention.cpu()
+        arguments = [on_cpu[at, [s.emitted_at for s in own]] for at, own in enumerate(steps)]
+        programs = [
+            _with_arguments(own, arguments[at], items[at].question) if own else None
+            for at, own in enumerate(steps)
         ]
+        self.consult(scene, items, programs)
+        roots = [(at, len(own) - 1) for at, own in enumerate(steps) if own]
+        trace = execute(self.neural_modules, scene, steps, attention, roots)
+        refusals, predictions = scene.refusals | _lacking(scene, items), []
+        for at, (item, program) in enumerate(zip(items, programs, strict=True)):
+            if not program or at in refusals:
+                reason = refusals.get(at, "the parser wrote no whole program")
+                prediction = Prediction(item, program=program, reason=reason)
+            else:
+                prediction = self._answer(trace, at, steps[at], program, item)
+            if program and inspected:
+                outputs = step_outputs(trace, at, item, program, arguments[at])
+                prediction = replace(prediction, steps=outputs)
+            predictions.append(prediction)
+        return predictions
 
-    def _run(
-        self, scene: Scene, items: Sequence[Item], given: Sequence[Node | None] | None, typed: bool
-    ) -> _Ran:
+    def _parse(
+        self, scene: Scene, items: Sequence[Item], given: Sequence[Node | None], typed: bool
+    ) -> tuple[list[list[Step]], Tensor]:
+        """Each question's steps, and the parser's log attention [N, S, Q]."""
         mask = scene.batch.question_mask
         decoded, attention = self.parser.decode(scene.encoded, mask)
         programs = [self.grammar.build(actions) if actions else None for actions in decoded]
-        if given and any(given):
+        if any(given):
             programs = [gold or ours for gold, ours in zip(given, programs, strict=True)]
             actions = [self.grammar.derive(p).actions if p else [0] for p in programs]
             _, attention = self.parser(scene.encoded, mask, actions)
         steps = [compile_program(p, self.grammar.derive(p)) if p else [] for p in programs]
-        for at, program in enumerate(given or () if typed else ()):
+        for at, program in enumerate(given if typed else ()):
             if program:
                 attend_as_typed(attention[at], program, steps[at], items[at])
-        roots = [(at, len(program) - 1) for at, program in enumerate(steps) if program]
-        on_cpu = attention.cpu()
-        arguments = [on_cpu[at, [s.emitted_at for s in own]] for at, own in enumerate(steps)]
-        worded = [
-            _with_arguments(own, arguments[at], items[at].question) if own else None
-            for at, own in enumerate(steps)
-        ]
-        self.consult(scene, items, worded)
-        trace = execute(self.neural_modules, scene, steps, attention, roots)
-        lacking = {
-            at: why
-            for kind, keys in scene.needs
-            for at, _ in keys
-            if (why := _lacks(items[at], kind))
-        }
-        predictions = [
-            Prediction(("",), program, lacking.get(at, "the parser wrote no whole program"))
-            if not program or at in lacking
-            else self._prediction(trace, at, steps[at], program, items[at])
-            for at, program in enumerate(worded)
-        ]
-        return _Ran(predictions, trace, arguments)
+        return steps, attention
 
-    def _prediction(
+    def _answer(
         self, trace: Trace, at: int, steps: list[Step], program: Node, item: Item
     ) -> Prediction:
-        option = winning_option(trace, at, steps) if self.settings.option_answers else None
+        modules, passage = self.neural_modules, item.passage
+        option = winning_option(trace, at, steps) if modules.option_answers else None
         if option is not None:
-            return Prediction((list(program.post_order())[option].argument,), program)
+            argument = list(program.post_order())[option].argument
+            return Prediction(item, (argument,), program, option=option)
         root, several = (at, len(steps) - 1), trace.notes[SEVERAL, 0]
         output = trace.gather([root])
-        if root in several:
-            answer = peak_spans(output[0], item.passage, bool(several.read([root]) > 0))
-        else:
-            answer = self._answer(output, program, item.passage)
-        reason = "" if any(answer) else "the passage's numbers and dates allow no result"
-        return Prediction(answer, program, reason)
+        if program.type is Type.SPANS:
+            found = (
+                peak_spans(output[0], passage, bool(several.read([root]) > 0))
+                if root in several
+                else best_spans(output[0], passage, modules.tagger.slack)
+            )
+            if found:
+                return Prediction(item, tuple(found), program, spans=tuple(found.values()))
+            return Prediction(item, program=program, reason="the passage has no words")
+        code = best_value(output.log_p[0], output.codes[0], self._zero_needs(program.type))
+        if code is None:
+            reason = "the passage's numbers and dates allow no result"
+            return Prediction(item, program=program, reason=reason)
+        # A negative difference is the same difference with its operands swapped.
+        code = abs(code) if program.module == "num-diff" else code
+        text = (
+            str(code_date(code)) if program.type is Type.DATE else number_text(code, passage.unit)
+        )
+        return Prediction(item, (text,), program)
 
-    def _answer(self, output: Any, program: Node, passage: Pieces) -> tuple[str, ...]:
-        if (root := program.type) is Type.SPANS:
-            return best_spans(output[0], passage, SPAN_SLACK if self.settings.local_size else 0.0)
-        zero = self.settings.zero_years if root is Type.YEARS else root is not Type.COMPOSED
-        signed = program.module != "num-diff"
-        return (best_value(output.log_p[0], output.codes[0], root, zero, signed),)
+    def _zero_needs(self, root: Type) -> float:
+        if root is Type.COMPOSED or (root is Type.YEARS and not self.settings.zero_years):
+            # Where one mention can be taken from itself, even a sure 0 says nothing.
+            return SURE_ZERO if self.neural_modules.distinct_operands else math.inf
+        return 0.0
 
 
-def _lacks(item: Item, kind: str) -> str:
-    text, mentions = ("question", "numbers") if kind == "question_numbers" else ("passage", kind)
-    absent = mentions in getattr(item, text).absent
-    return f"the program needs {mentions}, and the {text} has none" if absent else ""
+def _lacking(scene: Scene, items: Sequence[Item]) -> dict[int, str]:
+    """The questions whose programs need numbers or dates that are not there."""
+    reasons = {}
+    for kind, keys in scene.needs:
+        for at, _ in keys:
+            if kind == "question_numbers" and not items[at].question.values:
+                reasons[at] = "the program needs numbers, and the question has none"
+            elif kind in items[at].passage.absent:
+                reasons[at] = f"the program needs {kind}, and the passage has none"
+    return reasons
 
 
 def _with_arguments(steps: list[Step], arguments: Tensor, question: Pieces) -> Node:

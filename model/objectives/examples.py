@@ -6,10 +6,12 @@ from typing import NamedTuple
 
 from torch import Tensor
 
+from model.core.tables import Answer
 from model.encoding.packing import Item
+from model.nmn.execution.executor import Step
 from model.nmn.execution.trace import Key
 from model.nmn.modules.calls import Scene
-from model.nmn.modules.registry import ALIGNING, check_declared
+from model.nmn.modules.registry import check_declared
 from model.objectives.targets import Supervised
 
 
@@ -31,6 +33,10 @@ class Example:
     def item(self) -> Item:
         return self.question.item
 
+    @property
+    def answer(self) -> Answer:
+        return self.question.answer
+
     def in_epoch(self, epoch: int) -> "Example":
         return Example(self.rotation[epoch % len(self.rotation)]) if self.rotation else self
 
@@ -40,15 +46,13 @@ class Totals(NamedTuple):
 
     questions: int
     arguments: int
-    aligning_programs: int
+    programs: list[list[Step]]
 
     @classmethod
     def of(cls, examples: Sequence[Example]) -> "Totals":
         questions = [example.question for example in examples]
-        aligning = sum(any(step.module in ALIGNING for step in q.steps) for q in questions)
-        return cls(
-            len(questions), max(sum(len(q.arguments) for q in questions), 1), max(aligning, 1)
-        )
+        arguments = sum(len(question.arguments) for question in questions)
+        return cls(len(questions), max(arguments, 1), [question.steps for question in questions])
 
 
 def participants(examples: Sequence[Example]) -> dict[Supervised, int]:

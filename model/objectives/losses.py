@@ -8,8 +8,7 @@ from torch.nn.functional import pad, softplus
 
 from model.nmn.exact.symbolic import Outcomes, log_absent
 from model.objectives.targets import Taggings
-from model.paired import NEVER
-from model.tensors import masked, padded
+from model.tensors import NEVER, masked, padded
 
 
 def size_loss(first: Tensor, second: Tensor) -> Tensor:

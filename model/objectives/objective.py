@@ -1,5 +1,6 @@
 """Running a batch's gold programs, and handing the result to each term."""
 
+import sys
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
@@ -11,13 +12,24 @@ from model.core.errors import InputError
 from model.nmn.execution.executor import execute
 from model.nmn.network import Network
 from model.objectives.examples import Example, Totals, TrainingBatch, participants
-from model.objectives.terms import ADDED_TERMS, build_terms
+from model.objectives.terms import ADDED_TERMS, Term
 
 
 class Objective(BaseObjective):
-    def __init__(self, network: Network) -> None:
+    network: Network
+
+    def __init__(self, network: Network, terms: dict[str, Term]) -> None:
         super().__init__()
-        self.network, self.terms = network, build_terms(network.settings)
+        self.network, self.terms = network, terms | ADDED_TERMS
+
+    def pretrain(self, examples: Sequence[Example], quiet: bool) -> dict[str, float]:
+        modules, most_steps = self.network.neural_modules, self.network.settings.max_steps
+        answers = [(len(e.item.passage), tags) for e in examples if (tags := e.question.taggings)]
+        accuracies = {
+            name: readout.pretrain(answers, most_steps or sys.maxsize, quiet)
+            for name, readout in (("count", modules.counter), ("spans", modules.tagger))
+        }
+        return {name: accuracy for name, accuracy in accuracies.items() if accuracy is not None}
 
     def expect(self, examples: Iterable[Example]) -> None:
         self.network.expect(question.item for question in participants(list(examples)))
@@ -46,7 +58,6 @@ class Objective(BaseObjective):
 
         items = [question.item for question in questions]
         scene = network.encode(items)
-        scene.windowed = network.training and network.settings.window_weight > 0
         network.consult(scene, items, [question.consults for question in questions])
         actions, programs = [q.actions for q in questions], [q.steps for q in questions]
         log_p, attention = network.parser(scene.encoded, scene.batch.question_mask, actions)

@@ -1,7 +1,7 @@
 """From a version's tables to training examples."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import fields, replace
 from functools import cache, partial
 from typing import Any
@@ -10,7 +10,7 @@ from tqdm import tqdm
 
 from model.base import BaseNetwork
 from model.cache import kept
-from model.core.language import Type, parse
+from model.core.language import MODULES, Type, parse
 from model.core.tables import (
     CHECKED_ORIGIN,
     DROP_ORIGIN,
@@ -22,10 +22,11 @@ from model.core.tables import (
     Question,
 )
 from model.encoding.codes import answer_code
+from model.encoding.features import Pieces
 from model.encoding.packing import Item
 from model.nmn.parsing.grammar import Grammar
-from model.objectives._habits import Habits
 from model.objectives.examples import Example, Tie
+from model.objectives.habits import Habits
 from model.objectives.targets import Supervised, marked_members, supervise, taggings
 from model.settings import DataSettings, EncoderSettings, Settings
 
@@ -76,21 +77,24 @@ def build_examples(
     questions: list[Question],
     pairs: list[Pair],
     marks: Iterable[Mark] = (),
+    bare_rules: tuple[str, ...] = (),
 ) -> tuple[list[Example], dict[str, Any]]:
-    """The examples, and counts of what was used and what was lost."""
-    # The baseline has no grammar, but trains on the same questions.
-    grammar, marks = getattr(network, "grammar", None) or Grammar(), list(marks)
-    prepare = partial(_prepare, network, grammar, passages, questions, pairs, marks)
+    """The examples, and counts of what was used and what was lost.
+
+    The arguments of programs that `bare_rules` wrote are not taught.
+    """
+    # The baseline has no modules, but trains on the same questions.
+    grammar = Grammar(network.vocabulary or MODULES)
+    tables = passages, questions, pairs, list(marks), bare_rules
+    prepare = partial(_prepare, network, grammar, *tables)
     if len(questions) < WORTH_KEEPING:
         return prepare()
     names = [field.name for group in (DataSettings, EncoderSettings) for field in fields(group)]
-    read = [
-        getattr(network.settings, name) for name in (*names, "model", "epochs", "year_arguments")
-    ]
-    tokenizer = network.encoder.tokenizer.backend_tokenizer.to_str(), network.pack.window
-    return kept(
-        "examples", [read, tokenizer, grammar.actions, passages, questions, pairs, marks], prepare
-    )
+    read = [getattr(network.settings, name) for name in (*names, "epochs")]
+    rules = network.featurize.rules
+    reading = rules.stem.__name__, rules.whole_passages, network.pack.window
+    tokenizer = network.encoder.tokenizer.backend_tokenizer.to_str()
+    return kept("examples", [read, reading, tokenizer, grammar.actions, *tables], prepare)
 
 
 def _prepare(
@@ -100,10 +104,12 @@ def _prepare(
     questions: list[Question],
     pairs: list[Pair],
     marks: list[Mark],
+    bare_rules: tuple[str, ...],
 ) -> tuple[list[Example], dict[str, Any]]:
     settings = network.settings
     by_id = {question.question_id: question for question in questions}
-    passage = cache(lambda key: network.featurize.passage(passages[key], key))
+    passage = cache(lambda key: network.featurize.passage(passages[key]))
+    asking = cache(lambda key: network.featurize.question(by_id[key].question))
     marked = defaultdict(list)
     for mark in marks:
         marked[mark.question_id].append(mark)
@@ -111,25 +117,28 @@ def _prepare(
     @cache
     def supervised(question_id: str) -> Supervised:
         question = by_id[question_id]
-        item = Item(passage(question.passage_id), network.featurize.question(question.question))
+        item = Item(passage(question.passage_id), asking(question_id))
         program = parse(question.program or "")
         target = supervise(item, program, question.answer, grammar)
         # Written questions are too many to read, and keep the steps able to do without hints.
         consults = program if question.origin == DROP_ORIGIN else None
         members = marked_members(target, marked[question_id])
         target = replace(target, members=members, consults=consults)
-        unsupervised = question.program_rule == "year_difference" and not settings.year_arguments
-        return replace(target, arguments=[]) if unsupervised else target
+        return replace(target, arguments=[]) if question.program_rule in bare_rules else target
+
+    def why_left_out(question: Question) -> str:
+        return _why_unwanted(question, settings) or _why_unread(question, asking, grammar)
 
     asked = [q for q in questions if q.split == TRAIN and q.origin == DROP_ORIGIN]
-    eligible = [question for question in asked if not _why_left_out(question, settings)]
+    eligible = [question for question in asked if not why_left_out(question)]
     answered = [
         q for q in _shown(eligible, "questions") if _has_usable_answer(q, supervised(q.question_id))
     ]
-    # The baseline has no parser to teach, and without any answer nothing would teach the steps.
-    keeps_all = settings.keep_unanswered and settings.model == "nmn" and answered
+    keeps_all = settings.keep_unanswered and answered  # with no answer, nothing teaches the steps
     ties: dict[str, list[Tie]] = {q.question_id: [] for q in (eligible if keeps_all else answered)}
-    offered = without_twins([pair for pair in pairs if pair.question_id in ties], by_id)
+    offered = [pair for pair in pairs if pair.question_id in ties]
+    offered = [p for p in offered if not _why_unread(by_id[p.partner_id], asking, grammar)]
+    offered = without_twins(offered, by_id)
     offered = _most_telling_first(offered) if settings.other_wordings_first else offered
     chosen, dropped = cap_partners(offered, settings.max_partners)
     habits = Habits(q for q in eligible if q.program_rule != SEARCHED)
@@ -139,7 +148,9 @@ def _prepare(
         ties[pair.question_id].append(
             Tie(pair.node, supervised(pair.partner_id), pair.partner_node, *teaches)
         )
-    practice = _practice_slots(questions, {by_id[key].passage_id for key in ties}, settings)
+    taught = {by_id[key].passage_id for key in ties}
+    written = [q for q in questions if q.origin == PRACTICE_ORIGIN and q.passage_id in taught]
+    practice = _practice_slots([q for q in written if not _lacks(q, grammar)], settings)
     read = [passage(passage_id) for passage_id in {question.passage_id for question in eligible}]
     counts = {
         "training_split": len(asked),  # those trained on, and those left out
@@ -147,28 +158,25 @@ def _prepare(
         "practice_questions_an_epoch": len(practice),
         "left_out": dict(
             Counter(
-                _why_left_out(q, settings) or "no_usable_answer"
-                for q in asked
-                if q.question_id not in ties
+                why_left_out(q) or "no_usable_answer" for q in asked if q.question_id not in ties
             )
         ),
         "questions_without_usable_answer": len(eligible) - len(answered),
         "pairs": dict(Counter(pair.source for pair in chosen)),
         "pairs_over_cap": dict(dropped),
-        # Those of questions that are left out, and templates that a checked partner replaces.
+        # Those with a question that is left out, and templates that a checked partner replaces.
         "pairs_left_out": dict(
             Counter(p.source for p in pairs) - Counter(p.source for p in offered)
         ),
         "truncated_passages": sum(pieces.lost > 0 for pieces in read),
         "truncated_wordpieces": sum(pieces.lost for pieces in read),
-        "truncated_questions": sum(supervised(key).item.question.lost > 0 for key in ties),
     }
     examples = [Example(supervised(key), tuple(tied)) for key, tied in ties.items()]
     rotations = [tuple(map(supervised, slot)) for slot in _shown(practice, "practice")]
     return examples + [Example(turns[0], rotation=turns) for turns in rotations], counts
 
 
-def _why_left_out(question: Question, settings: Settings) -> str:
+def _why_unwanted(question: Question, settings: Settings) -> str:
     reasons = {
         "repeat": question.repeat_of,
         "no_program": not question.program,
@@ -178,18 +186,30 @@ def _why_left_out(question: Question, settings: Settings) -> str:
     return next((reason for reason, holds in reasons.items() if holds), "")
 
 
+def _why_unread(question: Question, asking: Callable[[str], Pieces], grammar: Grammar) -> str:
+    if _lacks(question, grammar):
+        return "needs_newer_module"
+    return "over_question_tokens" if asking(question.question_id).lost else ""
+
+
+def _lacks(question: Question, grammar: Grammar) -> bool:
+    """Whether its program calls a module that came after the run's weights."""
+    if len(grammar.modules) == len(MODULES):
+        return False
+    return any(
+        node.module not in grammar.modules for node in parse(question.program or "").post_order()
+    )
+
+
 def _shown(rows: list[Any], what: str) -> Iterable[Any]:
     return tqdm(rows, f"Preparing {what}", leave=False, delay=2, mininterval=1)
 
 
-def _practice_slots(
-    questions: list[Question], passage_ids: set[str], settings: Settings
-) -> list[list[str]]:
+def _practice_slots(questions: list[Question], settings: Settings) -> list[list[str]]:
     """Lists of practice ids, each of which gives one question an epoch, in turn."""
     by_passage = defaultdict(list)
     for question in questions:
-        if question.origin == PRACTICE_ORIGIN and question.passage_id in passage_ids:
-            by_passage[question.passage_id].append(question.question_id)
+        by_passage[question.passage_id].append(question.question_id)
     return [
         ids[at::slots][: settings.epochs]
         for ids in by_passage.values()

@@ -22,6 +22,7 @@ class Supervised:
     """A question with its gold program, ready for the losses."""
 
     item: Item
+    answer: Answer
     root: Type
     actions: list[int]
     steps: list[Step]
@@ -43,11 +44,12 @@ def supervise(item: Item, program: Node, answer: Answer, grammar: Grammar) -> Su
     spans, steps = program.type is Type.SPANS, compile_program(program, derivation)
     return Supervised(
         item,
+        answer,
         program.type,
         derivation.actions,
         steps,
         arguments,
-        None if spans else answer_code(answer, program.type),
+        None if spans else answer_code(answer, program.type, item.passage.unit),
         taggings(answer, item.passage) if spans else [],
         gold_route(program, steps, answer),
     )

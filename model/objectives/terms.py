@@ -14,10 +14,8 @@ from model.nmn.execution.trace import Trace
 from model.nmn.modules.calls import SEVERAL, WINNER
 from model.nmn.modules.registry import with_origin
 from model.objectives import losses
-from model.objectives._agreement import load_agreement
 from model.objectives.examples import TrainingBatch
 from model.paired import Agreement, paired_loss
-from model.settings import Settings
 
 Term = Callable[[TrainingBatch, Trace], Tensor | float]
 ADDED_TERMS: dict[str, Term] = {}
@@ -37,28 +35,10 @@ def loss_term(name: str) -> Callable[[Term], Term]:
     return add
 
 
-def build_terms(settings: Settings) -> dict[str, Term]:
-    partners = settings.partner_programs
-    sizes = settings.read_members and settings.readout == "direct"
-    agreement = load_agreement(settings.agreement)
-    ours: dict[str, Term] = {
-        "program": _Program(settings.program_weight, partners and not settings.supervise_partners),
-        "answer": _Answer(settings.option_answers),
-        "argument": _Argument(
-            settings.argument_weight, partners, settings.argument_loss == "spread"
-        ),
-        "member": _Member(settings.member_weight),
-        "window": partial(_window, settings.window_weight),
-        "overflow": _overflow,
-        "paired": _Paired(settings.pair_weight, agreement, sizes, settings.damp_ties),
-    }
-    return ours | ADDED_TERMS
-
-
 @dataclass
-class _Program:
+class ProgramTerm:
     weight: float
-    partners: bool
+    partners: bool  # whether their programs count too
 
     def __call__(self, batch: TrainingBatch, trace: Trace) -> Tensor:
         log_p, counted = batch.program_log_p, batch.uses
@@ -68,8 +48,8 @@ class _Program:
 
 
 @dataclass
-class _Answer:
-    options: bool
+class AnswerTerm:
+    options: bool  # whether a comparison must pick the option that the answer names
 
     def __call__(self, batch: TrainingBatch, trace: Trace) -> Tensor | float:
         questions, uses, by_type = batch.questions, batch.uses, defaultdict(list)
@@ -100,10 +80,10 @@ class _Answer:
 
 
 @dataclass
-class _Argument:
+class ArgumentTerm:
     weight: float
     partners: bool
-    spread: bool
+    spread: bool  # whether attention must be even over an argument, or only lie on it
 
     def __call__(self, batch: TrainingBatch, trace: Trace) -> Tensor | float:
         attention, shares = batch.parser_attention, _partner_shares(batch, of_programs=False)
@@ -124,7 +104,7 @@ class _Argument:
 
 
 @dataclass
-class _Member:
+class MemberTerm:
     weight: float
 
     def __call__(self, batch: TrainingBatch, trace: Trace) -> Tensor | float:
@@ -137,19 +117,15 @@ class _Member:
         return total * (self.weight / batch.totals.questions)
 
 
-def _window(weight: float, batch: TrainingBatch, trace: Trace) -> Tensor | float:
-    return batch.side_loss("window") * (weight / batch.totals.aligning_programs)
-
-
-def _overflow(batch: TrainingBatch, trace: Trace) -> Tensor | float:
+def overflow_term(batch: TrainingBatch, trace: Trace) -> Tensor | float:
     return batch.side_loss("overflow") / batch.totals.questions
 
 
 @dataclass
-class _Paired:
+class PairedTerm:
     weight: float
     agreement: Agreement
-    sizes: bool
+    sizes: bool  # whether two tied sets must also be of one size
     damped: bool
 
     def __call__(self, batch: TrainingBatch, trace: Trace) -> Tensor | float:

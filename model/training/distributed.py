@@ -41,6 +41,11 @@ class World:
         # Programs differ between processes, so a module may get no gradient on some, or on all.
         return DistributedDataParallel(module, find_unused_parameters=True)
 
+    def synchronise(self, module: nn.Module) -> None:
+        """Give every process the leader's weights."""
+        for weight in module.parameters() if self.size > 1 else ():
+            dist.broadcast(weight.detach(), 0)
+
     def total(self, values: Tensor) -> Tensor:
         if self.size > 1:
             dist.all_reduce(values)
@@ -55,9 +60,8 @@ class World:
 
 @contextmanager
 def join_world(device_name: str) -> Iterator[World]:
-    device, size = pick_device(device_name), _launcher_number("WORLD_SIZE", default="1")
-    if device.type == "mps" and size > 1:
-        device = pick_device("cpu")  # MPS has no collective operations
+    size = _launcher_number("WORLD_SIZE", default="1")
+    device = pick_device(_own_device(device_name) if size > 1 else device_name)
     if device.type == "cpu":
         torch.use_deterministic_algorithms(True)
         torch.utils.deterministic.fill_uninitialized_memory = False  # type: ignore[attr-defined]
@@ -67,7 +71,6 @@ def join_world(device_name: str) -> Iterator[World]:
     if (rank := _launcher_number("RANK")) >= size:
         raise InputError(f"environment variable RANK: {rank} is not below WORLD_SIZE, {size}")
     if device.type == "cuda":
-        device = pick_device(f"cuda:{_launcher_number('LOCAL_RANK')}")
         torch.cuda.set_device(device)
     try:
         dist.init_process_group("nccl" if device.type == "cuda" else "gloo")
@@ -79,6 +82,13 @@ def join_world(device_name: str) -> Iterator[World]:
         yield World(device, rank, size)
     finally:
         dist.destroy_process_group()
+
+
+def _own_device(name: str) -> str:
+    """Chosen before any is tried, or every process would take memory on the first GPU."""
+    if name.startswith("cuda") or (name == "auto" and torch.cuda.is_available()):
+        return f"cuda:{_launcher_number('LOCAL_RANK')}"
+    return "cpu" if name in ("auto", "mps") else name  # MPS has no collective operations
 
 
 def _launcher_number(name: str, default: str = "") -> int:

@@ -17,7 +17,7 @@ import torch
 from torch import Tensor
 from tqdm import tqdm
 
-from model.base import BaseExample, BaseNetwork, BaseObjective
+from model.base import BaseExample, BaseObjective
 from model.core.errors import InputError, Terminated
 from model.core.metric import Score
 from model.runs import CHECKPOINT, WEIGHTS, Run
@@ -26,7 +26,7 @@ from model.training.checkpoints import load_checkpoint, save_checkpoint
 from model.training.distributed import World
 from model.training.metrics import MetricsLog
 from model.training.termination import deferred_sigterm
-from model.weights import save_weights
+from model.weights import trained_weights, write_tensors
 
 WARMUP_SHARE = 0.05
 
@@ -36,19 +36,17 @@ class Progress:
     step: int = 0  # updates done
     best_step: int = 0
     best_f1: float | None = None
+    chosen_on: int = 0  # the number of validation questions behind that
     stale_epochs: int = 0
     seconds: float = 0.0
 
 
 class Trainer:
     def __init__(
-        self,
-        network: BaseNetwork,
-        examples: Sequence[BaseExample],
-        world: World,
-        objective: BaseObjective,
+        self, objective: BaseObjective, examples: Sequence[BaseExample], world: World, clip: float
     ) -> None:
-        self.network, self.examples, self.world = network, examples, world
+        self.network = network = objective.network
+        self.examples, self.world, self.clip = examples, world, clip
         self.settings = settings = network.settings
         self.objective, self.totals = world.wrap(objective.train()), objective.totals
         self.weights = [weight for weight in network.parameters() if weight.requires_grad]
@@ -81,10 +79,18 @@ class Trainer:
 
     def restore(self, run: Run) -> dict[str, Any] | None:
         """Returns the saved update's log line, which a kill may have kept from the log."""
-        saved = load_checkpoint(self.network, self.optimizer, run.path / CHECKPOINT)
+        saved = load_checkpoint(self.network, self.optimizer, run)
         line = saved.pop("line")
         self.progress = Progress(**saved)
         return line
+
+    def rescore(self, run: Run, validate: Callable[[], Score]) -> None:
+        """Score the kept weights again, since they were chosen on other questions."""
+        run.fill(self.network)
+        score = validate()
+        self.restore(run)
+        self.progress.best_f1 = score.f1 if score.questions else None
+        self.progress.chosen_on = score.questions
 
     def save(self, run: Run, line: dict[str, Any] | None = None) -> None:
         if self.world.leads:
@@ -147,7 +153,7 @@ class Trainer:
         if not self.network.training:
             self.network.train()
         names, losses = self._accumulate_gradients(batch)
-        norm = torch.nn.utils.clip_grad_norm_(self.weights, self.settings.clip)
+        norm = torch.nn.utils.clip_grad_norm_(self.weights, self.clip)
         for group, rate in zip(self.optimizer.param_groups, self.rates, strict=True):
             group["lr"] = rate * self._rate_factor(step)
         self.optimizer.step()
@@ -196,7 +202,7 @@ class Trainer:
         # Pairs go on teaching skills that validation never asks for, after it is solved.
         if better or (self.settings.keep_later and score.f1 == progress.best_f1):
             progress.best_f1 = score.f1 if score.questions else None
-            progress.best_step = progress.step
+            progress.best_step, progress.chosen_on = progress.step, score.questions
             if self.world.leads:
-                save_weights(self.network, run.path / WEIGHTS)
+                write_tensors(run.path / WEIGHTS, trained_weights(self.network), {})
         return {f"validation_{name}": value for name, value in asdict(score).items()}

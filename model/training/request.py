@@ -9,25 +9,22 @@ from typing import Any
 from model.core.errors import InputError, suggest
 from model.core.output.terminal import warn
 from model.core.versions import LATEST, Version
+from model.presets import PRESETS
 from model.runs import RECORD, Run, foreign_files
-from model.settings import PRESETS, Settings
+from model.settings import Settings
 
 # Settings that suit a run to its machine, and so may change when it is resumed.
 ADJUSTABLE = ("accumulate", "checkpoint_every", "checkpoint_minutes")
 # Settings that decide which weights there are or what they read, and so outlast a new preset.
 OF_THE_WEIGHTS = (
-    "stemmer",
     "mentions",
     "parser_size",
-    "parser_sides",
     "score_scale",
     "word_overlap",
-    "distance_prior",
-    "order_prior",
-    "local_size",
     "readout",
     "whole_spans",
 )
+_INHERITED = ("modules", "legacy", "encoder_revision")  # of a record, by a run that starts from it
 
 
 @dataclass(frozen=True)
@@ -50,13 +47,15 @@ def make_request(
 ) -> Request:
     """With `init`, that run gives the first weights, and by default the version and settings."""
     changes = changes or {}
+    if preset and preset not in PRESETS:
+        raise InputError(f"preset: '{preset}' is not known; {suggest(preset, PRESETS)}")
     if any(key.strip().replace("-", "_") == "checkpoint_every" for key in changes):
         changes = {"checkpoint_minutes": 0, **changes}  # or a preset's minutes would overrule it
     if out.exists() and not out.is_dir():
         raise InputError(f"{out}: is a file; --out names a folder")
     if resume and (out / RECORD).exists():
         run = Run.open(out)
-        version = Version.open(artifact, artifacts) if artifact else run.version(artifacts)
+        version = run.version(artifacts, artifact)
         _check_unchanged(run, version, preset, changes, init)
         asked = asdict(run.settings.updated(changes))
         run.record["settings"] |= {name: asked[name] for name in ADJUSTABLE}
@@ -68,7 +67,7 @@ def make_request(
     check_free(out, overwrite)
     if init:
         earlier = Run.open(init)
-        version = Version.open(artifact, artifacts) if artifact else earlier.version(artifacts)
+        version = earlier.version(artifacts, artifact)
         run = _plan_fine_tuning(out, earlier, version, preset, changes)
     else:
         version, preset = Version.open(artifact or LATEST, artifacts), preset or "quick"
@@ -78,7 +77,7 @@ def make_request(
 
 def _settings_for(version: Version, base: Settings, changes: Mapping[str, Any]) -> Settings:
     settings = base.updated(changes)
-    if not any(version.manifest["counts"]["pairs"].values()) or settings.model != "nmn":
+    if not any(version.manifest["counts"]["pairs"].values()):
         settings = settings.updated({"pairs": "none", **changes})
     chosen_sources(settings.pairs, version)
     return settings
@@ -88,19 +87,20 @@ def _plan_fine_tuning(
     out: Path, earlier: Run, version: Version, preset: str | None, changes: Mapping[str, Any]
 ) -> Run:
     then = earlier.settings
-    fixed: dict[str, Any] = {name: getattr(then, name) for name in ("model", "encoder", "reader")}
+    fixed = {name: getattr(then, name) for name in ("model", "parts", "encoder", "reader")}
     kept = fixed | {name: getattr(then, name) for name in OF_THE_WEIGHTS}
     # The earlier limit on updates would silently cut a longer run short.
     base = replace(PRESETS[preset] if preset else then, **kept, max_steps=0)
     settings = _settings_for(version, base, changes)
-    offered = settings.model == "nmn" and any(version.manifest["counts"]["pairs"].values())
+    offered = earlier.record["modules"] and any(version.manifest["counts"]["pairs"].values())
     if offered and settings.pairs == "none" and "pairs" not in changes:
         warn(f"{earlier.path} trained without pairs, and so will this run; --pairs all uses them")
     for name, value in fixed.items():
         if (asked := getattr(settings, name)) != value:
             raise InputError(f"--init {earlier.path}: its {name} is {value}, not {asked}")
     run = Run.plan(out, preset or earlier.record["preset"], settings, version)
-    run.record.update(init=earlier.as_start(), modules=earlier.record["modules"])
+    inherited = {key: value for key, value in earlier.record.items() if key in _INHERITED}
+    run.record.update(inherited, init=earlier.as_start())
     return run
 
 

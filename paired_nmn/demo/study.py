@@ -23,6 +23,7 @@ from pipeline.sources.world import SKILLS, skill_of, write_world
 FROM_SCRATCH = {
     "train_embeddings": True,
     "frozen_share": 0,
+    "reader": "none",
     "precision": "fp32",
     "parser_size": 64,
     "epochs": 3,
@@ -34,10 +35,9 @@ FROM_SCRATCH = {
 ARCHITECTURES: dict[str, dict[str, Any]] = {
     # As in the paper, `find` has no built-in way to match words, and must learn all it does.
     "plain": {
+        "parts": "plain",
         "encoding": "joint",
         "word_overlap": False,
-        "local_size": 0,
-        "order_prior": False,
         "score_scale": 1,
     },
     "quick": {},

@@ -42,7 +42,11 @@ def script(tmp_path_factory):
 
 
 def tiny(command, models):
-    return ["--encoder", str(models / "bert"), "--max-steps", "2"] if "train" in command else []
+    return (
+        ["--set=reader=none", "--encoder", str(models / "bert"), "--max-steps", "2"]
+        if "train" in command
+        else []
+    )
 
 
 def test_the_commands_of_the_readme_and_the_explanations_page(project, models, monkeypatch, capsys):
@@ -117,7 +121,7 @@ def test_the_python_of_the_library_page(project, monkeypatch, capsys):
 def test_the_example_does_the_whole_job_on_a_csv(tmp_path, models, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     example = runpy.run_path(str(ROOT / "examples" / "own_data.py"))
-    example["main"](Path("out"), encoder=models / "bert", max_steps=2)
+    example["main"](Path("out"), encoder=models / "bert", reader="none", max_steps=2)
     out, err = capsys.readouterr()
     first, last = map(float, re.search(r"went from (\S+) to (\S+)", out).groups())
     assert last < first / 2 and "on 4 questions" in out and Path("out/errors.html").exists()

@@ -11,13 +11,12 @@ from torch import Tensor
 from torch.nn.functional import pad
 
 from model.nmn.exact.symbolic import Outcomes
-from model.paired import NEVER
-from model.tensors import masked
+from model.tensors import NEVER, masked
 
 Relation = Callable[[Tensor, Tensor], Tensor]
 
 SUREST = math.log(0.999)  # so that a wrong member can still be unlearned
-MOST_ADDENDS = 8
+DOUBTFUL = 8  # elements of a sum that are tried both in and out
 
 
 def log_rank(present: Tensor, rank: int, from_end: bool) -> Tensor:
@@ -48,13 +47,21 @@ def extreme(present: Tensor, alignment: Tensor, largest: bool) -> Tensor:
 
 
 def total(present: Tensor, codes: Tensor) -> Outcomes:
-    """The sum of the set's values [n, K], over every subset of its likeliest elements."""
-    present, kept = present.topk(min(MOST_ADDENDS, present.shape[1]))  # [n, k]
-    present, absent = _both_ways(present)
-    bits = torch.arange(kept.shape[1], device=kept.device)
-    taken = (torch.arange(2 ** len(bits), device=kept.device)[:, None] >> bits) & 1  # [2^k, k]
-    log_p = torch.where(taken > 0, present[:, None], absent[:, None]).sum(-1)
-    return Outcomes(log_p, (taken * codes.gather(1, kept)[:, None]).sum(-1))
+    """The sum of the set's values [n, K], over every subset of its likeliest elements.
+
+    Where more than DOUBTFUL elements are likelier in than out, the surest are in every subset.
+    """
+    present, order = present.sort(descending=True)
+    (present, absent), codes = _both_ways(present), codes.gather(1, order)
+    first_tried = ((present > absent).sum(-1, keepdim=True) - DOUBTFUL).clamp(min=0)  # [n, 1]
+    granted = torch.arange(present.shape[1], device=codes.device) < first_tried  # [n, K]
+    bits = torch.arange(min(DOUBTFUL, present.shape[1]), device=codes.device)
+    taken = (torch.arange(2 ** len(bits), device=codes.device)[:, None] >> bits) & 1  # [2^k, k]
+    ins, outs, values = (x.gather(1, first_tried + bits)[:, None] for x in (present, absent, codes))
+    return Outcomes(
+        (present * granted).sum(-1, keepdim=True) + torch.where(taken > 0, ins, outs).sum(-1),
+        (codes * granted).sum(-1, keepdim=True) + (taken * values).sum(-1),
+    )
 
 
 def log_holds(codes: Tensor, relation: Relation, bound: Outcomes) -> Tensor:

@@ -5,11 +5,9 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from model.encoding.codes import SCALE, YEAR_UNIT
-from model.paired import LOG_FLOOR, NEVER
-from model.tensors import masked
+from model.encoding.codes import YEAR_UNIT
+from model.tensors import LOG_FLOOR, NEVER, masked
 
-DRAWS = 10  # a soft maximum is the largest of this many draws
 EMPTY_BELOW = 0.1  # not 0.5, as people seldom ask to count what is not there
 MOST_OUTCOMES = 64  # kept of a sum that other arithmetic will multiply again
 
@@ -33,22 +31,6 @@ def log_absent(present: Tensor) -> Tensor:
 def transport(attention: Tensor, alignment: Tensor) -> Tensor:
     """t_j = sum_i P_i A_ij, for P [n, T] and A [n, T, K]."""
     return (attention[:, :, None] + alignment).logsumexp(1)
-
-
-def extreme(attention: Tensor, alignment: Tensor, largest: bool) -> Tensor:
-    """The part of P [n, T] that aligns with the extreme number. A's columns ascend in value.
-
-    With F the cumulative sum of t, column j is the largest draw with probability
-    m_j = F_j^10 - F_(j-1)^10, and the output is P_i sum_j A_ij m_j / t_j. Since
-    t_j = F_j - F_(j-1), m_j / t_j = sum_k F_j^k F_(j-1)^(9-k), which needs no division.
-    """
-    mass = transport(attention, alignment)  # [n, K]
-    through = (mass if largest else mass.flip(-1)).logcumsumexp(-1)
-    before = torch.nn.functional.pad(through[:, :-1], (1, 0), value=NEVER)
-    power = torch.arange(DRAWS, device=mass.device)
-    ratio = (through[..., None] * power + before[..., None] * power.flip(0)).logsumexp(-1)
-    ratio = ratio if largest else ratio.flip(-1)
-    return attention + (alignment + ratio[:, None]).logsumexp(-1)
 
 
 def log_less(x: Outcomes, y: Outcomes) -> Tensor:
@@ -84,24 +66,17 @@ def combine(x: Outcomes, y: Outcomes, sign: int) -> Outcomes:
 
 
 def year_difference(later: Outcomes, earlier: Outcomes) -> Outcomes:
-    """Unknown years and negative differences lose their mass."""
+    """In whole years. Unknown years and negative differences lose their mass."""
 
     def years(dates: Outcomes) -> Outcomes:
         shifted = dates.codes // YEAR_UNIT  # 0 where the year is unknown
-        return Outcomes(masked(dates.log_p, shifted > 0), shifted * SCALE)
+        return Outcomes(masked(dates.log_p, shifted > 0), shifted)
 
     gap = combine(years(later), years(earlier), sign=-1)
     return Outcomes(masked(gap.log_p, gap.codes >= 0), gap.codes)
 
 
-def count_outcomes(mean: Tensor, spread: float, largest: int = 9) -> Outcomes:
-    """A bell over 0..largest around each mean [n]."""
-    counts = torch.arange(largest + 1, device=mean.device)
-    log_p = (-((counts - mean[:, None]) ** 2) / spread).log_softmax(-1)
-    return Outcomes(log_p, (counts * SCALE).expand_as(log_p))
-
-
-def count_by_ratio(mean: Tensor, spread: float, largest: int = 9) -> Outcomes:
+def count_by_ratio(mean: Tensor, spread: float, largest: int) -> Outcomes:
     """Up to `largest`, Pr(k) / Pr(k - 1) = (mean / (k - 0.5)) ^ (5 / spread), for each mean [n].
 
     Like the bell, it peaks at the rounded mean. Unlike it, it can still raise an empty set.
@@ -110,4 +85,4 @@ def count_by_ratio(mean: Tensor, spread: float, largest: int = 9) -> Outcomes:
     cuts = (counts - 0.5).masked_fill(counts <= 1, EMPTY_BELOW).log()
     steps = ((mean[:, None] + 1e-6).log() - cuts) * (5 / spread)
     log_p = steps.cumsum(-1).log_softmax(-1)
-    return Outcomes(log_p, (counts * SCALE).expand_as(log_p))
+    return Outcomes(log_p, counts.expand_as(log_p))

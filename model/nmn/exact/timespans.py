@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor
 
-from model.encoding.codes import SCALE, YEAR_UNIT
+from model.encoding.codes import YEAR_UNIT
 from model.nmn.exact.symbolic import Outcomes, year_difference
 from model.tensors import masked
 
@@ -11,7 +11,7 @@ COMMON_YEAR = 2001
 
 
 def difference(later: Outcomes, earlier: Outcomes, unit: str) -> Outcomes:
-    """`later` - `earlier`, in "years", "months" or "days": [n, K * K].
+    """`later` - `earlier`, in whole "years", "months" or "days": [n, K * K].
 
     Passages often leave the year out: two dates are then less than a year apart. A date that is
     too vague for the unit, and a negative difference, lose their mass.
@@ -31,7 +31,7 @@ def difference(later: Outcomes, earlier: Outcomes, unit: str) -> Outcomes:
     finest = 1 if unit == "days" else 0
     known = (end[finest] > 0) & (start[finest] > 0) & (gap >= 0)
     log_p = masked(later.log_p[:, :, None] + earlier.log_p[:, None], known)
-    return Outcomes(log_p.flatten(1), gap.flatten(1) * SCALE)
+    return Outcomes(log_p.flatten(1), gap.flatten(1))
 
 
 def _fields(codes: Tensor) -> tuple[Tensor, Tensor, Tensor]:

@@ -5,38 +5,28 @@ from itertools import groupby
 import numpy as np
 from torch import Tensor
 
-from model.core.language import Type
-from model.core.mentions import format_number
 from model.core.text import Span, whole_words
-from model.encoding.codes import SCALE, code_date
 from model.encoding.features import Pieces
-from model.paired import NEVER
+from model.tensors import NEVER
 
-SPAN_SLACK = 1.0  # in logits
-PEAK_SLACK = 3.0
+PEAK_SLACK = 3.0  # in logits
 _LIST_MARKS = (",", ";", "and")
 ARGUMENT_CUT = 0.3  # words with this share of the peak attention are shown as the argument
 
 
-def best_value(
-    log_p: Tensor, codes: Tensor, root: Type, allow_zero: bool, signed: bool = False
-) -> str:
-    """The likeliest value among outcomes [K]."""
+def best_value(log_p: Tensor, codes: Tensor, zero_needs: float) -> int | None:
+    """The likeliest code among outcomes [K]. 0 also needs that share of the possible ones."""
     weights, values = log_p.cpu().numpy(), codes.cpu().numpy()
     possible = weights > NEVER / 2
-    if not allow_zero:
-        possible &= values != 0
     if not possible.any():
-        return ""
+        return None
     distinct, group = np.unique(values[possible], return_inverse=True)
-    mass = np.bincount(group, np.exp(weights[possible] - weights[possible].max()))
-    code = int(distinct[mass.argmax()])
-    # A negative difference is the same difference with its operands swapped.
-    code = code if signed else abs(code)
-    return str(code_date(code)) if root is Type.DATE else format_number(code / SCALE)
+    mass = np.bincount(group, np.exp(weights[possible].astype(float) - weights[possible].max()))
+    allowed = (distinct != 0) | (mass >= zero_needs * mass.sum())
+    return int(distinct[allowed][mass[allowed].argmax()]) if allowed.any() else None
 
 
-def best_spans(logits: Tensor, passage: Pieces, slack: float = 0.0) -> tuple[str, ...]:
+def best_spans(logits: Tensor, passage: Pieces, slack: float = 0.0) -> dict[str, Span]:
     """The likeliest tagging with at least one wordpiece inside, for tag logits [T].
 
     The peak's neighbours join it while they are within `slack`, so that a name stays whole even
@@ -46,10 +36,13 @@ def best_spans(logits: Tensor, passage: Pieces, slack: float = 0.0) -> tuple[str
     near_peak = logits >= logits.max() - slack
     stretch = (~near_peak).cumsum(0)
     peak = near_peak & (stretch == stretch[logits.argmax()]) | (logits == logits.max())
-    return tuple(dict.fromkeys(_runs((logits > 0) | peak, passage)))
+    found: dict[str, Span] = {}
+    for start, end in _runs((logits > 0) | peak, passage):
+        found.setdefault(passage.text[start:end], (start, end))
+    return found
 
 
-def peak_spans(logits: Tensor, passage: Pieces, several: bool) -> tuple[str, ...]:
+def peak_spans(logits: Tensor, passage: Pieces, several: bool) -> dict[str, Span]:
     """The words around the highest of tag logits [T]; with `several`, around the next ones too.
 
     Several are at least two, and then any other that is more likely in than out.
@@ -61,7 +54,7 @@ def peak_spans(logits: Tensor, passage: Pieces, several: bool) -> tuple[str, ...
     texts = [passage.text[start:end] for start, end in words]
     free = {at for at, text in enumerate(texts) if not (several and text in _LIST_MARKS)}
     peaks = [at for at, text in enumerate(texts) if text[:1].isalnum()]
-    found: list[str] = []
+    found: dict[str, Span] = {}
     for peak in sorted(peaks, key=lambda at: -heights[at]):
         if len(found) > several and (not several or heights[peak] < 0):
             break
@@ -76,8 +69,9 @@ def peak_spans(logits: Tensor, passage: Pieces, several: bool) -> tuple[str, ...
         [(start, end)] = whole_words(passage.text, [(words[first][0], words[last][1])])
         text = passage.text[start:end].strip(",; ")
         if not any(_repeats(text, other) for other in found):
-            found.append(text)
-    return tuple(found) or ("",)
+            start = passage.text.index(text, start)
+            found[text] = start, start + len(text)
+    return found
 
 
 def _repeats(text: str, other: str) -> bool:
@@ -89,12 +83,12 @@ def _repeats(text: str, other: str) -> bool:
 def attended_words(attention: Tensor, question: Pieces) -> str:
     """A soft string argument, log attention [Q], as text."""
     weights = attention[: len(question)].exp()
-    return " ".join(_runs(weights >= ARGUMENT_CUT * weights.max(), question))
+    runs = _runs(weights >= ARGUMENT_CUT * weights.max(), question)
+    return " ".join(question.text[start:end] for start, end in runs)
 
 
-def _runs(chosen: Tensor, pieces: Pieces) -> list[str]:
-    """The text of each run of words that have a chosen wordpiece."""
+def _runs(chosen: Tensor, pieces: Pieces) -> list[Span]:
+    """Each run of words that have a chosen wordpiece."""
     inside = {word for word, taken in zip(pieces.words, chosen.tolist(), strict=True) if taken}
     runs = [list(run) for taken, run in groupby(pieces.words, inside.__contains__) if taken]
-    spans = whole_words(pieces.text, [(run[0][0], run[-1][1]) for run in runs])
-    return [pieces.text[start:end] for start, end in spans]
+    return whole_words(pieces.text, [(run[0][0], run[-1][1]) for run in runs])

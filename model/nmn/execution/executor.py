@@ -9,8 +9,8 @@ from torch import Tensor
 
 from model.core.language import MODULES, Node
 from model.nmn.execution.trace import Key, Trace
+from model.nmn.modules.assembly import Modules
 from model.nmn.modules.calls import Calls, Scene
-from model.nmn.modules.weights import Modules
 from model.nmn.parsing.grammar import Derivation
 
 

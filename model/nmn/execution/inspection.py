@@ -14,7 +14,7 @@ from model.nmn.exact.symbolic import Outcomes
 from model.nmn.execution.executor import Step
 from model.nmn.execution.trace import Trace
 from model.nmn.modules.calls import GROUNDED, WINNER
-from model.paired import NEVER
+from model.tensors import NEVER
 
 
 @dataclass(frozen=True)
@@ -28,15 +28,6 @@ class StepOutput:
     output: Tensor | Outcomes
     grounded: tuple[Tensor, ...]  # [T] for each number or date that it read: t, as log mass
     winner: Tensor | None  # [2] for a comparison, the log chance that each input wins
-
-
-@dataclass(frozen=True)
-class Execution:
-    item: Item
-    answer: tuple[str, ...]
-    program: Node | None  # None where the parser did not finish
-    steps: tuple[StepOutput, ...]  # in post-order
-    reason: str = ""  # why there is no answer
 
 
 def step_outputs(

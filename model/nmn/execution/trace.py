@@ -11,7 +11,7 @@ from torch.nn.functional import pad
 from model.nmn.exact.attention import Attention
 from model.nmn.exact.symbolic import Outcomes
 from model.nmn.modules.calls import Key
-from model.paired import NEVER
+from model.tensors import NEVER
 
 Value = Attention | Tensor | Outcomes  # a bare tensor holds tag logits, or a note
 

@@ -1,6 +1,6 @@
-"""Learned alignments from each passage wordpiece to numbers, dates or other wordpieces."""
+"""Learned alignments from each passage wordpiece to its numbers or dates."""
 
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import torch
@@ -10,19 +10,26 @@ from model.encoding.packing import Columns
 from model.nmn.exact.attention import Attention
 from model.nmn.exact.symbolic import Outcomes, transport
 from model.nmn.modules.calls import GROUNDED, Calls
-from model.paired import NEVER
-from model.tensors import masked
+from model.tensors import NEVER, masked
 
-WINDOW = 15
+# What a wordpiece aligns with. "start" and "end" are the dates of a stretch of time.
+KINDS = ("numbers", "dates", "start", "end")
+INEXACT = "a number that it needs is too large, or has too many decimals, to compute with"
 
 
-@dataclass
-class Aligner:
-    """A `kind` is "numbers", "dates", or the "start" or "end" date of a stretch of time."""
+class Aligner(nn.Module):
+    """Each of `priors` is built for each kind, from the encoder's width and that kind."""
 
-    bilinears: Any  # each of these is a ModuleDict, by kind
-    priors: Any
-    orders: Any
+    def __init__(
+        self, width: int, scale: float, priors: Iterable[Callable[[int, str], nn.Module]] = ()
+    ) -> None:
+        super().__init__()
+        self.bilinears = nn.ModuleDict(
+            {name: Bilinear(width, scale) for name in ("main", "start", "end")}
+        )
+        self.priors: Any = nn.ModuleList(
+            nn.ModuleDict({kind: prior(width, kind) for kind in KINDS}) for prior in priors
+        )
 
     def values(self, calls: Calls, kind: str, *attentions: Attention) -> list[Outcomes]:
         """The number or date that each attention points at."""
@@ -35,44 +42,30 @@ class Aligner:
         scene, batch = calls.scene, calls.scene.batch
         columns = batch.numbers if kind == "numbers" else batch.dates
         calls.need("numbers" if kind == "numbers" else "dates")
-        bilinear = self.bilinears[kind if kind in self.bilinears else "main"]
+        bilinear: Any = self.bilinears[kind if kind in self.bilinears else "main"]
         if kind not in scene.passage_parts:
             passages = scene.encoded.passages
             rows = torch.arange(len(passages), device=passages.device)[:, None]
             places = rows * passages.shape[1] + columns.positions
             targets = nn.functional.embedding(places, passages.flatten(0, 1))  # [B, K, H]
             scores = bilinear.passage_part(passages, targets)
-            if kind in self.priors:
-                scores = scores + self.priors[kind](batch.sentences, columns.positions)
-            if kind in self.orders:
-                scores = scores + self.orders[kind](passages, columns)
+            for by_kind in self.priors:
+                scores = scores + by_kind[kind](passages, batch.sentences, columns)
             scene.passage_parts[kind] = scores, targets
         scores, targets = scene.passage_parts[kind]
         columns = Columns(*(part[calls.rows] for part in columns))
         by_query = masked(bilinear.query_part(calls.query, targets, calls.rows), columns.mask)
         alignment = (scores.index_select(0, calls.rows) + by_query[:, None]).log_softmax(-1)
-        if scene.windowed:
-            calls.add_loss("window", window_loss(alignment, calls.mask, columns, True))
+        if kind == "numbers" and not scene.training and batch.inexact.any():
+            for attention in attentions:
+                read = transport(attention.members().log, alignment).exp()  # [n, K]
+                likely = read > read.amax(-1, keepdim=True) / 2
+                calls.refuse((likely & batch.inexact[calls.rows]).any(-1), INEXACT)
         for attention in attentions if scene.inspected else ():
             mass = masked(transport(attention.distribution().log, alignment), columns.mask)
             nowhere = torch.full_like(attention.log, NEVER)
             calls.note(GROUNDED, nowhere.scatter_reduce(1, columns.positions, mass, "amax"))
         return alignment, columns
-
-    def align_within(self, calls: Calls, passage: Tensor) -> Tensor:
-        """log A [n, T, T], for calls on one passage [1, T, H] without padding."""
-        bilinear, length = self.bilinears["main"], passage.shape[1]
-        positions, mask = torch.arange(length, device=passage.device)[None], calls.mask[:, :length]
-        scores = bilinear.passage_part(passage, passage)
-        if "pieces" in self.priors:
-            sentences = calls.scene.batch.sentences[calls.rows[:1], :length]
-            scores += self.priors["pieces"](sentences, positions)
-        by_query = bilinear.query_part(calls.query, passage, torch.zeros_like(calls.rows))
-        alignment = (scores + by_query[:, None]).log_softmax(-1)
-        if calls.scene.windowed:
-            columns = Columns(positions, positions, mask)
-            calls.add_loss("window", window_loss(alignment, mask, columns, False))
-        return alignment
 
 
 class Bilinear(nn.Module):
@@ -98,14 +91,15 @@ class Bilinear(nn.Module):
 class DistancePrior(nn.Module):
     """A head start for near targets, and for those in the same sentence."""
 
-    def __init__(self, falloff: float) -> None:
+    def __init__(self, width: int, kind: str) -> None:
         super().__init__()
+        falloff = {"numbers": 1.5, "dates": 1.0}.get(kind, 0.5)
         self.weights = nn.Parameter(torch.tensor([-falloff, -falloff, 2.0]))
 
-    def forward(self, sentences: Tensor, positions: Tensor) -> Tensor:
-        """[B, T] and [B, K] to [B, T, K]."""
-        offset = _offsets(positions, sentences.shape[1])
-        together = sentences[:, :, None] == sentences.gather(1, positions)[:, None]
+    def forward(self, passages: Tensor, sentences: Tensor, columns: Columns) -> Tensor:
+        """[B, T, H] and [B, T] to [B, T, K]."""
+        offset = offsets(columns.positions, sentences.shape[1])
+        together = sentences[:, :, None] == sentences.gather(1, columns.positions)[:, None]
         ahead, behind, same_sentence = self.weights
         distance = offset.abs().log1p()
         return distance * torch.where(offset > 0, ahead, behind) + same_sentence * together
@@ -116,14 +110,14 @@ class OrderPrior(nn.Module):
 
     REACH = 3
 
-    def __init__(self, width: int) -> None:
+    def __init__(self, width: int, kind: str) -> None:
         super().__init__()
         self.by_order = nn.Linear(width, 2 * self.REACH)
         nn.init.zeros_(self.by_order.weight)
         nn.init.zeros_(self.by_order.bias)
 
-    def forward(self, passages: Tensor, columns: Columns) -> Tensor:
-        """[B, T, H] to [B, T, K]."""
+    def forward(self, passages: Tensor, sentences: Tensor, columns: Columns) -> Tensor:
+        """[B, T, H] and [B, T] to [B, T, K]."""
         marked = torch.zeros_like(passages[..., 0])  # floats: MPS cannot reduce int64
         marked = marked.scatter_reduce(1, columns.positions, columns.mask.to(marked), "amax")
         # A date's wordpieces are one mention.
@@ -143,20 +137,7 @@ def dot_by_row(queries: Tensor, keys: Tensor, rows: Tensor) -> Tensor:
     return scores.index_select(0, torch.arange(len(rows), device=rows.device) * len(keys) + rows)
 
 
-def window_loss(alignment: Tensor, mask: Tensor, columns: Columns, spread_outside: bool) -> Tensor:
-    """Ask each wordpiece to align within 15 of itself: [n], for an alignment [n, T, K]."""
-    real = mask[:, :, None] & columns.mask[:, None]
-    near = _offsets(columns.positions, mask.shape[1]).abs() <= WINDOW
-    inside, outside = real & near, real & ~near
-    mass = masked(alignment, inside).logsumexp(-1) * inside.any(-1)  # [n, T]
-    loss = -mass.sum(-1) / inside.sum((1, 2)).clamp(min=1)
-    if not spread_outside:
-        return loss
-    negative_entropy = (alignment.exp() * alignment * outside).sum((1, 2))
-    return loss + negative_entropy / outside.sum((1, 2)).clamp(min=1)
-
-
-def _offsets(positions: Tensor, length: int) -> Tensor:
+def offsets(positions: Tensor, length: int) -> Tensor:
     """j - i: [B, T, K]."""
     sources = torch.arange(length, dtype=torch.float32, device=positions.device)
     return positions[:, None].float() - sources[:, None]

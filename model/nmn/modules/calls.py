@@ -10,6 +10,7 @@ from torch import Tensor
 from model.encoding.encoder import Encoded
 from model.encoding.hints import HINTS
 from model.encoding.packing import Batch
+from model.nmn.exact.symbolic import Outcomes
 
 Key = tuple[int, int]  # a question of the batch, and a node of its program in post-order
 
@@ -30,10 +31,11 @@ class Scene:
     losses: dict[str, list[tuple[Tensor, Tensor]]] = field(default_factory=dict)
     matches: Any = None  # of question words in the passage, once a local network needs them
     inspected: bool = False  # whether to note what only explanations need
-    windowed: bool = False  # whether alignments add the window loss
+    training: bool = False
     bf16: bool = False  # whether the local networks compute as the encoder does
     hints: dict[Key, Tensor] = field(default_factory=dict)  # [its passage's length, HINTS]
     needs: list[tuple[str, Sequence[Key]]] = field(default_factory=list)  # as `Calls.need` notes
+    refusals: dict[int, str] = field(default_factory=dict)  # by question, as `Calls.refuse` notes
 
 
 @dataclass
@@ -97,6 +99,16 @@ class Calls:
     def need(self, mentions: str) -> None:
         """Without "numbers", "dates" or "question_numbers", these programs give no answer."""
         self.scene.needs.append((mentions, self.keys))
+
+    def refuse(self, where: Tensor, reason: str) -> None:
+        """The programs of some calls [n] give no answer. Ask only outside training: it waits."""
+        for asker, refused in zip(self.askers, where.tolist(), strict=True):
+            if refused:
+                self.scene.refusals.setdefault(asker, reason)
+
+    def coded(self, whole: Outcomes) -> Outcomes:
+        """From outcomes that are whole numbers to their codes, in each passage's unit."""
+        return Outcomes(whole.log_p, whole.codes * self.scene.batch.units[self.rows, None])
 
     def note(self, name: str, values: Tensor) -> None:
         """Keep a row for each call in the trace. Notes of one name are numbered from 0."""

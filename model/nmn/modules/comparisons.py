@@ -4,15 +4,15 @@ from torch import Tensor
 
 from model.nmn.exact import symbolic
 from model.nmn.exact.attention import Attention
+from model.nmn.modules.assembly import Modules
 from model.nmn.modules.calls import WINNER, Calls
 from model.nmn.modules.registry import register
-from model.nmn.modules.weights import Modules
 
 
-@register("num-compare-lt", aligns=True, kind="numbers", smaller=True)
-@register("num-compare-gt", aligns=True, kind="numbers", smaller=False)
-@register("date-compare-lt", aligns=True, kind="dates", smaller=True)
-@register("date-compare-gt", aligns=True, kind="dates", smaller=False)
+@register("num-compare-lt", kind="numbers", smaller=True)
+@register("num-compare-gt", kind="numbers", smaller=False)
+@register("date-compare-lt", kind="dates", smaller=True)
+@register("date-compare-gt", kind="dates", smaller=False)
 def compare(
     modules: Modules, calls: Calls, first: Attention, second: Attention, kind: str, smaller: bool
 ) -> Attention:

@@ -11,6 +11,7 @@ from torch import Tensor, nn
 from torch.nn.functional import conv2d, embedding, layer_norm, max_pool1d, normalize
 
 from model.encoding.features import NO_STEM, WORD_SHAPES
+from model.encoding.hints import HINTS
 from model.nmn.modules.calls import Calls, Scene
 from model.tensors import normalised
 
@@ -140,9 +141,10 @@ class LocalReader(nn.Module):
 class LocalFind(nn.Module):
     """A correction to each wordpiece's score: [n, T]."""
 
-    def __init__(self, width: int, size: int, hints: int = 0) -> None:
+    def __init__(self, width: int, size: int, hinted: bool) -> None:
         super().__init__()
-        self.reader, self.hints = LocalReader(width, size, DILATIONS, extra=hints), hints
+        self.hints = HINTS * hinted
+        self.reader = LocalReader(width, size, DILATIONS, extra=self.hints)
         self.score = _silent(nn.Linear(size, 1))
 
     def forward(self, calls: Calls) -> Tensor:
@@ -174,7 +176,7 @@ class LocalFilter(nn.Module):
 class LocalProject(nn.Module):
     """The logit of each wordpiece being what an attention points to: [n, T]."""
 
-    def __init__(self, width: int, size: int, hints: int = 0) -> None:
+    def __init__(self, width: int, size: int, hints: int) -> None:
         super().__init__()
         self.reader = LocalReader(width, size, DILATIONS, extra=2 * len(DECAYS) + 2 + hints)
         self.hints = hints

@@ -1,21 +1,20 @@
 """Modules that give a number."""
 
+from torch import nn
 from torch.nn.functional import pad
 
-from model.encoding.codes import number_code
 from model.nmn.exact import sets, symbolic
 from model.nmn.exact.attention import Attention
 from model.nmn.exact.symbolic import Outcomes, transport
+from model.nmn.modules.assembly import Modules
 from model.nmn.modules.calls import Calls
-from model.nmn.modules.readouts import read_out
 from model.nmn.modules.registry import register
-from model.nmn.modules.weights import Modules
 from model.tensors import masked, normalised
 
 IMPLICIT_NUMBERS = (0, 100)
 
 
-@register("find-num", aligns=True)
+@register("find-num")
 def read_number(modules: Modules, calls: Calls, attention: Attention) -> Outcomes:
     return modules.aligner.values(calls, "numbers", attention)[0]
 
@@ -31,17 +30,16 @@ def question_number(modules: Modules, calls: Calls) -> Outcomes:
 @register("implicit-num")
 def implicit_number(modules: Modules, calls: Calls) -> Outcomes:
     log_p = modules.implicit(calls.query).log_softmax(-1)  # [n, 2]
-    codes = calls.rows.new_tensor([number_code(value) for value in IMPLICIT_NUMBERS])
-    return Outcomes(log_p, codes.expand_as(log_p))
+    return calls.coded(Outcomes(log_p, calls.rows.new_tensor(IMPLICIT_NUMBERS)))
+
+
+def implicit_chooser(width: int) -> nn.Module:
+    return nn.Sequential(nn.Linear(width, width), nn.Linear(width, 2, bias=False))
 
 
 @register("count")
 def count(modules: Modules, calls: Calls, attention: Attention) -> Outcomes:
-    mean = read_out(modules.counter, calls, attention)  # [n]
-    largest = modules.variants.largest_count
-    too_many = mean > largest + 1
-    calls.add_loss("overflow", too_many * (mean - largest) ** 2)
-    return modules.variants.count_chances(mean.masked_fill(too_many, largest))
+    return modules.counter(calls, attention)
 
 
 @register("count-num")
@@ -54,7 +52,7 @@ def count_as_number(modules: Modules, calls: Calls, count: Outcomes) -> Outcomes
 def arithmetic(modules: Modules, calls: Calls, x: Outcomes, y: Outcomes, sign: int) -> Outcomes:
     both = symbolic.combine(x, y, sign)
     read = [sources == ("find-num", "find-num") for sources in calls.sources]
-    if not (modules.variants.distinct_operands and any(read)):
+    if not (modules.distinct_operands and any(read)):
         return both
     # Two unsure `find`s put most weight on one number, and would add it to itself.
     places = calls.scene.batch.numbers.positions[calls.rows]  # [n, K]
@@ -69,7 +67,7 @@ def nested_sum(modules: Modules, calls: Calls, x: Outcomes, y: Outcomes) -> Outc
     return symbolic.likeliest(arithmetic(modules, calls, x, y, sign=1))
 
 
-@register("sum-num", aligns=True)
+@register("sum-num")
 def total(modules: Modules, calls: Calls, attention: Attention) -> Outcomes:
     alignment, columns = modules.aligner.align(calls, "numbers", attention)
     return sets.total(transport(attention.members().log, alignment), columns.codes)

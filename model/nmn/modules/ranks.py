@@ -1,32 +1,21 @@
 """Modules that pick one thing out of many, by its number or by its place in the passage."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from torch import Tensor
 
-from model.nmn.exact import sets, symbolic
-from model.nmn.exact.attention import Attention, Distribution, Members
+from model.nmn.exact import sets
+from model.nmn.exact.attention import Attention, Members
 from model.nmn.exact.symbolic import transport
+from model.nmn.modules.assembly import Modules
 from model.nmn.modules.calls import Calls
 from model.nmn.modules.registry import register
 from model.tensors import masked
 
-if TYPE_CHECKING:
-    from model.nmn.modules.weights import Modules
 
-
-@register("find-max-num", aligns=True, largest=True)
-@register("find-min-num", aligns=True, largest=False)
+@register("find-max-num", largest=True)
+@register("find-min-num", largest=False)
 def extreme(modules: Modules, calls: Calls, attention: Attention, largest: bool) -> Attention:
     alignment, _ = modules.aligner.align(calls, "numbers", attention)
-    return modules.variants.extreme(calls, attention, alignment, largest)
-
-
-def extreme_draw(calls: Calls, things: Attention, alignment: Tensor, largest: bool) -> Distribution:
-    """The paper's: the best of several draws."""
-    return Distribution(symbolic.extreme(things.distribution().log, alignment, largest), calls.mask)
+    return modules.extreme(calls, attention, alignment, largest)
 
 
 def extreme_member(calls: Calls, things: Attention, alignment: Tensor, largest: bool) -> Members:
@@ -36,8 +25,8 @@ def extreme_member(calls: Calls, things: Attention, alignment: Tensor, largest: 
     return Members(winners, calls.mask)
 
 
-@register("find-second-max-num", aligns=True, largest=True)
-@register("find-second-min-num", aligns=True, largest=False)
+@register("find-second-max-num", largest=True)
+@register("find-second-min-num", largest=False)
 def runner_up(modules: Modules, calls: Calls, attention: Attention, largest: bool) -> Members:
     members = attention.members()
     alignment, _ = modules.aligner.align(calls, "numbers", attention)

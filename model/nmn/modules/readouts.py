@@ -1,55 +1,53 @@
 """Reading a count, or a tag for each wordpiece, off a passage attention [n, T]."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import torch
 from torch import Tensor, nn
 
 from model.nmn.exact.attention import Attention
-from model.nmn.exact.symbolic import log_absent
+from model.nmn.exact.symbolic import Outcomes, log_absent
 from model.nmn.modules.calls import Calls
-from model.nmn.modules.recurrence import packed_states, side_by_side_states
 from model.tensors import masked, neighbours, normalised
 
-
-def read_out(reader: nn.Module, calls: Calls, attention: Attention) -> Tensor:
-    """A GRU is told the passages' lengths, or it would wait for the device to count them."""
-    if isinstance(reader, GruTagger):
-        return reader(attention.log, attention.mask, calls.lengths)
-    return reader(attention.log, attention.mask)
+# A passage's length, and for each string of an answer the wordpieces of each place where it stands.
+Tagged = tuple[int, list[list[range]]]
+# From sizes [n], a spread and the largest count, to the chance of each count.
+Chances = Callable[[Tensor, float, int], Outcomes]
 
 
-class GruTagger(nn.Module):
-    """The paper's reader: a small BiGRU over the attention's height, giving a logit a position."""
+class Readout(nn.Module):
+    def pretrain(self, answers: Sequence[Tagged], most_steps: int, quiet: bool) -> float | None:
+        """Learn from made-up attention, if there is need. Returns the accuracy that it reached."""
+        return None
 
-    def __init__(self, layers: int, dropout: float = 0.0) -> None:
+
+class Counter(Readout):
+    """Counts a set by its expected size, which is the sum of its memberships."""
+
+    def __init__(self, chances: Chances, spread: float, largest: int) -> None:
         super().__init__()
-        self.gru = nn.GRU(4, 20, layers, batch_first=True, bidirectional=True, dropout=dropout)
-        self.logit = nn.Linear(40, 1)
-        # Attention's heights are about 0.01, to which the usual small weights are nearly blind.
-        for name, weight in self.gru.named_parameters():
-            if name.startswith("weight_ih_l0"):
-                nn.init.normal_(weight, std=4.0)
+        self.chances, self.spread, self.largest = chances, spread, largest
 
-    def forward(self, attention: Tensor, mask: Tensor, lengths: Sequence[int] = ()) -> Tensor:
-        features = attention.exp()[..., None] * attention.new_tensor([1, 2, 5, 10])  # [n, T, 4]
-        if features.is_cpu:
-            states = side_by_side_states(self.gru, features, mask)
-        else:
-            states = packed_states(self.gru, features, lengths or mask.sum(-1).tolist())
-        return masked(self.logit(states).squeeze(-1), mask)
+    def size(self, calls: Calls, attention: Attention) -> Tensor:
+        return masked(attention.log, attention.mask).exp().sum(-1)
+
+    def forward(self, calls: Calls, attention: Attention) -> Outcomes:
+        size, largest = self.size(calls, attention), self.largest  # [n]
+        if not calls.scene.training:
+            calls.refuse(size > largest + 0.5, f"the count is above largest_count, {largest}")
+        too_many = size > largest + 1
+        calls.add_loss("overflow", too_many * (size - largest) ** 2)
+        return calls.coded(self.chances(size.masked_fill(too_many, largest), self.spread, largest))
 
 
-class GruCounter(GruTagger):
-    def __init__(self) -> None:
-        super().__init__(layers=2)
-        nn.init.constant_(self.logit.bias, -4.5)  # start near a count of three, not T / 2
+class Tagger(Readout):
+    """Gives the logit [n, T] of each wordpiece being in the answer."""
 
-    def forward(self, attention: Tensor, mask: Tensor, lengths: Sequence[int] = ()) -> Tensor:
-        return super().forward(attention, mask, lengths).sigmoid().sum(-1)
+    slack = 0.0  # the best wordpiece's neighbours join it while within this many logits
 
 
-class PeakTagger(nn.Module):
+class PeakTagger(Tagger):
     """Tags by height relative to the peak. It starts as a threshold, so needs no pre-training."""
 
     REACH = 4
@@ -60,8 +58,8 @@ class PeakTagger(nn.Module):
         self.hidden = nn.Linear(2 * (2 * self.REACH + 1), 32)
         self.correction = nn.Linear(32, 1)
 
-    def forward(self, attention: Tensor, mask: Tensor) -> Tensor:
-        attention = normalised(attention, mask)
+    def forward(self, calls: Calls, given: Attention) -> Tensor:
+        attention, mask = normalised(given.log, given.mask), given.mask
         height = attention - attention.amax(-1, keepdim=True)  # [n, T], at most 0
         features = torch.stack([height.exp(), (1 + height / self.DEPTH).relu()], dim=-1)
         around = neighbours(features * mask[..., None], self.REACH)
@@ -70,11 +68,13 @@ class PeakTagger(nn.Module):
         return masked(threshold + self.correction(self.hidden(around).relu()).squeeze(-1), mask)
 
 
-class OddsTagger(nn.Module):
+class OddsTagger(Tagger):
     """Tags the members of the set, where a local network has already drawn its edges."""
 
-    def forward(self, attention: Tensor, mask: Tensor) -> Tensor:
-        return masked(attention - log_absent(attention), mask)
+    slack = 1.0
+
+    def forward(self, calls: Calls, attention: Attention) -> Tensor:
+        return masked(attention.log - log_absent(attention.log), attention.mask)
 
 
 class Several(nn.Module):
@@ -90,10 +90,3 @@ class Several(nn.Module):
     def forward(self, calls: Calls) -> Tensor:
         mask = calls.scene.batch.question_mask[calls.questions, :, None]
         return self.logit((self.cues(calls.words).relu() * mask).amax(1))
-
-
-class SumCounter(nn.Module):
-    """The expected size of the set, when the attention holds unnormalised memberships."""
-
-    def forward(self, attention: Tensor, mask: Tensor) -> Tensor:
-        return masked(attention, mask).exp().sum(-1)

@@ -11,10 +11,9 @@ from model.core.language import MODULES
 _Code = TypeVar("_Code", bound=Callable[..., Any])
 
 IMPLEMENTATIONS: dict[str, partial[Any]] = {}
-ALIGNING: set[str] = set()  # modules that align, and so have a window loss
 
 
-def register(module: str, aligns: bool = False, **options: Any) -> Callable[[_Code], _Code]:
+def register(module: str, **options: Any) -> Callable[[_Code], _Code]:
     """Run all of a batch's calls of `module` as `code(modules, calls, *inputs, **options)`.
 
     A module with weights is an nn.Module class: `code(width, **options)` is built with the network.
@@ -23,8 +22,6 @@ def register(module: str, aligns: bool = False, **options: Any) -> Callable[[_Co
 
     def add(code: _Code) -> _Code:
         IMPLEMENTATIONS[module] = with_origin(partial(code, **options))
-        if aligns:
-            ALIGNING.add(module)
         return code
 
     return add

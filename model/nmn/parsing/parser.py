@@ -7,9 +7,7 @@ from torch import Tensor, nn
 
 from model.encoding.encoder import Encoded
 from model.nmn.parsing.grammar import START, Grammar
-from model.paired import NEVER
-from model.settings import ParserSettings
-from model.tensors import normalised, padded
+from model.tensors import NEVER, normalised, padded
 
 ACTION_SIZE = 100
 SIDES_SHARE = 0.3  # of a word's own vector, which would drown out its LSTMs' small states
@@ -50,10 +48,13 @@ class Parser(nn.Module):
     legal: Tensor  # [symbols, actions]
     symbol_of: Tensor  # [actions]
 
-    def __init__(self, grammar: Grammar, width: int, settings: ParserSettings) -> None:
+    def __init__(
+        self, grammar: Grammar, width: int, size: int, sides: bool, dropout: float, max_actions: int
+    ) -> None:
+        """A `size` of 0 is the encoder's width."""
         super().__init__()
-        size = settings.parser_size or width
-        self.grammar, self.max_actions = grammar, settings.max_actions
+        size = size or width
+        self.grammar, self.max_actions = grammar, max_actions
         self.narrow = (
             nn.Identity()
             if size == width
@@ -65,12 +66,12 @@ class Parser(nn.Module):
         self.step_in = nn.Linear(size + ACTION_SIZE, size)
         self.lstm = nn.LSTMCell(size, size)
         self.step_out = nn.Linear(2 * size, ACTION_SIZE)
-        self.dropout = nn.Dropout(settings.parser_dropout)
+        self.dropout = nn.Dropout(dropout)
         symbol_of = torch.tensor([grammar.symbols.index(a.symbol) for a in grammar.actions])
         legal = torch.arange(len(grammar.symbols))[:, None] == symbol_of
         self.register_buffer("symbol_of", symbol_of, persistent=False)
         self.register_buffer("legal", legal, persistent=False)
-        self.sides = _Sides(size) if settings.parser_sides else None
+        self.sides = _Sides(size) if sides else None
 
     def forward(
         self, encoded: Encoded, mask: Tensor, derivations: list[list[int]]

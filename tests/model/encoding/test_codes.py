@@ -1,13 +1,13 @@
 import pytest
 import torch
 
-from model.compat import old_mentions
 from model.core.language import Type, parse
 from model.core.mentions import Date, find_dates
 from model.core.tables import Answer, AnswerDate
 from model.encoding.codes import SCALE, answer_code, code_date, date_code, number_code
 from model.nmn.exact.symbolic import Outcomes
 from model.nmn.exact.timespans import difference
+from model.paper import mentions as old_mentions
 from pipeline.programs.support import Support
 
 
@@ -38,7 +38,7 @@ def test_differences_of_dates(text, unit, module, gap):
         for mention in find_dates(text)
     )
     result = difference(later, earlier, unit)
-    assert (result.codes.item(), result.log_p.item()) == (gap * SCALE, 0)
+    assert (result.codes.item(), result.log_p.item()) == (gap, 0)
     program = parse(f"{module}-diff-single(find[war])")
     assert Support(text).holds(program, Answer(str(gap)))
     assert not Support(text).holds(program, Answer(str(gap + 1)))
@@ -52,7 +52,7 @@ def test_answer_codes():
     assert number_code(1e30) - number_code(-1e30) < 2**63
 
 
-def test_the_old_reader_keeps_its_ways():
+def test_the_basic_reader_keeps_its_ways():
     text = "twenty-three of 1500 men, 1.5 million, May to August 2017, 44 BC"
     assert [m.value for m in old_mentions.find_numbers(text)] == [3, 1500, 1.5, 2017, 44]
     assert [m.value for m in old_mentions.find_dates(text)] == [Date(1500), Date(2017, 8)]

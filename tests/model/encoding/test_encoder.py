@@ -6,7 +6,7 @@ from transformers import AutoConfig, AutoModel, AutoTokenizer
 
 from model.cli import main
 from model.core.errors import InputError
-from model.encoding._packed import packed_attention
+from model.encoding.packed import packed_attention
 from model.encoding.packing import Item
 
 SIZES = {"hidden_size": 32, "num_hidden_layers": 3, "num_attention_heads": 2}

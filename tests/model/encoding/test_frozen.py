@@ -5,16 +5,13 @@ from unittest.mock import patch
 
 import pytest
 import torch
-from lessons import PAIRS, PASSAGES, QUESTIONS
+from lessons import PAIRS, PASSAGES, QUESTIONS, trainer_of
 from transformers import AutoConfig, AutoModel, AutoTokenizer
 
-from model.encoding._packed import FIRST_POSITION
 from model.encoding.encoder import Encoder
+from model.encoding.packed import FIRST_POSITION
 from model.encoding.packing import Item
-from model.objectives.objective import Objective
 from model.objectives.preparation import build_examples
-from model.training.distributed import World
-from model.training.loop import Trainer
 
 SHORT = "Prellow made a 33-yard field goal. Then Naskow made a 49-yard field goal. "
 
@@ -44,8 +41,9 @@ def never_again():
 @pytest.mark.parametrize("share", [0.5, 1])
 @pytest.mark.parametrize("architecture", FIRST_POSITION)
 def test_any_batch_is_put_together_from_what_was_kept(
-    make_network, models, tmp_path, architecture, share
+    make_network, models, tmp_path, architecture, share, monkeypatch
 ):
+    monkeypatch.setattr("model.encoding.layouts.PACK_TOKENS", 12)
     tokenizer = AutoTokenizer.from_pretrained(models / "bert")
     sizes = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 2}
     sizes["embedding_size"] = 32  # or ELECTRA would train a projection under its layers
@@ -54,7 +52,7 @@ def test_any_batch_is_put_together_from_what_was_kept(
     )
     for part in (AutoModel.from_config(config), tokenizer):
         part.save_pretrained(tmp_path / "encoder")
-    network = make_network(encoder=tmp_path / "encoder", frozen_share=share, pack_tokens=12)
+    network = make_network(encoder=tmp_path / "encoder", frozen_share=share)
     items = items_of(network)
     batch = [items[at] for at in (8, 3, 0, 5, 4)]
     expected = vectors(network, batch)
@@ -85,6 +83,19 @@ def test_nothing_is_kept_where_it_would_change(make_network, cache, setting):
     assert not cache.exists()
 
 
+@pytest.mark.parametrize("keep", [lambda half: half + bytes(len(half)), lambda half: half])
+def test_a_zeroed_or_cut_file_is_computed_again(make_network, cache, keep):
+    network = make_network()
+    items = items_of(network)
+    expected = vectors(network, items)
+    network.expect(items)
+    [file] = cache.glob("states-*")
+    file.write_bytes(keep(file.read_bytes()[: file.stat().st_size // 2]))
+    network.expect(items)
+    with never_again():
+        torch.testing.assert_close(vectors(network, items), expected, atol=1e-4, rtol=1e-4)
+
+
 def test_what_a_killed_run_left_is_swept_up(make_network, cache):
     cache.mkdir()
     stale, in_hand = cache / ".tmp-states-1", cache / ".tmp-states-2"
@@ -100,7 +111,7 @@ def test_training_is_the_same_without_a_place_to_keep_them(make_network, cache, 
     def losses():
         network = make_network(frozen_share=0.5)
         examples, _ = build_examples(network, PASSAGES, QUESTIONS, PAIRS)
-        trainer = Trainer(network, examples, World(torch.device("cpu")), Objective(network))
+        trainer = trainer_of(network, examples)
         trainer.work_ahead()
         return [trainer.update(examples)["loss"] for _ in range(3)]
 

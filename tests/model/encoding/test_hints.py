@@ -1,16 +1,16 @@
 import shutil
+import sqlite3
+from contextlib import closing
 
 import pytest
 import torch
-from lessons import PASSAGES, QUESTIONS
+from lessons import PASSAGES, QUESTIONS, objective_of
 
 from model.core.errors import InputError
 from model.core.language import parse
 from model.core.pretrained.reader import Guess, SpanReader
 from model.encoding.packing import Item
 from model.nmn.execution.queries import queries
-from model.nmn.network import Network
-from model.objectives.objective import Objective
 from model.objectives.preparation import build_examples
 
 LOOKUP = parse("spans(project[Who](find[run]))")
@@ -53,13 +53,20 @@ def test_steps_follow_the_reader_and_find_still_decides(make_network, models, mo
         scores[:, -3] = 30
         return scores
 
-    network.neural_modules.variants.find_scorers = [elsewhere]
+    monkeypatch.setattr(network.neural_modules.find, "values", lambda: [elsewhere])
     assert "Ruskerby" not in ask(network, passage)[0]
 
 
 def test_a_second_network_reads_nothing_again(make_network, models, monkeypatch):
     first = ask(make_network(reader=models / "reader"))
     monkeypatch.setattr(SpanReader, "read", None)
+    assert ask(make_network(reader=models / "reader")) == first
+
+
+def test_a_damaged_guess_is_read_again(make_network, models, tmp_path):
+    first = ask(make_network(reader=models / "reader"))
+    with closing(sqlite3.connect(tmp_path / "cache" / "guesses.sqlite")) as store, store:
+        assert store.execute("update memo set value = '[[200000, 3]]'").rowcount
     assert ask(make_network(reader=models / "reader")) == first
 
 
@@ -75,23 +82,27 @@ def test_a_saved_network_brings_its_reader(make_network, models, tmp_path):
     network = make_network(reader=tmp_path / "reader")
     network.encoder.save(tmp_path / "saved")
     shutil.rmtree(tmp_path / "reader")
-    copy = Network(network.settings, tmp_path / "saved")
+    copy = network.parts.network(tmp_path / "saved")
     copy.load_state_dict(network.state_dict())
     assert ask(copy) == ask(network)
     shutil.rmtree(tmp_path / "saved" / "reader")
     with pytest.raises(InputError, match="damaged: it has no reader"):
-        Network(network.settings, tmp_path / "saved")
+        network.parts.network(tmp_path / "saved")
 
 
 def test_training_reaches_the_weights_that_read_hints(make_network, models):
     network = make_network(reader=models / "reader", reader_steps="all")
     examples, _ = build_examples(network, PASSAGES, QUESTIONS, [])
-    objective = Objective(network)
+    objective = objective_of(network)
     sum(objective(examples, objective.totals(examples)).values()).backward()
     modules = network.neural_modules
-    assert modules.hinted_find.trust.bias.grad.any()
-    assert modules.hinted_project.trust.bias.grad.any()
+    assert modules.find["HintScorer"].trust.bias.grad.any()
+    assert modules.project.hints.trust.bias.grad.any()
 
 
-def test_an_encoder_in_a_folder_gets_no_reader_unless_one_is_named(make_network):
-    assert make_network().encoder.hinter is None
+def test_an_encoder_in_a_folder_gets_the_default_reader(make_network, models, monkeypatch):
+    monkeypatch.setattr("model.encoding.hints.DEFAULT_READER", str(models / "reader"))
+    assert make_network(reader="auto").encoder.hinter.name == str(models / "reader")
+    monkeypatch.setattr("model.encoding.hints.DEFAULT_READER", "./absent")
+    with pytest.raises(InputError, match="to do without it, --set reader=none"):
+        make_network(reader="auto")

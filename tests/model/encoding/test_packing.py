@@ -3,12 +3,10 @@ import torch
 from lessons import PASSAGES, QUESTIONS
 from transformers import AutoModel
 
-from model.core.errors import InputError
 from model.core.tables import Answer, Question
 from model.encoding.features import argument_pieces
 from model.encoding.packing import Item
 from model.objectives.preparation import build_examples
-from model.runs import FORMAT_1_SETTINGS
 
 
 @pytest.mark.parametrize("encoding", ["shared", "joint"])
@@ -49,12 +47,11 @@ def test_long_passages_are_read_whole_by_quick_and_counted_by_paper(make_network
     assert counts["truncated_wordpieces"] == len(whole.question.item.passage) - (256 - 53)
 
 
-def test_a_passage_of_numbers_alone_is_refused(make_network):
-    with pytest.raises(InputError, match="passage p: 3,000 numbers"):
-        make_network().featurize.passage("1 " * 3000, "p")
+def test_any_passage_that_a_build_accepts_is_read(make_network):
+    assert len(make_network().featurize.passage("zq " * 9000)) > 9000
 
 
-@pytest.mark.parametrize(("changes", "matched"), [({}, True), (FORMAT_1_SETTINGS, False)])
+@pytest.mark.parametrize(("changes", "matched"), [({}, True), ({"like_format": 1}, False)])
 def test_an_old_run_keeps_its_stemmer(make_network, changes, matched):
     question = make_network(**changes).featurize.question("city cities")
     assert (question.stems[0] == question.stems[-1]) == matched

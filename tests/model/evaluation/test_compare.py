@@ -14,7 +14,14 @@ from model.evaluation import compare
 def test_comparing_runs(project, models, capsys):
     def train(name, *flags):
         out = str(project.path / name)
-        common = ("--artifact", project.version().path, "--encoder", models / "bert")
+        common = (
+            "--artifact",
+            project.version().path,
+            "--encoder",
+            models / "bert",
+            "--set",
+            "reader=none",
+        )
         assert main(["train", *map(str, common), "--max-steps", "3", "--out", out, *flags]) == 0
         return out
 
@@ -46,10 +53,3 @@ def test_comparing_runs(project, models, capsys):
     with pytest.raises(InputError, match="other validation questions"):
         compared(runs[0], elsewhere)
     assert "difference [95%]" in compared(runs[0], elsewhere, "--split", "test")
-
-    other = ["--artifact", str(project.version().path)]
-    for command in ("evaluate", "compare"):
-        assert main([command, runs[0], *other]) == 0
-        assert "are training questions of its own version" in capsys.readouterr().err
-        assert main([command, runs[0], *other, "--split", "test"]) == 0
-        assert "WARNING" not in capsys.readouterr().err

@@ -110,7 +110,7 @@ def test_a_missing_answer_has_its_reason(make_network, tmp_path, monkeypatch, ca
 
 
 def test_text_that_was_not_read_is_reported(make_network):
-    shown = explain(make_network(long_passages="truncate"), "goal " * 400, "Who?")
+    shown = explain(make_network("paper"), "goal " * 400, "Who?")
     assert "does not read the passage's last" in str(shown)
 
 

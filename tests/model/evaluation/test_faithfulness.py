@@ -151,7 +151,7 @@ def test_uniform_attention_scores_as_the_method_says(make_network):
     corpus = read_corpus([], catalog.DROP.find(REAL_DATA, "dev"))
     [file] = catalog.annotation_files(REAL_DATA)
     annotations = read_annotations(file, corpus.passages, corpus.questions)
-    predictor = Predictor(make_network(long_passages="truncate"), corpus.passages)
+    predictor = Predictor(make_network("paper"), corpus.passages)
     scores = faithfulness(predictor, corpus.questions, annotations)
     assert scores["questions"] == 170
     found = scores["uniform"], scores["uniform_by_module"]["find"], scores["uniform_inside"]

@@ -3,11 +3,13 @@
 import json
 import math
 from dataclasses import replace
+from functools import partial
 from itertools import product
 
 import pytest
 import torch
 from helpers import BIN, free_port, run
+from lessons import fit, objective_of
 
 from model.cli import main
 from model.core.metric import score
@@ -17,13 +19,9 @@ from model.encoding.packing import Item
 from model.evaluation.predict import Predictor
 from model.mtmsn.derivations import FACTORS, derive
 from model.mtmsn.heads import ARITHMETIC, COUNT, NEGATION, SPAN, sign_beam
-from model.networks import build_network, build_objective
 from model.objectives.examples import Totals
 from model.objectives.preparation import build_examples
 from model.runs import Run
-from model.settings import Settings
-from model.training.distributed import World
-from model.training.loop import Trainer
 
 PASSAGES = {
     "game": "The home team kicked a 45 yard goal, a 20 yard goal and a 20 yard pass in 3 quarters.",
@@ -47,13 +45,8 @@ QUESTIONS = [
 
 
 @pytest.fixture
-def make_baseline(models):
-    def make(**changes):
-        torch.manual_seed(0)
-        small = {"model": "mtmsn", "encoder": models / "bert", "precision": "fp32"}
-        return build_network(Settings().updated(small | changes))
-
-    return make
+def make_baseline(make_network):
+    return partial(make_network, model="mtmsn")
 
 
 def item_of(network, question):
@@ -64,7 +57,9 @@ def item_of(network, question):
 def examples_of(network, questions):
     """Even those whose answer stands in the question alone, which the trainer leaves out."""
     usable = [replace(q, answer=Answer("1")) for q in questions]
-    return build_examples(network, PASSAGES, usable, [])[0]
+    examples, _ = build_examples(network, PASSAGES, usable, [])
+    pairs = zip(examples, questions, strict=True)
+    return [replace(e, question=replace(e.question, answer=q.answer)) for e, q in pairs]
 
 
 def enumerated_probability(network, question):
@@ -98,7 +93,7 @@ def enumerated_probability(network, question):
 def test_the_batched_likelihood_is_the_sum_over_all_derivations(make_baseline, encoding):
     network = make_baseline(encoding=encoding)
     examples = examples_of(network, QUESTIONS)
-    objective = build_objective(network, PASSAGES, QUESTIONS)
+    objective = objective_of(network)
     expected = [-math.log(enumerated_probability(network, question)) for question in QUESTIONS]
     together = objective(examples, Totals.of(examples))
     alone = [objective([example], Totals.of([example])) for example in examples]
@@ -112,9 +107,7 @@ def test_an_answer_that_no_head_can_give_adds_nothing(make_baseline):
     questions = [Question("q", "none", "How many?", program="count(find)", answer=Answer("977"))]
     examples = examples_of(network, questions)
     assert not derive(examples[0].question.item, questions[0].answer).expressions
-    loss = sum(
-        build_objective(network, PASSAGES, questions)(examples, Totals.of(examples)).values()
-    )
+    loss = sum(objective_of(network)(examples, Totals.of(examples)).values())
     loss.backward()
     assert loss == 0 and not any(w.grad.any() for w in network.parameters() if w.grad is not None)
 
@@ -131,10 +124,7 @@ def test_the_beam_holds_the_likeliest_expressions():
 def test_it_learns_every_type_of_answer(make_baseline):
     network = make_baseline(encoding="joint", epochs=120, head_learning_rate=0.005)
     examples = examples_of(network, QUESTIONS)
-    objective = build_objective(network, PASSAGES, QUESTIONS)
-    trainer = Trainer(network, examples, World(torch.device("cpu")), objective)
-    for _ in range(trainer.total_steps):
-        trainer.update(examples)
+    fit(network, examples)
     blind = [Question(q.question_id, q.passage_id, q.question) for q in QUESTIONS]
     predictor = Predictor(network, PASSAGES)
     answers = predictor.answers(blind)
@@ -148,7 +138,7 @@ def test_it_trains_on_the_module_networks_questions_on_two_processes_too(
 ):
     def arguments(name, model):
         version = ("--artifact", built_project.version().path, "--encoder", models / "bert")
-        settings = ("--max-steps", 3, "--set", f"model={model}", "precision=fp32")
+        settings = ("--max-steps", 3, "--set", f"model={model}", "precision=fp32", "reader=none")
         return list(map(str, ("train", *version, "--out", tmp_path / name, *settings)))
 
     assert main(arguments("nmn", "nmn")) == main(arguments("one", "mtmsn")) == 0

@@ -8,9 +8,12 @@ from collections import defaultdict
 import torch
 
 from model.encoding.codes import SCALE, code_date
-from model.nmn.exact.sets import MOST_ADDENDS
+from model.nmn.exact.sets import DOUBTFUL
+from model.nmn.modules.alignment import DistancePrior
 from model.nmn.modules.calls import Calls
-from model.nmn.modules.find import OVERLAP_REACH
+from model.nmn.modules.local import LocalFilter
+from model.nmn.modules.project import LocalProjection
+from model.paper.readouts import count_by_bell
 
 
 class Read(dict):
@@ -23,6 +26,7 @@ class PlainExecutor:
     def __init__(self, network, item):
         self.net, self.settings, self.item = network.neural_modules, network.settings, item
         self.network, self.scene = network, network.encode([item])
+        self.memberships = self.settings.readout == "direct"
         self.converts = self.settings.convert_attention
         self.p = self.scene.encoded.passages[0]
         self.numbers = [mention.position for mention in item.passage.numbers]
@@ -47,23 +51,24 @@ class PlainExecutor:
 
     def apply(self, module, x=None, y=None):
         mask = torch.ones(1, len(self.p), dtype=torch.bool)
+        given = self.net.attention(log(x), mask) if isinstance(x, torch.Tensor) else None
         match module.split("-"):
             case ["find"]:
                 return self.find()
             case ["filter"]:
                 kept = x * self.gates()
-                return kept if self.net.memberships else kept / kept.sum()
-            case ["project"] if self.settings.local_size:
-                return self.attention(self.net.local_project(self.calls, log(x))[0])
+                return kept if self.memberships else kept / kept.sum()
+            case ["project"] if isinstance(self.net.project, LocalProjection):
+                return self.attention(self.net.project.scores(self.calls, log(x))[0])
             case ["project"]:
                 return x @ self.alignment("pieces", list(range(len(self.p))))
             case ["find", "max" | "min" as which, "num"] if (
-                self.net.memberships and self.settings.read_members
+                self.memberships and self.settings.read_members
             ):
                 return self.extreme_member(x, which)
             case ["find", "max" | "min" as which, "num"]:
                 winner = self.extreme(x / x.sum(), which)
-                return winner / winner.max() if self.converts and self.net.memberships else winner
+                return winner / winner.max() if self.converts and self.memberships else winner
             case ["find", "first" | "second" | "last" as which]:
                 members = self.members(x)
                 return self.from_set(
@@ -80,9 +85,11 @@ class PlainExecutor:
                     for mention in self.item.passage.numbers
                 ]
                 kept = x * (self.alignment("numbers", self.numbers) @ torch.stack(passes))
-                return kept if self.net.memberships else kept / kept.sum()
+                return kept if self.memberships else kept / kept.sum()
             case ["question", "num"]:
-                heights = [(m.code, self.alpha[m.position]) for m in self.item.question.numbers]
+                heights = [
+                    (m.code, self.alpha[m.position]) for m in self.item.question.numbers(SCALE)
+                ]
                 return summed((code, p / sum(p for _, p in heights)) for code, p in heights)
             case ["count", "num"]:
                 return x
@@ -92,16 +99,16 @@ class PlainExecutor:
             case ["num", "sum"]:
                 return summed((a + b, p) for a, b, p in both(x, y))
             case ["month" | "day" as unit, "diff"]:
-                return elapsed(self.values(x, "dates"), self.values(y, "dates"), unit)
+                return elapsed(self.two_dates(x, "dates", y, "dates"), unit)
             case ["month" | "day" as unit, "diff", "single"]:
-                return elapsed(self.values(x, "end"), self.values(x, "start"), unit)
+                return elapsed(self.two_dates(x, "end", x, "start"), unit)
             case [kind, "compare", direction]:
                 measure = {"num": "find-num", "date": "find-date", "count": "count"}[kind]
                 pairs = list(both(self.apply(measure, x), self.apply(measure, y)))
                 less = sum(p for a, b, p in pairs if a < b)
                 more = sum(p for a, b, p in pairs if a > b)
                 first, second = (less, more) if direction == "lt" else (more, less)
-                if self.converts and self.net.memberships:
+                if self.converts and self.memberships:
                     return first * x + second * y
                 return first * x / x.sum() + second * y / y.sum()
             case ["find", kind]:
@@ -111,71 +118,76 @@ class PlainExecutor:
                     zip((0, 100 * SCALE), self.net.implicit(self.q).softmax(-1), strict=True)
                 )
             case ["time", "diff"]:
-                return years(self.values(x, "dates"), self.values(y, "dates"))
+                return years(self.two_dates(x, "dates", y, "dates"))
             case ["time", "diff", "single"]:
-                return years(self.values(x, "end"), self.values(x, "start"))
+                return years(self.two_dates(x, "end", x, "start"))
             case ["num", operation]:
                 return summed((a + b if operation == "add" else a - b, p) for a, b, p in both(x, y))
             case ["count"]:
-                mean = self.net.counter(log(x), mask)[0]
+                mean = self.net.counter.size(self.calls, given)[0]
                 mean = 9 if mean > 10 else mean
                 return dict(zip(range(0, 10 * SCALE, SCALE), self.counts(float(mean)), strict=True))
             case ["spans"]:
-                return self.net.tagger(log(x), mask)[0].sigmoid()
+                return self.net.tagger(self.calls, given)[0].sigmoid()
 
     def find(self):
-        scores = self.p @ self.net.find_query(self.q) * self.settings.score_scale
+        scorers = self.net.find
+        scores = self.p @ scorers["Similarity"].query(self.q) * self.settings.score_scale
         if self.settings.word_overlap:
             weights = defaultdict(float)
             for stem, weight in zip(self.item.question.stems, self.alpha, strict=True):
                 weights[stem] += (weight / self.alpha.max()).item() * bool(stem)
             shared = torch.tensor([[min(weights[s], 1.0) for s in self.item.passage.stems]])
-            kernel = self.net.overlap_kernel[None, None]
-            scores = scores + torch.conv1d(shared, kernel, padding=OVERLAP_REACH)[0]
-        if self.settings.local_size:
-            scores = scores + self.net.local_find(self.calls)[0]
-        return self.attention(scores + self.net.find_bias if self.net.memberships else scores)
+            kernel = scorers["SharedWords"].kernel[None, None]
+            scores = scores + torch.conv1d(shared, kernel, padding=8)[0]
+        if "LocalFind" in scorers:
+            scores = scores + scorers["LocalFind"](self.calls)[0]
+        return self.attention(scores + scorers["FewMembers"].bias if self.memberships else scores)
 
     def attention(self, scores):
-        return scores.sigmoid() if self.net.memberships else scores.softmax(0)
+        return scores.sigmoid() if self.memberships else scores.softmax(0)
 
     def members(self, attention):
-        return attention if self.net.memberships else attention / attention.max()
+        return attention if self.memberships else attention / attention.max()
 
     def from_set(self, members):
-        return members / members.sum() if self.converts and not self.net.memberships else members
+        return members / members.sum() if self.converts and not self.memberships else members
 
     def gates(self):
-        if self.settings.local_size:
-            return self.net.local_filter(self.calls)[0].sigmoid()
+        if isinstance(self.net.filter, LocalFilter):
+            return self.net.filter(self.calls)[0].sigmoid()
         gates, sentences = [], self.item.passage.sentences
         for sentence in sentences:
             members = [at for at, other in enumerate(sentences) if other == sentence]
             s = self.p[members[0]] + self.p[members[-1]]
-            gates.append(self.net.gate(torch.cat([self.q, s, self.q * s])).sigmoid())
+            gates.append(self.net.filter.linear(torch.cat([self.q, s, self.q * s])).sigmoid())
         return torch.cat(gates)
 
     def alignment(self, kind, columns):
-        bilinear = self.net.bilinears[kind if kind in ("start", "end") else "main"]
+        bilinear = self.net.aligner.bilinears[kind if kind in ("start", "end") else "main"]
         w = torch.cat([bilinear.source.weight, bilinear.query.weight.T])  # [2H, H]
         sources = torch.cat([self.p, self.q.expand_as(self.p)], dim=1)
         scores = sources @ w @ self.p[columns].T * self.settings.score_scale
-        if self.settings.distance_prior:
-            ahead, behind, together = self.net.priors[kind].weights
+        if kind == "pieces":
+            priors = [self.net.project.prior]
+        else:
+            priors = [by_kind[kind] for by_kind in self.net.aligner.priors]
+        if priors and isinstance(priors[0], DistancePrior):
+            ahead, behind, together = priors[0].weights
             offset = torch.tensor(columns) - torch.arange(len(self.p))[:, None]
             sentences = torch.tensor(self.item.passage.sentences)
             scores = scores + ahead * offset.relu().log1p() + behind * (-offset).relu().log1p()
             scores = scores + together * (sentences[:, None] == sentences[columns])
-        if kind in self.net.orders:
+        if priors[1:]:
             starts = [at for at in set(columns) if at - 1 not in columns]
             seen = torch.tensor([sum(s <= at for s in starts) for at in range(len(self.p))])
             order = (seen[columns] - seen[:, None]).clamp(-2, 3)
-            scores = scores + self.net.orders[kind].by_order(self.p).gather(1, order + 2)
+            scores = scores + priors[1].by_order(self.p).gather(1, order + 2)
         return scores.softmax(-1)
 
     def counts(self, mean):
         spread, weights = self.settings.count_spread, [1.0]
-        if self.settings.count_shape == "bell":
+        if self.net.counter.chances is count_by_bell:
             return (-((torch.arange(10) - mean) ** 2) / spread).softmax(-1)
         for cut in (0.1, *(k - 0.5 for k in range(2, 10))):
             weights.append(weights[-1] * (mean / cut) ** (5 / spread))
@@ -191,6 +203,18 @@ class PlainExecutor:
     def of_two_mentions(self, sign, x, y):
         pairs = both(x.by_mention, y.by_mention)
         return summed((a.code + sign * b.code, p) for a, b, p in pairs if a.position != b.position)
+
+    def two_dates(self, x, x_kind, y, y_kind):
+        """Each pair of dates' codes, with its chance."""
+        places = {(m.code, m.position) for m in self.item.passage.dates}
+
+        def one_mention(a, b):
+            low, high = sorted((a.position, b.position))
+            return all((a.code, at) in places for at in range(low, high + 1)) and a.code == b.code
+
+        pairs = both(self.values(x, x_kind).by_mention, self.values(y, y_kind).by_mention)
+        distinct = self.settings.distinct_operands
+        return [(a.code, b.code, p) for a, b, p in pairs if not (distinct and one_mention(a, b))]
 
     def extreme(self, attention, which):
         alignment = self.alignment("numbers", self.numbers[:: 1 if which == "max" else -1]).double()
@@ -219,8 +243,8 @@ def summed(outcomes):
     return dict(total)
 
 
-def years(later, earlier):
-    pairs = ((code_date(a).year, code_date(b).year, p) for a, b, p in both(later, earlier))
+def years(dates):
+    pairs = ((code_date(a).year, code_date(b).year, p) for a, b, p in dates)
     return summed(((a - b) * SCALE, p) for a, b, p in pairs if a >= b > 0)
 
 
@@ -239,13 +263,13 @@ def exactly_before(present, wanted, from_end):
 
 def subset_sums(present, codes):
     sums = {0: 1.0}
-    for p, code in sorted(zip(present.tolist(), codes, strict=True))[-MOST_ADDENDS:]:
+    for p, code in sorted(zip(present.tolist(), codes, strict=True))[-DOUBTFUL:]:
         p = min(p, 0.999)
         sums = summed((a + b, q) for a, b, q in both(sums, {0: 1 - p, code: p} if code else {0: 1}))
     return sums
 
 
-def elapsed(later, earlier, unit):
+def elapsed(dates, unit):
     def gap(a, b):
         dated = min(a.year, b.year) >= 0
         years = (a.year, b.year) if dated else (2001, 2001)
@@ -257,5 +281,5 @@ def elapsed(later, earlier, unit):
         days = (datetime.date(years[0], *a[1:]) - datetime.date(years[1], *b[1:])).days
         return days if dated else days % 365
 
-    gaps = ((gap(code_date(a), code_date(b)), p) for a, b, p in both(later, earlier))
+    gaps = ((gap(code_date(a), code_date(b)), p) for a, b, p in dates)
     return summed((value * SCALE, p) for value, p in gaps if value >= 0)

@@ -2,14 +2,12 @@
 
 import pytest
 import torch
+from lessons import fit
 
 from model.core.tables import Answer, Question
 from model.evaluation.predict import Predictor
 from model.nmn.execution.answers import peak_spans
-from model.objectives.objective import Objective
 from model.objectives.preparation import build_examples
-from model.training.distributed import World
-from model.training.loop import Trainer
 
 TEXT = "Ivo Prellow, Gus Naskow and Tam scored. Then Prellow fell."
 
@@ -31,7 +29,8 @@ def test_spans_grow_from_peaks(make_network, heights, several, answer):
     logits = torch.full([len(passage) + 3], -20.0)
     for text, height in heights.items():
         logits[passage.covering((TEXT.index(text), TEXT.index(text) + len(text)))] = height
-    assert peak_spans(logits, passage, several) == answer
+    found = peak_spans(logits, passage, several)
+    assert tuple(found) == tuple(TEXT[start:end] for start, end in found.values()) == answer
 
 
 def test_the_question_decides_between_one_span_and_several(make_network):
@@ -48,8 +47,6 @@ def test_the_question_decides_between_one_span_and_several(make_network):
     ]
     network = make_network(epochs=60, head_learning_rate=1e-2)
     examples, _ = build_examples(network, passages, questions, [])
-    trainer = Trainer(network, examples, World(torch.device("cpu")), Objective(network))
-    for _ in range(trainer.total_steps):
-        trainer.update(examples)
+    fit(network, examples)
     predictions = Predictor(network, passages).predict(questions)
     assert [tuple(sorted(p.answer)) for p in predictions] == [q.answer.spans for q in questions]

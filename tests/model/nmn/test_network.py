@@ -1,10 +1,12 @@
 import itertools
 import math
 import random
+import re
+from functools import partial
 
 import pytest
 import torch
-from lessons import PAIRS, PASSAGES, QUESTIONS, random_program
+from lessons import PAIRS, PASSAGES, QUESTIONS, fit, random_program
 from plain_executor import PlainExecutor
 
 from model.core.errors import InputError
@@ -12,14 +14,13 @@ from model.core.language import MODULES, ROOT_TYPES, Type, call, parse
 from model.core.tables import Answer, Question
 from model.encoding.packing import Item
 from model.evaluation.predict import Predictor
+from model.nmn.exact.symbolic import Outcomes
 from model.nmn.execution.executor import compile_program, execute
+from model.nmn.modules.alignment import OrderPrior
+from model.nmn.modules.registry import IMPLEMENTATIONS
 from model.nmn.parsing.grammar import Grammar
 from model.objectives.losses import tagging_loss
-from model.objectives.objective import Objective
 from model.objectives.preparation import build_examples
-from model.runs import FORMAT_1_SETTINGS
-from model.training.distributed import World
-from model.training.loop import Trainer
 
 
 def items_of(network, passages=PASSAGES):
@@ -45,8 +46,9 @@ def run_all(network, items, programs):
     [
         ("quick", {}),
         ("quick", {"pack_tokens": 20}),
+        ("quick", {"parts": "plain", "encoding": "joint"}),
         ("quick", {"encoding": "joint"}),
-        ("quick", FORMAT_1_SETTINGS),
+        ("quick", {"like_format": 1}),
         ("quick", {"read_members": False}),
         ("paper", {}),
         ("paper", {"convert_attention": True}),
@@ -57,8 +59,10 @@ def test_a_batch_gives_what_the_plain_executor_gives_for_each_question_alone(
     make_network, preset, changes, monkeypatch
 ):
     monkeypatch.setattr("model.nmn.exact.symbolic.MOST_OUTCOMES", 10**6)
+    changes = dict(changes)
+    monkeypatch.setattr("model.encoding.layouts.PACK_TOKENS", changes.pop("pack_tokens", 512))
     network, rng = make_network(preset, score_scale=1, **changes).eval(), random.Random(0)
-    for order in network.neural_modules.orders.values():
+    for order in (part for part in network.modules() if isinstance(part, OrderPrior)):
         order.by_order.reset_parameters()
     long = f"{PASSAGES['war']} It rained from 9 June to 2 February." + " The king fled." * 70
     items = items_of(network, PASSAGES | {"long": long})
@@ -92,9 +96,7 @@ def test_a_tiny_model_overfits_every_root_type(make_network):
     assert {parse(question.program).type for question in QUESTIONS} == set(ROOT_TYPES)
     network = make_network(epochs=200, learning_rate=3e-3, head_learning_rate=1e-2)
     examples, _ = build_examples(network, PASSAGES, QUESTIONS, PAIRS)
-    trainer = Trainer(network, examples, World(torch.device("cpu")), Objective(network))
-    for _ in range(trainer.total_steps):
-        trainer.update(examples)
+    fit(network, examples)
     blind = [Question(q.question_id, q.passage_id, q.question) for q in QUESTIONS]
     predictions = Predictor(network, PASSAGES).predict(blind)
     assert [p.program.shape for p in predictions] == [parse(q.program).shape for q in QUESTIONS]
@@ -104,13 +106,15 @@ def test_a_tiny_model_overfits_every_root_type(make_network):
 
 @pytest.mark.parametrize("most", [2, 3, 6, 9])
 def test_the_parser_finishes_within_its_actions_if_any_program_fits(make_network, most):
-    network = make_network(max_actions=most).eval()
+    network = make_network().eval()
+    network.parser.max_actions = most
     for prediction in network.predict(items_of(network)):
         assert len(network.grammar.derive(prediction.program).actions) <= most
 
 
 def test_an_unfinished_program_answers_nothing(make_network):
-    network = make_network(max_actions=1).eval()
+    network = make_network().eval()
+    network.parser.max_actions = 1
     assert {(p.answer, p.program) for p in network.predict(items_of(network))} == {(("",), None)}
 
 
@@ -142,6 +146,9 @@ def test_a_program_without_the_mentions_it_needs_says_why(make_network, passage,
     [
         ("0 men came.", {}, "0"),
         ("A low of -5 degrees.", {}, "-5"),
+        ("The rate was 0.000004.", {}, "0.000004"),
+        ("The rate was 0.0123456.", {}, "0.0123456"),
+        ("It cost 31,415,926,535.25 in all.", {}, "31415926535.25"),
         ("They had twenty-three ships.", {}, "23"),
         ("They had twenty-three ships.", {"mentions": "basic"}, "3"),
     ],
@@ -158,6 +165,97 @@ def test_arithmetic_never_uses_one_mention_twice(make_network, module, number):
     assert answer(make_network(), "They had 40 men.", "How many men?", program).answer == ("",)
 
 
+def sure_of(network, monkeypatch, *stretches):
+    """Make the `find`s of a program give these stretches' first wordpieces, one list for each."""
+
+    def find(modules, calls):
+        scores = torch.full(calls.mask.shape, -30.0)
+        passage = network.featurize.passage(stretches[0])
+        for row, (_, node) in enumerate(calls.keys):
+            for match in re.finditer(stretches[1 + (node > 0)], stretches[0]):
+                scores[row, passage.covering(match.span())[0]] = 30
+        return modules.attention.of_scores(scores, calls.mask)
+
+    monkeypatch.setitem(IMPLEMENTATIONS, "find", partial(find))
+    for by_distance in network.neural_modules.aligner.priors[0].values():
+        by_distance.weights.data *= 20
+    return network
+
+
+DIFFERENCE = "num-diff(find-num(find), find-num(find))"
+
+
+@pytest.mark.parametrize(
+    ("program", "passage", "first", "second", "result"),
+    [
+        ("sum-num(find)", "He won 10 points. " * 10, "10", "", "100"),
+        (DIFFERENCE, "A had 40 men, B had 40, and C had 33.", "40(?= m)", "40,", "0"),
+        (DIFFERENCE, "It went from 0.000004 to 0.0000015.", "0.000004", "0.0000015", "0.0000025"),
+        (
+            "find-num(find-max-num(find))",
+            "Rates were 0.000004 and 0.000002.",
+            r"0\.",
+            "",
+            "0.000004",
+        ),
+        (
+            "time-diff(find, find)",
+            "A fell in 1702, B in 1702. C fell in 1709.",
+            "1702,",
+            r"1702\.",
+            "0",
+        ),
+        ("count(find)", "A kite flew at 0.000004. " * 3, "kite", "", "3"),
+        ("count(find)", "A kite flew. " * 50, "kite", "", "50"),
+        ("find-num(find)", "It cost 900 trillion, and took 12 men.", "12", "", "12"),
+    ],
+)
+def test_sure_steps_give_the_exact_result(
+    make_network, monkeypatch, program, passage, first, second, result
+):
+    network = sure_of(make_network(), monkeypatch, passage, first, second)
+    assert answer(network, passage, "How many?", program).answer == (result,)
+
+
+@pytest.mark.parametrize(
+    ("program", "passage", "found", "reason"),
+    [
+        ("count(find)", "A kite flew. " * 60, "kite", "the count is above largest_count, 50"),
+        ("count(find)", "A kite flew. " * 51, "kite", "above largest_count"),
+        ("num-diff(count-num(count(find)), implicit-num)", "A kite. " * 60, "kite", "above"),
+        ("find-num(find)", "It cost 900 trillion, and took 12 men.", "trillion", "too large"),
+        ("find-num(find)", "It is 0.0000000000004, or 12.", r"0\.", "too many decimals"),
+        ("time-diff(find, find)", "It fell in 1702.", "1702", "allow no result"),
+    ],
+)
+def test_what_cannot_be_computed_gives_no_answer(
+    make_network, monkeypatch, program, passage, found, reason
+):
+    network = sure_of(make_network(), monkeypatch, passage, found, found)
+    prediction = answer(network, passage, "How many?", program)
+    assert prediction.answer == ("",) and reason in prediction.reason
+
+
+@pytest.mark.parametrize("model", ["nmn", "mtmsn"])
+def test_a_question_that_is_not_read_whole_gets_no_answer(make_network, model):
+    asked = [Question("q", "game", "Then " * n + "how many field goals?") for n in (57, 58)]
+    whole, cut = Predictor(make_network(model=model), PASSAGES).predict(asked)
+    assert len(whole.item.question) == 62 and "wordpieces" not in whole.reason
+    assert cut.answer == ("",) and "more than the 62 wordpieces" in cut.reason
+
+
+@pytest.mark.parametrize("parts", ["quick", "plain", "paper"])
+def test_a_network_has_no_weight_that_it_never_uses(make_network, parts):
+    network = make_network("paper" if parts == "paper" else "quick", parts=parts).train()
+    rng, items = random.Random(0), items_of(network)[: len(MODULES)]
+    tops = [random_program(rng, MODULES[module].output, 1, module) for module in MODULES]
+    programs = [call("spans", top) if top.type is Type.ATTENTION else top for top in tops]
+    roots = [outputs[-1] for outputs in run_all(network, items, programs)]
+    sum((root.log_p if isinstance(root, Outcomes) else root).sum() for root in roots).backward()
+    unused = [k for k, w in network.neural_modules.named_parameters() if w.grad is None]
+    assert not [name for name in unused if not name.startswith("several")]  # which a term reads
+
+
 def test_a_count_above_nine_is_learned(make_network):
     passages = {
         "many": "Prellow made a field goal. " * 13,
@@ -170,9 +268,7 @@ def test_a_count_above_nine_is_learned(make_network):
     ]
     network = make_network(epochs=60, learning_rate=3e-3, head_learning_rate=1e-2)
     examples, _ = build_examples(network, passages, questions, [])
-    trainer = Trainer(network, examples, World(torch.device("cpu")), Objective(network))
-    for _ in range(trainer.total_steps):
-        trainer.update(examples)
+    fit(network, examples)
     assert Predictor(network, passages).answers(questions) == {"many": ("13",), "few": ("2",)}
 
 
@@ -201,9 +297,7 @@ def test_a_comparison_answers_with_the_option_that_its_winner_stands_for(make_ne
     network = make_network(epochs=80, learning_rate=3e-3, head_learning_rate=1e-2)
     examples, _ = build_examples(network, passages, questions, [])
     assert [example.question.route for example in examples] == [((4, 0),), ((4, 1), (3, 1))]
-    trainer = Trainer(network, examples, World(torch.device("cpu")), Objective(network))
-    for _ in range(trainer.total_steps):
-        trainer.update(examples)
+    fit(network, examples)
     answers = Predictor(network, passages).answers(questions)
     assert answers == {"most": ("Irish folk",), "fewest": ("Danish people",)}
 
@@ -217,7 +311,7 @@ def test_an_old_run_refuses_a_module_that_it_never_had():
 def test_the_span_loss_of_a_sure_comparison_can_reach_zero(make_network, converts, least):
     modules = make_network(convert_attention=converts, whole_spans=False).neural_modules
     mask, inside = torch.ones(1, 6, dtype=torch.bool), torch.tensor([[30.0] * 3 + [-30.0] * 3])
-    right, wrong = (modules.variants.attention.of_scores(s, mask) for s in (inside, -inside))
+    right, wrong = (modules.attention.of_scores(s, mask) for s in (inside, -inside))
     chosen = right.mixed(wrong, torch.tensor([[0.0, -30.0]]))
     loss = tagging_loss(modules.run("spans", None, chosen), [[[range(3)]]])
     assert loss.item() == pytest.approx(least, abs=1e-3)

@@ -10,13 +10,14 @@ from collections import defaultdict
 import pytest
 import torch
 
-from model.core.language import Type
 from model.core.mentions import Date
 from model.encoding.codes import SCALE, code_date, date_code, number_code
 from model.nmn.exact import sets, symbolic, timespans
 from model.nmn.exact.symbolic import Outcomes
 from model.nmn.execution.answers import best_value
-from model.paired import NEVER
+from model.paper.modules import best_of_draws
+from model.paper.readouts import count_by_bell
+from model.tensors import NEVER
 
 pytestmark = pytest.mark.parametrize("seed", range(5))
 T = 4
@@ -75,7 +76,7 @@ def test_extreme_is_the_best_of_ten_draws(rng, pick):
         chance[pick(draws)] += math.prod(mass[j] for j in draws)
     expected = [sum(chance[j] * both[i, j].item() / mass[j] for j in range(3)) for i in range(T)]
     with_padding = torch.nn.functional.pad(alignment, (0, 2), value=NEVER)
-    result = symbolic.extreme(attention, with_padding, largest=pick is max)
+    result = best_of_draws(attention, with_padding, largest=pick is max)
     assert result[0].exp().tolist() == pytest.approx(expected)
 
 
@@ -110,10 +111,12 @@ def test_sums_and_differences(numbers, sign):
         result = symbolic.combine(left, right, sign)
         assert {value: probability(result, value) for value in expected} == pytest.approx(expected)
         peak = max(p for value, p in expected.items() if value)
-        answer = float(
-            best_value(result.log_p[0], result.codes[0], Type.COMPOSED, allow_zero=False)
-        )
-        assert max(expected[answer], expected[-answer]) == pytest.approx(peak)
+        answer = best_value(result.log_p[0], result.codes[0], zero_needs=1) / SCALE
+        assert expected[answer] == pytest.approx(peak)
+
+
+def coded(whole):
+    return Outcomes(whole.log_p, whole.codes * SCALE)
 
 
 def test_year_difference(dates):
@@ -122,17 +125,17 @@ def test_year_difference(dates):
     for a, b, p in joint(x, dates, y, dates):
         if a.year >= b.year > 0:
             expected[a.year - b.year] += p
-    result = symbolic.year_difference(x, y)
+    result = coded(symbolic.year_difference(x, y))
     assert {years: probability(result, years) for years in expected} == pytest.approx(expected)
     assert [code_date(date_code(date)) for date in dates] == dates
 
 
 def test_count_is_a_bell_that_keeps_its_gradient_far_from_the_answer(rng):
     mean = torch.tensor([rng.uniform(0, 3)], dtype=torch.float64, requires_grad=True)
-    result = symbolic.count_outcomes(mean, spread=0.08)
+    result = count_by_bell(mean, spread=0.08, largest=9)
     weights = [math.exp(-((k - mean.item()) ** 2) / 0.08) for k in range(10)]
     assert result.log_p[0].exp().tolist() == pytest.approx([w / sum(weights) for w in weights])
-    result.log_probability(torch.tensor([9 * SCALE])).backward()
+    result.log_probability(torch.tensor([9])).backward()
     assert mean.grad > 1
 
 
@@ -161,6 +164,14 @@ def test_total_of_a_random_set(numbers):
         expected[round(sum(numbers[at] for at in members), 5)] += chance
     total = sets.total(present, torch.tensor([list(map(number_code, numbers))]))
     assert {value: probability(total, value) for value in expected} == pytest.approx(expected)
+
+
+def test_a_total_has_every_likely_member_however_many(rng):
+    chances = [rng.choice([0.01, 0.6, 0.99]) for _ in range(60)]
+    values = [rng.randrange(1, 99) for _ in chances]
+    total = sets.total(torch.tensor([chances]).log(), torch.tensor([values]))
+    expected = sum(value for value, chance in zip(values, chances, strict=True) if chance > 0.5)
+    assert total.codes[0, total.log_p.argmax()] == expected
 
 
 @pytest.mark.parametrize("name", ["gt", "ge", "lt", "le"])
@@ -193,14 +204,14 @@ def test_days_and_months_follow_the_calendar(rng):
         expected = defaultdict(float)
         for a, b, p in joint(x, days, y, days):
             expected[gap(a, b)] += p * (gap(a, b) >= 0)
-        result = timespans.difference(x, y, unit)
+        result = coded(timespans.difference(x, y, unit))
         assert {value: probability(result, value) for value in expected} == pytest.approx(expected)
 
 
 def test_dates_without_a_year_are_within_one(rng):
     x, y = outcomes([Date(-1, 1, 2)], date_code), outcomes([Date(1700, 12, 30)], date_code)
-    assert probability(timespans.difference(x, y, "days"), 3) == 1
-    assert probability(timespans.difference(x, y, "months"), 1) == 1
+    assert probability(coded(timespans.difference(x, y, "days")), 3) == 1
+    assert probability(coded(timespans.difference(x, y, "months")), 1) == 1
     vague = outcomes([Date(1700)], date_code)
     assert timespans.difference(x, vague, "months").log_p.item() == NEVER
 

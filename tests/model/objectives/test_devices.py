@@ -3,11 +3,11 @@
 import pytest
 import torch
 from helpers import ROOT
+from lessons import objective_of
 from torch.nn.utils.rnn import PackedSequence
 from torch.utils._python_dispatch import TorchDispatchMode
 
 from model.core.versions import Version
-from model.objectives.objective import Objective
 from model.objectives.preparation import build_examples
 
 
@@ -31,7 +31,7 @@ def test_the_losses_never_wait_for_the_device(make_network, monkeypatch, preset)
     monkeypatch.setattr(torch.nn.GRU, "forward", _shape_of_gru)
     # Weights keep their identity, as they do on the way to a GPU.
     monkeypatch.setattr(torch.__future__, "_swap_module_params_on_conversion", True)
-    objective = Objective(network).train().to("meta")
+    objective = objective_of(network).train().to("meta")
     with WithoutIntegerReductions():
         terms = objective(batch, objective.totals(batch))
     assert all(term.is_meta for term in terms.values())

@@ -8,8 +8,8 @@ import torch
 from model import paired
 from model.encoding.packing import Columns
 from model.nmn.exact.symbolic import Outcomes, count_by_ratio
-from model.nmn.modules.alignment import window_loss
 from model.objectives.losses import argument_loss, size_loss, tagging_loss, value_loss
+from model.paper.window import window_loss
 
 paired_loss = partial(paired.paired_loss, reduction="none")
 MASK = torch.tensor([[True] * 4 + [False] * 2])
@@ -97,7 +97,7 @@ def test_window_loss():
 
 def test_a_count_by_ratio_peaks_at_the_rounded_mean_and_can_raise_an_empty_set():
     log_mean = torch.tensor([0.001, 0.3, 1.4, 1.6, 6.4, 9.9]).log().requires_grad_()
-    result = count_by_ratio(log_mean.exp(), spread=1.0)
+    result = count_by_ratio(log_mean.exp(), spread=1.0, largest=9)
     assert result.log_p.argmax(-1).tolist() == [0, 1, 1, 2, 6, 9]
     result.log_p[0, 2].backward()
     assert log_mean.grad[0] == pytest.approx(10, abs=0.1)

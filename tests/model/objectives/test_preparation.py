@@ -1,12 +1,11 @@
 from dataclasses import replace
 
 import pytest
-from lessons import PAIRS, PASSAGES, QUESTIONS
+from lessons import PAIRS, PASSAGES, QUESTIONS, objective_of
 
 from model.core.tables import SEARCHED, Pair
 from model.encoding.features import Featurizer
 from model.objectives import preparation
-from model.objectives.objective import Objective
 from model.objectives.preparation import build_examples
 
 
@@ -21,7 +20,7 @@ def partners(network, pairs, questions=QUESTIONS):
 
 def terms(network, questions, pairs):
     examples, _ = build_examples(network, PASSAGES, questions, pairs)
-    objective = Objective(network)
+    objective = objective_of(network)
     return {k: v.item() for k, v in objective(examples, objective.totals(examples)).items()}
 
 
@@ -58,6 +57,13 @@ def test_the_counts_add_up_to_the_training_split(make_network):
     assert counts["left_out"] == {"repeat": 1, "no_program": 1, "searched_program": 1}
     assert (counts["pairs"], counts["pairs_left_out"]) == ({}, {"found": 1})
     assert counts["training_split"] == len(QUESTIONS) == counts["questions"] + 3
+
+
+def test_a_question_that_cannot_be_read_whole_is_left_out_and_counted(make_network):
+    long = replace(QUESTIONS[3], question="Longest field goal? " * 30)
+    _, counts = build_examples(make_network(), PASSAGES, [QUESTIONS[0], long], PAIRS)
+    assert counts["left_out"] == {"over_question_tokens": 1}
+    assert (counts["questions"], counts["pairs_left_out"]) == (1, {"found": 1})
 
 
 def test_a_second_run_prepares_nothing_unless_an_input_changed(make_network, tmp_path, monkeypatch):

@@ -2,23 +2,18 @@ import math
 from dataclasses import replace
 
 import pytest
-import torch
-from lessons import PAIRS, PASSAGES, QUESTIONS
+from lessons import PAIRS, PASSAGES, QUESTIONS, fit, objective_of
 
 from model.core.errors import InputError
 from model.core.tables import Answer, AnswerDate, Question
 from model.evaluation.predict import Predictor
 from model.objectives.examples import Totals
-from model.objectives.objective import Objective
 from model.objectives.preparation import build_examples
-from model.objectives.pretraining import pretrain
-from model.training.distributed import World
-from model.training.loop import Trainer
 
 
 def terms_of(network, questions, pairs):
     examples = build_examples(network.eval(), PASSAGES, questions, pairs)[0][:1]
-    return {k: v.item() for k, v in Objective(network)(examples, Totals.of(examples)).items()}
+    return {k: v.item() for k, v in objective_of(network)(examples, Totals.of(examples)).items()}
 
 
 def test_a_partner_adds_only_the_paired_loss_unless_asked(make_network):
@@ -79,9 +74,7 @@ def test_a_tie_carries_the_size_of_a_set_to_a_count(make_network):
     pairs = [*PAIRS, replace(PAIRS[0], partner_id="4")]
     network = make_network(epochs=150, learning_rate=3e-3, head_learning_rate=1e-2, pair_weight=50)
     examples, _ = build_examples(network, passages, questions, pairs)
-    trainer = Trainer(network, examples, World(torch.device("cpu")), Objective(network))
-    for _ in range(trainer.total_steps):
-        trainer.update(examples)
+    fit(network, examples)
     assert Predictor(network, passages).answers([count]) == {"0": ("2",)}
 
 
@@ -95,7 +88,7 @@ def test_date_answers_supervise_find_date(make_network):
 def test_pretraining_teaches_the_span_gru(make_network):
     network = make_network("paper", count_pretraining_steps=2, span_pretraining_epochs=400)
     examples, _ = build_examples(network, PASSAGES, QUESTIONS, [])
-    accuracies = pretrain(network, examples, quiet=True)
+    accuracies = objective_of(network).pretrain(examples, quiet=True)
     assert accuracies.keys() == {"count", "spans"}
     assert accuracies["spans"] > 0.8
 
@@ -121,4 +114,4 @@ def test_each_agreement_gives_its_own_paired_term(make_network):
 )
 def test_an_agreement_that_cannot_work_is_refused_before_training(make_network, name, message):
     with pytest.raises(InputError, match=message):
-        Objective(make_network(agreement=name))
+        objective_of(make_network(agreement=name))

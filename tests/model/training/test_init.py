@@ -74,13 +74,13 @@ def test_it_resumes_before_its_first_checkpoint_and_has_a_new_optimiser(
     assert trained(out, resume=True).weights_file.read_bytes() == unbroken.weights_file.read_bytes()
 
 
-def test_a_run_of_the_first_release_learns_from_a_new_version(built_project, tmp_path, capsys):
+def test_a_run_of_the_first_release_learns_from_a_new_version(built_project, tmp_path):
     old, version = ROOT / "tests" / "released" / "format-1" / "run", built_project.version()
     changes = {"max_steps": 1, "pairs": "all"}
     run = trained(tmp_path, init=old, artifact=str(version.path), changes=changes)
     assert run.finished and run.record["version"]["id"] == version.id
     assert run.record["modules"] == Run.open(old).record["modules"]
-    assert "they need modules that this run lacks" in capsys.readouterr().err
+    assert run.record["data"]["left_out"]["needs_newer_module"]
 
 
 def test_a_preset_keeps_what_the_weights_need(built_project, tmp_path):

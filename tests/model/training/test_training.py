@@ -15,7 +15,9 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 from model import weights as weight_files
 from model.cli import main
+from model.core.errors import InputError
 from model.core.files import claim
+from model.training import distributed
 from model.training.loop import Trainer
 
 STEPS = 30
@@ -37,7 +39,7 @@ def train(built_project, models):
 
     def arguments(out, *more):
         version = ("--artifact", built_project.version().path, "--encoder", models / "bert")
-        settings = ("checkpoint_every=4", "parser_dropout=0.1", "encoder_dropout=0.1")
+        settings = ("checkpoint_every=4", "reader=none", "encoder_dropout=0.1")
         words = ("train", *version, "--out", out, "--max-steps", STEPS, "--set", *settings, *more)
         return list(map(str, words))
 
@@ -90,7 +92,13 @@ def test_from_raw_files_to_scores(project, models, tmp_path_factory, capsys):
         assert main(list(map(str, arguments))) == 0
         return capsys.readouterr().out
 
-    fast = ("--set", "frozen_share=0", "learning_rate=3e-3", "head_learning_rate=1e-2")
+    fast = (
+        "--set",
+        "reader=none",
+        "frozen_share=0",
+        "learning_rate=3e-3",
+        "head_learning_rate=1e-2",
+    )
     run(
         *MODEL,
         "train",
@@ -116,6 +124,37 @@ def test_from_raw_files_to_scores(project, models, tmp_path_factory, capsys):
     model("predict", out, gold, "--out", elsewhere / "predictions.json")
     scored = json.loads(model("score", gold, elsewhere / "predictions.json", "--json"))
     assert scored == {key: test["all"][key] for key in ("f1", "em", "questions")}
+
+
+def test_runs_share_what_is_not_trained_and_a_copy_is_whole(train, models, tmp_path, refused):
+    for seed in "01":
+        short = (f"reader={models / 'reader'}", "--max-steps", "1", "--seed", seed)
+        assert main(train(tmp_path / seed, *short)) == 0
+    assert not [name for name in load_file(tmp_path / "0/model.safetensors") if "encoder" in name]
+    for name in ("encoder/frozen.safetensors", "encoder/reader/model.safetensors"):
+        assert (tmp_path / "0" / name).samefile(tmp_path / "1" / name)
+    copy = shutil.copytree(tmp_path / "1", tmp_path / "copy")
+    for seed in "01":
+        shutil.rmtree(tmp_path / seed)
+    assert main(["evaluate", str(copy)]) == 0
+    (copy / name).write_bytes((copy / name).read_bytes()[:-4] + b"flip")
+    assert f"{name}: damaged" in refused("evaluate", copy)
+
+
+def test_a_process_tries_only_its_own_gpu(monkeypatch):
+    tried = []
+
+    def pick_device(name):
+        tried.append(name)
+        raise InputError(name)
+
+    for name, value in {"WORLD_SIZE": "4", "RANK": "3", "LOCAL_RANK": "3"}.items():
+        monkeypatch.setenv(name, value)
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(distributed, "pick_device", pick_device)
+    with pytest.raises(InputError), distributed.join_world("auto"):
+        pass
+    assert tried == ["cuda:3"]
 
 
 def test_the_paper_preset_runs(train, tmp_path):
@@ -270,7 +309,7 @@ def test_a_run_is_replaced_only_when_asked(train, unbroken, tmp_path, refused):
     [
         ("--pairs generated", "has no 'generated' pairs (it has template, found)"),
         ("--set lerning_rate=1", "did you mean 'learning_rate'"),
-        ("--set clip=nan", "clip: nan is not from"),
+        ("--set pair_weight=nan", "pair_weight: nan is not from"),
         ("--epochs 1.5", "epochs: '1.5' is not a whole number"),
         ("--device nothing", "device 'nothing': not usable"),
         ("--device meta", "device 'meta': not usable"),  # it gives memory, and computes nothing
@@ -307,8 +346,10 @@ def test_loading_a_run_executes_no_code_from_it(unbroken, tmp_path):
     assert not marker.exists()
 
 
-def test_an_update_in_parts_matches_a_whole_one(train, tmp_path):
-    exact = ("parser_dropout=0", "encoder_dropout=0", "precision=fp32", "window_weight=1")
+@pytest.mark.parametrize("network", ["quick", "paper"])
+def test_an_update_in_parts_matches_a_whole_one(train, tmp_path, monkeypatch, network):
+    monkeypatch.setattr(torch.nn.functional, "dropout", lambda values, *_: values)
+    exact = (f"parts={network}", "encoder_dropout=0", "precision=fp32")
     for parts in (1, 5, 99):
         arguments = (*exact, "batch_questions=12", f"accumulate={parts}", "--max-steps", "3")
         assert main(train(tmp_path / str(parts), *arguments)) == 0
@@ -337,7 +378,7 @@ def test_half_a_launchers_environment(train, tmp_path, refused, monkeypatch, var
 
 @pytest.mark.parametrize("batch", [1, 5])
 def test_two_processes_match_one_at_the_same_global_batch(train, tmp_path, batch):
-    exact = ("parser_dropout=0", "encoder_dropout=0", "precision=fp32", "window_weight=1")
+    exact = ("encoder_dropout=0", "precision=fp32")
     settings = (*exact, f"batch_questions={batch}", "--max-steps", "10")
     assert main(train(tmp_path / "one", *settings)) == 0
     port = free_port()
@@ -357,7 +398,7 @@ def test_two_processes_match_one_at_the_same_global_batch(train, tmp_path, batch
     assert two[-1]["validation_f1"] == one[-1]["validation_f1"]
     one, two = (load_file(tmp_path / name / "model.safetensors") for name in ("one", "two"))
     # filter cancels what all sentences share, so there Adam has only rounding errors to follow.
-    for name in (name for name in one if "local_filter.reader" not in name):
+    for name in (name for name in one if "filter.reader" not in name):
         torch.testing.assert_close(two[name], one[name], atol=2e-4, rtol=0)
 
 

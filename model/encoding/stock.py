@@ -9,8 +9,8 @@ from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
 from model.core.errors import InputError
-from model.encoding._packed import FIRST_POSITION
 from model.encoding.layouts import Block, Ids, Layout, Places, Tokens
+from model.encoding.packed import FIRST_POSITION
 from model.encoding.packing import LENGTH_STEP, Batch
 from model.settings import EncoderSettings
 

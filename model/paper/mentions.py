@@ -1,4 +1,4 @@
-"""The reader of numbers and dates that earlier runs were trained with. It must not change."""
+"""`mentions=basic`: numerals and plain dates alone. Stored runs rely on just what it reads."""
 
 import re
 

@@ -3,7 +3,7 @@
 import pytest
 import torch
 
-from model.nmn.modules.recurrence import packed_states, side_by_side_states
+from model.paper.recurrence import packed_states, side_by_side_states
 
 
 @pytest.mark.parametrize("lengths", [[9], [9, 9], [4, 9, 1]])

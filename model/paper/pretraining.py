@@ -9,10 +9,8 @@ from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits
 from tqdm import tqdm
 
-from model.nmn.network import Network
-from model.objectives.examples import Example
-from model.paired import FLOOR
-from model.tensors import normalised
+from model.nmn.modules.readouts import Tagged
+from model.tensors import FLOOR, normalised
 
 BATCH = 16
 AVERAGING = 0.9999
@@ -23,48 +21,43 @@ GOOD_ENOUGH = 0.99
 Lesson = Callable[[], tuple[Tensor, float]]  # one batch's loss and accuracy
 
 
-def pretrain(network: Network, examples: Sequence[Example], quiet: bool) -> dict[str, float]:
-    """Pre-train whichever GRUs the settings ask for, and return their late accuracies."""
-    settings, modules, rng = network.settings, network.neural_modules, random.Random(0)
-    if settings.readout != "gru":
-        return {}
-    by_span_count = defaultdict(list)
-    for example in examples:
-        if example.question.taggings:
-            by_span_count[len(example.question.taggings)].append(example.question)
-    tagged = [q for group in by_span_count.values() for q in group[:SAMPLES_PER_SPAN_COUNT]]
+def teach_counting(reader: nn.Module, steps: int, quiet: bool) -> float | None:
+    rng, device = random.Random(0), next(reader.parameters()).device
 
-    def count_lesson() -> tuple[Tensor, float]:
+    def lesson() -> tuple[Tensor, float]:
         length = rng.randint(100, 600)
         counts = [rng.randint(0, 7) for _ in range(BATCH)]
         inside, mask = _marks([(length, _disjoint_spans(count, length, rng)) for count in counts])
-        mean = modules.counter(*_noisy(inside, mask, network.device))
+        mean = reader(*_noisy(inside, mask, device)).sigmoid().sum(-1)
         error = mean - mean.new_tensor(counts)
         return error.square().mean(), (error.abs() < 0.5).float().mean().item()
 
-    def span_lesson() -> tuple[Tensor, float]:
+    return _fit(reader, lesson, steps, "count", quiet) if steps else None
+
+
+def teach_tagging(
+    reader: nn.Module, answers: Sequence[Tagged], epochs: int, most_steps: int, quiet: bool
+) -> float | None:
+    rng, device = random.Random(0), next(reader.parameters()).device
+    by_span_count = defaultdict(list)
+    for length, strings in answers:
+        by_span_count[len(strings)].append((length, strings))
+    samples = [one for group in by_span_count.values() for one in group[:SAMPLES_PER_SPAN_COUNT]]
+
+    def lesson() -> tuple[Tensor, float]:
         inside, mask = _marks(
             [
-                (len(q.item.passage), [p for ps in q.taggings for p in _some(ps, rng)])
-                for q in rng.choices(tagged, k=BATCH)
+                (length, [place for places in strings for place in _some(places, rng)])
+                for length, strings in rng.choices(samples, k=BATCH)
             ]
         )
         heights = inside * torch.normal(1.0, 0.2, inside.shape).abs()
-        logits = modules.tagger(*_noisy(heights, mask, network.device))
-        inside = inside.to(network.device)
+        logits, inside = reader(*_noisy(heights, mask, device)), inside.to(device)
         loss = binary_cross_entropy_with_logits(logits, inside, reduction="sum") / BATCH
         return loss, ((logits > 0) == inside.bool()).all(-1).float().mean().item()
 
-    span_steps = settings.span_pretraining_epochs * -(-len(tagged) // BATCH)
-    courses = {
-        "count": (modules.counter, count_lesson, settings.count_pretraining_steps),
-        "spans": (modules.tagger, span_lesson, span_steps),
-    }
-    return {
-        name: _fit(reader, lesson, min(steps, settings.max_steps or steps), name, quiet)
-        for name, (reader, lesson, steps) in courses.items()
-        if steps
-    }
+    steps = min(epochs * -(-len(samples) // BATCH), most_steps)
+    return _fit(reader, lesson, steps, "spans", quiet) if steps else None
 
 
 def _fit(reader: nn.Module, lesson: Lesson, steps: int, name: str, quiet: bool) -> float:

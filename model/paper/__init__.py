@@ -1,0 +1,1 @@
+"""The parts that only the published network has. Shapes are those of `nmn`."""

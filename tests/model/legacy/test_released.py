@@ -1,0 +1,59 @@
+"""What earlier releases stored must keep opening. Add a folder for each new format; edit none.
+
+Each holds a version of four sample passages, and an unfinished run of a tiny random encoder.
+released_samples.json has what a release that could write each format made of its sample.
+"""
+
+import json
+import shutil
+from itertools import dropwhile
+from pathlib import Path
+
+import pytest
+from helpers import ROOT
+
+from model.cli import main
+from model.core.versions import Version
+from model.runs import Run
+from pipeline.reports.contents import verify
+
+RECORDED = json.loads(Path(__file__).with_name("released_samples.json").read_text())
+
+
+@pytest.fixture(params=sorted((ROOT / "tests" / "released").iterdir()), ids=lambda p: p.name)
+def stored(request, tmp_path, monkeypatch):
+    shutil.copytree(request.param, tmp_path, dirs_exist_ok=True)
+    monkeypatch.chdir(tmp_path)
+    return request.param.name
+
+
+def test_the_version_opens_whole(stored):
+    version = Version.open("version")
+    counts = version.manifest["counts"]
+    assert verify(version)["ok"]
+    assert len(version.passages()) == counts["passages"]
+    assert len(version.pairs()) == sum(counts["pairs"].values())
+    assert sum(q.origin == "drop" for q in version.questions()) == sum(counts["questions"].values())
+
+
+def test_the_run_answers_as_it_did_and_resumes_with_the_same_losses(stored, capsys):
+    best = max(line.get("validation_f1", 0) for line in lines("run/metrics.jsonl"))
+    assert main(["evaluate", "run", "--json", "--details", "answers.jsonl"]) == 0
+    scores, then = json.loads(capsys.readouterr().out), RECORDED[stored]
+    answers = {row["question_id"]: row["prediction"] for row in lines("answers.jsonl")}
+    assert answers == then["answers"] and not scores["finished"]
+    # Before format 3, validation was on the paper set however small it was.
+    assert (scores["paper_set"] if stored < "format-3" else scores)["f1"] == best > 0
+
+    assert main(["train", "--out", "run", "--resume"]) == 0
+    resumed = dropwhile(lambda line: "resumed" not in line, lines("run/metrics.jsonl"))
+    losses = [line["loss"] for line in resumed][:4]
+    assert losses == pytest.approx(then["resumed_losses"], rel=2e-3)
+    capsys.readouterr()
+    assert main(["evaluate", "run", "--json"]) == 0
+    scores = json.loads(capsys.readouterr().out)
+    assert scores["finished"] and scores["f1"] == Run.open("run").record["result"]["best_f1"]
+
+
+def lines(path):
+    return [json.loads(line) for line in Path(path).read_text().splitlines()]
