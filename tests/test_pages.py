@@ -6,6 +6,7 @@ import os
 import shutil
 from contextlib import redirect_stdout
 from dataclasses import replace
+from itertools import starmap
 from types import SimpleNamespace
 
 import pandas as pd
@@ -16,6 +17,7 @@ import paired_nmn
 from model.cli import main
 from model.core.glossary import KINDS
 from model.core.tables import TABLES, Answer, Pair, Passage, Question, Refused, to_table
+from model.core.versions import Version
 from model.evaluation.explanation import Explanation
 from model.evaluation.page import explanation_page
 from pipeline.reports.browser import write_version_page
@@ -275,6 +277,16 @@ def test_a_step_is_shown_beside_the_one_with_the_same_inputs(page, answerer, tmp
     assert_fits_a_phone(page)
 
 
+def test_the_last_step_shows_the_answer(page, tmp_path):
+    answerer = paired_nmn.load_run(RUNS[1])
+    programs = ["spans(project(find[goal]))", "spans(num-compare-gt(find[goal], find[one]))"]
+    shown = answerer.ask(PASSAGE, "Goal or one?", programs)
+    explain(page, tmp_path / "why.html", answerer, shown)
+    for run, one in enumerate(shown):
+        press(page, f"[data-key='{run},{len(one.steps) - 1}']")
+        assert texts(page, "section:visible table:last-child b") == list(one.answer)
+
+
 def test_an_explanation_with_a_gold_answer_and_without_a_program(page, answerer, tmp_path):
     note = "No answer, because the parser wrote no whole program."
     lost = Explanation(PASSAGE, "Who?", ("",), None, notes=(note,))
@@ -306,14 +318,19 @@ def errors(tmp_path_factory):
     for n, figure in enumerate(FIGURES):
         other = Question(f"r{n}", "s", f"How many more {n}?", "validation", answer=Answer(figure))
         questions.append(replace(other, program_rule="percent_not"))
-    passages = [Passage("p", TALL), Passage("s", "Okapis ran.")]
-    version = published(folder, passages=passages, questions=questions)
+    own = Version.open(RELEASED / "format-3" / "version")
+    taught = next(question for question in own.questions() if question.split == "train")
+    questions.append(replace(taught, split="validation"))
+    passages = {"p": TALL, "s": "Okapis ran."} | own.passages()
+    version = published(folder, passages=starmap(Passage, passages.items()), questions=questions)
+    shutil.copytree(own.path, version.path.with_name(own.id))  # where the run looks for it
     path, details = folder / "errors.html", folder / "rows.parquet"
     flags = ["--artifact", version.path, "--html", path, "--details", details, "--json"]
     with redirect_stdout(io.StringIO()) as printed:
         assert main(["evaluate", *RUNS, *map(str, flags)]) == 0
     result = json.loads(printed.getvalue())
-    return SimpleNamespace(path=path, result=result, rows=pd.read_parquet(details))
+    rows = pd.read_parquet(details)
+    return SimpleNamespace(path=path, version=version.path, result=result, rows=rows)
 
 
 def test_the_errors_of_two_runs(page, errors):
@@ -346,6 +363,16 @@ def test_the_errors_of_two_runs(page, errors):
     scroll_by(page, 700)
     assert texts(page, ".run > h2") == RUNS and in_view(page, ".run + .run > h2")
     assert_fits_a_phone(page)
+
+
+def test_what_qualifies_a_score_is_said(page, errors, tmp_path, monkeypatch):
+    visit(page, errors.path)
+    assert errors.result["left_out"] == 1 and "Left out: 1 more" in texts(page, "#left-out")[0]
+    assert not errors.result["finished"] and len(texts(page, ".unfinished")) == 2
+    monkeypatch.setattr("model.runs.Run.finished", True)
+    paired_nmn.evaluate(RUNS[1], artifact=errors.version, html=tmp_path / "errors.html")
+    visit(page, tmp_path / "errors.html")
+    assert not texts(page, ".unfinished") and "second F1" not in texts(page, "th")
 
 
 def test_a_right_answer_names_the_accepted_one_that_it_matches(page, errors):

@@ -64,6 +64,7 @@ REJECT_REASONS = {
     "too_many_options": "It offers more than four options.",
     "options_are_directions": 'Its options are words such as "more" and "fewer".',
     "no_direction": "It does not say plainly which side of the comparison wins.",
+    "negated": 'It negates a rank or a bound, as "not the longest" does.',
     "rank_past_second": "It asks for a third or later place in an order.",
     "too_many_addends": "It adds more than four figures.",
     "total_of_unnamed_parts": "It asks for a total without naming the parts.",

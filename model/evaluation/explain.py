@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, groupby
+from dataclasses import replace
+from itertools import chain, groupby, repeat
 
 from torch import Tensor
 
@@ -63,6 +64,8 @@ def _explanation(passage: str, question: str, execution: Prediction) -> Explanat
         first = len(waiting) - len(output.node.children)
         steps.append(_step(output, execution.item, tuple(waiting[first:]), steps))
         waiting[first:] = [len(steps) - 1]
+    if steps and steps[-1].type == Type.SPANS:
+        steps[-1] = _as_answered(steps, execution)
     shown = str(execution.program) if execution.program else None
     notes = tuple(_notes(execution, steps))
     answer, reason = execution.answer, execution.reason
@@ -74,9 +77,8 @@ def _step(
 ) -> ExplainedStep:
     output, passage = step.output, item.passage
     if isinstance(output, Outcomes):
-        top = _values(
-            output.codes.tolist(), output.log_p.exp().tolist(), step.node.type, passage.unit
-        )
+        outcomes = zip(output.codes.tolist(), output.log_p.exp().tolist(), strict=True)
+        top = _values(outcomes, step.node.type, passage.unit)
         # It has no attention of its own, so show what it read, or else what it was given.
         layers = [word_peaks(mass.exp(), passage) for mass in step.grounded] or [
             {(shade.start, shade.end): shade.weight for shade in earlier[at].passage}
@@ -104,20 +106,40 @@ def _step(
     )
 
 
+def _as_answered(steps: list[ExplainedStep], execution: Prediction) -> ExplainedStep:
+    """The last step of a span answer, listing what the answer was read from."""
+    root, passage = steps[-1], execution.item.passage
+    if (at := execution.option) is not None:
+        top = Ranked(execution.answer[0], _chance_of_winning(steps, root, at))
+        return replace(root, top=(top,), question=steps[at].question, passage=steps[at].passage)
+    inside = word_peaks(execution.steps[-1].output.sigmoid(), passage)
+    spans = []
+    for start, end in execution.spans:
+        peak = max(p for (first, last), p in inside.items() if first < end and last > start)
+        spans.append(_span([(start, end)], passage, peak))
+    return replace(root, top=tuple(spans))
+
+
+def _chance_of_winning(steps: list[ExplainedStep], step: ExplainedStep, option: int) -> float:
+    """That every comparison from `step` down to the option picks its side."""
+    return sum(
+        chance * (at == option or _chance_of_winning(steps, steps[at], option))
+        for at, chance in zip(step.inputs, step.wins or repeat(1.0), strict=False)
+    )
+
+
 def _reading(log_mass: Tensor, passage: PassagePieces) -> tuple[Ranked, ...]:
     """The numbers, or the dates, that log mass [T] lies on."""
     places = set((log_mass > NEVER / 2).nonzero().flatten().tolist())
     numeric = places == {mention.position for mention in passage.numbers}
-    codes, positions, _ = zip(*(passage.numbers if numeric else passage.dates), strict=True)
-    chances = log_mass[list(positions)].exp().tolist()
-    return _values(codes, chances, Type.NUMBER if numeric else Type.DATE, passage.unit)
+    mentions, kind = (passage.numbers, Type.NUMBER) if numeric else (passage.dates, Type.DATE)
+    mass = log_mass.exp().tolist()
+    return _values(((code, mass[at]) for code, at, _ in mentions), kind, passage.unit)
 
 
-def _values(
-    codes: Iterable[int], chances: Iterable[float], kind: Type, unit: int
-) -> tuple[Ranked, ...]:
+def _values(outcomes: Iterable[tuple[int, float]], kind: Type, unit: int) -> tuple[Ranked, ...]:
     totals: dict[int, float] = defaultdict(float)
-    for code, chance in zip(codes, chances, strict=True):
+    for code, chance in outcomes:
         totals[code] += chance
     return _ranked(Ranked(_value_text(code, kind, unit), p) for code, p in totals.items() if p > 0)
 
@@ -161,6 +183,8 @@ def _notes(execution: Prediction, steps: list[ExplainedStep]) -> Iterator[str]:
     if execution.reason:
         yield f"No answer, because {execution.reason}."
         return
+    if execution.option is not None:
+        yield "The answer is the option that wins the comparison, in the question's own words."
     root = steps[-1] if steps and steps[-1].type in (Type.COMPOSED, Type.YEARS) else None
     if root and root.top and (root.top[0].text,) != execution.answer:
         yield "The answer passes over a doubtful result of 0, and drops a difference's sign."

@@ -18,7 +18,6 @@ from pipeline.store.outputs import is_built
 from pipeline.tasks.dataset import SOURCES
 
 PROBE = "probe"  # listed with the sources, although no probe is trained on
-_REFUSED = "refused."  # starts the stage's count of each reason
 
 
 def write_version_page(path: Path, version: Version, artifacts: Path) -> None:
@@ -48,11 +47,9 @@ def _histograms(version: Version, artifacts: Path) -> list[dict[str, Any]]:
             scores = [pair["score"] for pair in best_first(source, *stored[source])]
         stage = SOURCES[source].get_task_family() if source in SOURCES else source
         threshold = version.manifest["settings"].get(stage, {}).get("threshold")
-        counts = version.manifest["stages"].get(stage, {}).get("counts", {})
-        refused = {k.removeprefix(_REFUSED): n for k, n in counts.items() if k.startswith(_REFUSED)}
         if scores:
             charts.append(
-                {"source": source, "threshold": threshold, "kept": kept, "refused": refused}
+                {"source": source, "threshold": threshold, "kept": kept}
                 | {"dropped": len(scores) - kept if whole else None}
                 | {"picture": histogram(scores, threshold)}
             )

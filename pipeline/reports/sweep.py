@@ -58,25 +58,17 @@ def sweep(scores: Scores, thresholds: list[float]) -> dict[str, list[dict[str, A
 
 
 def format_sweep(result: dict[str, list[dict[str, Any]]]) -> str:
-    def shown(pair: dict[str, Any] | None) -> str:
-        if not pair:
-            return "-"
-        return f"{pair['score']:.3f} {pair['argument']:.32} | {pair['partner_argument']:.32}"
+    header = ["pairs", "questions", "last kept", "first dropped"]
+    return "\n\n".join(
+        format_table([f"{source} above", *header], map(_cells, cuts))
+        for source, cuts in result.items()
+    )
 
-    tables, edges = [], ("last_kept", "first_dropped")
-    for source, cuts in result.items():
-        rows = [
-            [
-                f"{cut['threshold']:g}",
-                cut["pairs"],
-                cut["questions"],
-                *(shown(cut[e]) for e in edges),
-            ]
-            for cut in cuts
-        ]
-        header = [f"{source} above", "pairs", "questions", "last kept", "first dropped"]
-        tables.append(format_table(header, rows))
-    return "\n\n".join(tables)
+
+def _cells(cut: dict[str, Any]) -> list[object]:
+    shown = "{score:.3f} {argument:.32} | {partner_argument:.32}".format_map
+    edges = [shown(pair) if pair else "-" for pair in (cut["last_kept"], cut["first_dropped"])]
+    return [f"{cut['threshold']:g}", cut["pairs"], cut["questions"], *edges]
 
 
 def _cut(ranked: list[dict[str, Any]], threshold: float) -> dict[str, Any]:

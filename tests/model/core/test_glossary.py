@@ -28,7 +28,7 @@ def returned(function):
 
 def test_every_rule_is_defined():
     names = {kind.name for kind in kinds.KINDS if kind.build} | {GIVEN, SEARCHED}
-    names |= {family.name for family in families.FAMILIES} | returned(assign._paper_program)
+    names |= set(families._FAMILIES) | returned(assign._paper_program)
     assert names == RULES.keys()
 
 

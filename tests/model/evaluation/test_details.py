@@ -1,5 +1,6 @@
 import json
 import shutil
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -57,20 +58,20 @@ def test_compare_scores_all_questions_when_asked(capsys):
         assert group["f1"]["mean"] == pytest.approx(scores[key]["f1"], abs=0.01)
 
 
-def test_a_small_paper_set_is_not_the_headline(capsys, monkeypatch):
-    def headline():
-        assert main(["evaluate", "run", "--json"]) == 0
-        result = json.loads(capsys.readouterr().out)
-        assert result["f1"] == result[result["headline"]]["f1"]
-        return result["headline"], result["paper_set"]["questions"]
-
-    chosen, size = headline()
-    assert chosen == "all" and 0 < size < 30
+@pytest.mark.parametrize(
+    ("limited", "key", "whose"), [(False, "all", "all"), (True, "paper_set", "the paper set's")]
+)
+def test_the_headline_is_what_the_run_was_trained_for(capsys, limited, key, whose):
+    record = json.loads(Path("run/run.json").read_text())
+    record["settings"]["paper_set_only"] = limited
+    Path("run/run.json").write_text(json.dumps(record))
+    assert main(["evaluate", "run", "--json", "--html", "errors.html"]) == 0
+    result = json.loads(capsys.readouterr().out)
+    assert result["headline"] == key and result["f1"] == result[key]["f1"]
+    assert ("limited to the paper set" in Path("errors.html").read_text()) == limited
     for command in ("evaluate", "compare"):
         assert main([command, "run"]) == 0
-        assert f"as the paper set has under 30 ({size})" in capsys.readouterr().out
-    monkeypatch.setattr("model.evaluation.scores.MIN_PAPER_SET", size)
-    assert headline() == ("paper_set", size)
+        assert f"{whose} {result[key]['questions']} questions" in capsys.readouterr().out
 
 
 def test_predict_and_score_take_a_csv(tmp_path, capsys):

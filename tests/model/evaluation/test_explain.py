@@ -15,13 +15,14 @@ from model.core.versions import Version
 from model.evaluation.explain import explain
 from model.evaluation.page import matching_step
 from model.nmn.network import Network
+from model.runs import Run
 from pipeline.reports.browser import write_version_page
 from pipeline.reports.sweep import scores_of_version, sweep
 
 RELEASED = ROOT / "tests" / "released" / "format-1"
 MARKUP = '</script><img src=x onerror="document.title=1"><!-- {{ 7 * 7 }} &amp; \U0001f3c8'
 PASSAGE = f"On 7 April 1486 Ivo hit a 29-yard field goal. {MARKUP} In 1490 came a 44-yard one."
-QUESTION = f"How long was the longest field goal over 20 yards? {MARKUP}"
+QUESTION = "How long was the longest field goal over 20 yards? </script><img src=x> \U0001f3c8"
 LONGEST = "find-num(find-max-num(find[field goal]))"
 
 
@@ -63,6 +64,27 @@ def test_every_module_is_explained(make_network):
         for step in shown.steps:
             chances = [entry.probability for entry in step.top]
             assert chances == sorted(chances, reverse=True) and max(chances, default=0) < 1.001
+
+
+@pytest.mark.parametrize("preset", ["quick", "paper"])
+def test_the_last_step_lists_the_answers_spans(make_network, preset):
+    network = make_network(preset)
+    for program in ("spans(find)", "spans(project(find))", "spans(num-compare-gt(find, find))"):
+        shown = explain(network, PASSAGE, QUESTION, parse(program))
+        assert tuple(span.text for span in shown.steps[-1].top) == shown.answer != ("",)
+        assert all(0 < span.probability <= 1 for span in shown.steps[-1].top)
+
+
+def test_a_comparison_ends_with_the_option_that_won(make_network):
+    program = parse("spans(num-compare-gt(find[goal], num-compare-gt(find[yards], find[long])))")
+    shown = explain(make_network(), PASSAGE, QUESTION, program)
+    *_, inner, outer, root = shown.steps
+    chances = {"goal": outer.wins[0]}
+    chances |= {"yards": outer.wins[1] * inner.wins[0], "long": outer.wins[1] * inner.wins[1]}
+    [won] = root.top
+    assert (won.text,) == shown.answer and won.probability == pytest.approx(chances[won.text])
+    assert root.passage == shown.steps[list(chances).index(won.text)].passage
+    assert "the option that wins" in str(shown)
 
 
 def test_a_typed_program_runs_on_its_own_words(capsys):
@@ -109,6 +131,11 @@ def test_a_missing_answer_has_its_reason(make_network, tmp_path, monkeypatch, ca
     assert reason in (tmp_path / "a.csv").read_text()
 
 
+def test_a_question_that_is_too_long_has_no_answer(make_network):
+    shown = explain(make_network(), PASSAGE, "goal " * 100)
+    assert shown.steps == () and "No answer, because the question has more than" in str(shown)
+
+
 def test_text_that_was_not_read_is_reported(make_network):
     shown = explain(make_network("paper"), "goal " * 400, "Who?")
     assert "does not read the passage's last" in str(shown)
@@ -139,7 +166,9 @@ def test_bad_requests(tmp_path, monkeypatch, capsys, flags, message):
 
 
 def test_a_model_without_steps(monkeypatch, capsys):
-    monkeypatch.delattr(Network, "inspect")
+    network = Run.open(RELEASED / "run").network()
+    network.vocabulary = ()
+    monkeypatch.setattr(Run, "network", lambda *_: network)
     assert ask() == 1 and "no steps to explain" in capsys.readouterr().err
     version = ["--artifact", str(RELEASED / "version")]
     assert main(["evaluate", str(RELEASED / "run"), *version, "--json"]) == 0
@@ -219,5 +248,6 @@ def test_a_versions_page_marks_the_threshold_and_says_what_it_lacks(project):
 
 def test_the_sweeps_curve(project):
     assert project.json("sweep", "--plot", "curve.svg")["found"]
+    assert re.search(r"0\.5 .* \d\.\d{3} .+ \| ", project.tool("sweep").stdout)  # the last kept
     assert "found: pairs" in (project.path / "curve.svg").read_text()
     assert "must end in .png" in project.tool("sweep", "--plot", "tasks.cfg", ok=False).stderr
