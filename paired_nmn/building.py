@@ -17,14 +17,14 @@ from typing import Any
 
 from model.core.errors import InputError
 
-_SHORT = {key: f"paths_{key}" for key in ("data", "artifacts", "train", "test")} | {
-    "corrections": "Corrections_path"
-}
+_SHORT = {key: f"paths_{key}" for key in ("data", "artifacts", "train", "test", "encoding")}
+_SHORT["corrections"] = "Corrections_path"
 
 
 def build_version(
     config: str | Path | Mapping[str, Any] | None, settings: Mapping[str, Any]
 ) -> Path:
+    """Run `paired-nmn build`, and return the folder of the version that this very build gave."""
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))}
     if isinstance(config, str | Path):
         if not Path(config).is_file():

@@ -44,14 +44,6 @@ def read_corrections(file: DataFile) -> list[Correction]:
             corrections.append(_correction(place, record))
         except BadRecord as bad:
             raise InputError(f"{file}: {place}: {bad.args[1]}") from None
-    first: dict[str, Correction] = {}
-    for correction in (correction for correction in corrections if correction.program):
-        earlier = first.setdefault(correction.question_id, correction)
-        if earlier.program != correction.program:
-            raise InputError(
-                f"{file}: {correction.place}: {earlier.place} gives {correction.question_id} "
-                "another program; keep one"
-            )
     return corrections
 
 
@@ -60,36 +52,41 @@ def originals(questions: Iterable[Question]) -> dict[str, str]:
     return {q.question_id: q.repeat_of or q.question_id for q in questions}
 
 
-def declined_programs(questions: Iterable[Question]) -> dict[str, str]:
-    """The questions that came with the program `none`, as corrections."""
-    return {q.question_id: NO_PROGRAM for q in questions if q.reject_reason == GIVEN_NONE}
+def chosen_programs(asked: list[Question], lines: list[Correction], file: str) -> dict[str, str]:
+    """By the id of the original: each line's program, or else a `none` that came with a copy."""
+    original, texts = originals(asked), {q.question_id: q.question for q in asked}
+    first: dict[str, Correction] = {}
+    for line in lines:
+        if not line.program or line.question_id not in original:
+            continue
+        place, earlier = f"{file}: {line.place}", first.setdefault(original[line.question_id], line)
+        if earlier.program != line.program:
+            raise InputError(
+                f"{place}: {earlier.place} gives {line.question_id} another program; keep one"
+            )
+        if line.program != NO_PROGRAM:
+            _check_arguments(place, line.program, texts[line.question_id])
+    declined = {original[q.question_id]: NO_PROGRAM for q in asked if q.reject_reason == GIVEN_NONE}
+    return declined | {key: str(line.program) for key, line in first.items()}
 
 
-def correct_programs(questions: list[Question], programs: dict[str, str]) -> list[Question]:
-    original = originals(questions)
-    wanted = {original[key]: program for key, program in programs.items() if key in original}
+def correct_programs(questions: list[Question], chosen: dict[str, str]) -> list[Question]:
     return [
-        with_program(question, program) if program else question
-        for question in questions
-        for program in [wanted.get(original[question.question_id])]
+        with_program(q, program) if (program := chosen.get(q.repeat_of or q.question_id)) else q
+        for q in questions
     ]
 
 
-def check_arguments(file: DataFile, lines: list[Correction], questions: list[Question]) -> None:
+def _check_arguments(place: str, program: str, question: str) -> None:
     """An argument points at words of its question, so one with none of them would be ignored."""
-    asked = {question.question_id: question.question for question in questions}
-    for line in lines:
-        if not line.program or line.program == NO_PROGRAM or line.question_id not in asked:
-            continue
-        question = asked[line.question_id]
-        for node in parse(line.program).post_order():
-            argument = node.argument.replace(REFERENCE, "").strip()
-            shared = content_stems(argument) & content_stems(question)
-            if argument and not shared and not occurrences(argument, words(question)):
-                raise InputError(
-                    f"{file}: {line.place}: {node.module}[{node.argument}]: an argument points at "
-                    f"words of the question, and '{question:.200}' has none of these"
-                )
+    for node in parse(program).post_order():
+        argument = node.argument.replace(REFERENCE, "").strip()
+        shared = content_stems(argument) & content_stems(question)
+        if argument and not shared and not occurrences(argument, words(question)):
+            raise InputError(
+                f"{place}: {node.module}[{node.argument}]: an argument points at words of the "
+                f"question, and '{question:.200}' has none of these"
+            )
 
 
 def _correction(place: str, record: dict[str, Any]) -> Correction:

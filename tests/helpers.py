@@ -23,6 +23,7 @@ from luigi.setup_logging import InterfaceLogging
 
 from model.core.versions import Version
 from pipeline import config
+from pipeline.pairs import lexicon
 from pipeline.sources.catalog import SAMPLE
 
 ROOT = Path(__file__).parents[1]
@@ -82,6 +83,9 @@ def fork(*command, cwd=None):
         return start(*command, cwd=cwd)
     for module in _PRELOADED[name]:
         import_module(module)
+    if name in ("luigi", "paired_nmn"):  # the dictionaries take longer to load than a build
+        lexicon.lemmas("kites")
+        lexicon.inflect("kite", "NNS")
     return _Fork(command, partial(_be, program, arguments, as_module, cwd))
 
 

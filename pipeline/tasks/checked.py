@@ -3,16 +3,17 @@
 from functools import cache, cached_property
 from pathlib import Path
 
-from model.core.pretrained.reader import DEFAULT_READER
+from model.core.pretrained.reader import DEFAULT_READER, SpanReader
 from model.core.tables import Pair, Question
 from pipeline.pairs import checked
 from pipeline.pairs.partners import Pairing
 from pipeline.tasks.pairs import PairSource, TemplatePairs
 from pipeline.tasks.parameters import device, number, precision, text
 from pipeline.tasks.questions import Programs, Questions
-from pipeline.tasks.reading import load_reader
 from pipeline.tasks.sharding import ShardedStage, shard_count
 from pipeline.tasks.stage import Counts, Stage
+
+load_reader = cache(SpanReader)
 
 
 class CheckedAnswers(ShardedStage):

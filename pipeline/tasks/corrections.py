@@ -6,8 +6,8 @@ from typing import Any
 import luigi
 
 from model.core.output.terminal import warn
-from model.core.tables import DROP_ORIGIN, Question
-from pipeline.corrections import Correction, check_arguments, correct_programs, read_corrections
+from model.core.tables import DROP_ORIGIN
+from pipeline.corrections import Correction, read_corrections
 from pipeline.refused import Tables, apply_vetoes
 from pipeline.sources.datafile import DataFile
 from pipeline.tasks.parameters import paths, text
@@ -25,20 +25,11 @@ class Corrections(luigi.Config):
     def file(self) -> DataFile:
         return paths().own_file(self.path)
 
-    def as_input(self) -> dict[str, str | None]:
-        """As a manifest lists an input."""
-        name, sha256 = self.file.path.name, self.file.sha256
-        return {"role": "corrections", "file": name, "sha256": sha256, "licence": None}
-
     def lines(self) -> list[Correction]:
         return _read(self.file, self.file.sha256) if self.path else []
 
     def programs(self) -> dict[str, str]:
         return {line.question_id: line.program for line in self.lines() if line.program}
-
-    def set_programs(self, questions: list[Question], declined: dict[str, str]) -> list[Question]:
-        check_arguments(self.file, self.lines(), questions)
-        return correct_programs(questions, declined | self.programs())
 
     def apply(self, tables: Tables) -> tuple[Tables, dict[str, Any]]:
         """The tables without the vetoed pairs, and what the manifest says of the corrections."""

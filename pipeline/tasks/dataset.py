@@ -31,7 +31,7 @@ from pipeline.tasks.parameters import choice, choices, paths
 from pipeline.tasks.practice import PracticeQuestions
 from pipeline.tasks.questions import Annotations, Programs, Questions
 from pipeline.tasks.search import SearchedPrograms
-from pipeline.tasks.stage import Command, Stage
+from pipeline.tasks.stage import Command, Stage, describe_inputs
 from pipeline.tasks.subsets import POOLED_SOURCES
 
 # The order is the priority under the trainer's cap on partners.
@@ -98,7 +98,7 @@ class PairingDataset(Command):
         provenance, tables, corrections = self._provenance(), self._tables(), Corrections()
         if corrections.path:
             tables, provenance["corrections"] = corrections.apply(tables)
-            provenance["inputs"].append(corrections.as_input())
+            provenance["inputs"] += describe_inputs({"corrections": [corrections.file]})
         if self.subset != subsets.WHOLE:
             tables, overlap = subsets.cut_tables(self.subset, tables)
             if self.subset in subsets.HELD_OUT:  # which alone share passages by design

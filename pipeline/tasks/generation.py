@@ -17,10 +17,10 @@ from pipeline.pairs.partners import Pairing
 from pipeline.sources.catalog import SQUAD
 from pipeline.sources.datafile import DataFile
 from pipeline.sources.squad import read_squad
+from pipeline.tasks.checked import load_reader
 from pipeline.tasks.pairs import CandidateStage, MatchedPairs, rule, threshold
 from pipeline.tasks.parameters import choice, device, number, paths, precision, switch, text
 from pipeline.tasks.questions import Questions, Splits
-from pipeline.tasks.reading import check_reader, load_reader
 from pipeline.tasks.sharding import ShardedStage, shard_count
 from pipeline.tasks.stage import Counts, Stage, in_another_process, write_set_aside
 
@@ -130,7 +130,7 @@ class GeneratedQuestions(ShardedStage):
     def check(self) -> None:
         super().check()
         if self.checks:
-            in_another_process(check_reader, self.reader)
+            in_another_process(_check_reader, self.reader)
 
     def asked(self) -> dict[str, list[Question]]:
         return _by_passage(q for q in self.parent(Splits).questions() if q.split == TRAIN)
@@ -223,6 +223,11 @@ class GeneratedPairs(MatchedPairs):
         generated = self.parent(GeneratedQuestions).rows()
         pairing.partners = [question for question in generated if question.question_id in used]
         return pairing
+
+
+def _check_reader(name: str) -> None:
+    """Only loading a model tells whether it was trained to answer questions."""
+    load_reader(name, "cpu", "fp32")
 
 
 def _by_passage(questions: Iterable[Question]) -> dict[str, list[Question]]:

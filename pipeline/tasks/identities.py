@@ -42,9 +42,9 @@ def spacy_identity(name: str) -> list[str]:
 
 
 @cache
-def own_code(stage: type) -> list[str]:
-    """The hashes of the user's files that define a stage, and of those that they import."""
-    waiting = [path for base in stage.__mro__ for path in _source_files(base.__module__)]
+def own_code(*modules: str) -> list[str]:
+    """The hashes of those modules that are a user's, and of the user's files that they import."""
+    waiting = [path for module in modules for path in _source_files(module)]
     hashes = {}
     while waiting:
         if (path := waiting.pop()) not in hashes:

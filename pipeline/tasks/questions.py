@@ -8,11 +8,11 @@ from typing import Any
 
 from model.core.errors import InputError
 from model.core.files import digest
-from model.core.input.drop import Corpus, SetAside
+from model.core.input.drop import SetAside
 from model.core.language import MODULES
 from model.core.output.terminal import warn
 from model.core.tables import Annotation, Passage, Question
-from pipeline.corrections import declined_programs
+from pipeline.corrections import chosen_programs, correct_programs
 from pipeline.programs.assign import RULE_SETS, assign_programs
 from pipeline.programs.kinds import KIND_NAMES
 from pipeline.programs.support import answerable_shares, check_answers
@@ -57,14 +57,11 @@ class Questions(QuestionStage):
         # A user's modules decide which given programs can be read, here and in later stages.
         return {"the declared modules": digest(MODULES)}
 
-    def corpus(self) -> Corpus:
-        return read_corpus(**self.files())
-
     def check(self) -> None:
-        self.corpus()
+        read_corpus(**self.files())
 
     def build(self, folder: Path) -> Counts:
-        corpus = self.corpus()
+        corpus = read_corpus(**self.files())
         write(folder, "passages", Passage, (Passage(*item) for item in corpus.passages.items()))
         write(folder, "questions", Question, corpus.questions)
         doubtful = {
@@ -150,9 +147,10 @@ class Programs(QuestionStage):
 
     def build(self, folder: Path) -> Counts:
         passages, asked = self.parent(Questions).passages(), self.parent(Splits).questions()
+        chosen = chosen_programs(asked, Corrections().lines(), Corrections().path)
         decompositions, set_aside = read_decompositions(self.files()["break"], asked)
         questions = assign_programs(passages, asked, decompositions, self.rules)
-        questions = Corrections().set_programs(questions, declined_programs(asked))
+        questions = correct_programs(questions, chosen)
         verdicts = check_answers(passages, questions)
         write(folder, "questions", Question, questions)
         write(folder, "unanswerable", Unanswerable, hopeless := unanswerable(verdicts))

@@ -177,12 +177,7 @@ class Stage(Command):
                 "stage": self.task_family,
                 "recipe": self.recipe,
                 "counts": counts,
-                "inputs": [
-                    {"role": role, "file": file.path.name, "sha256": file.sha256}
-                    | {"licence": file.licence}
-                    for role, files in self.files().items()
-                    for file in files
-                ],
+                "inputs": describe_inputs(self.files()),
                 "models": {name: hub_revision(name) for name in self.models()},
                 "libraries": {name: metadata.version(name) for name in self.libraries},
             }
@@ -194,7 +189,8 @@ class Stage(Command):
             role: [file.sha256 for file in files] for role, files in self.files().items()
         }
         inputs |= {name: model_identity(name, self.artifacts) for name in self.models()}
-        inputs |= {"your own code": code} if (code := own_code(type(self))) else {}
+        if code := own_code(*(base.__module__ for base in type(self).__mro__)):
+            inputs["your own code"] = code
         return {
             "code_version": self.code_version,
             "settings": self.settings(),
@@ -214,6 +210,15 @@ class Stage(Command):
         words = [word for pair in flags.items() if pair[1] is not None for word in pair]
         module = given["core_module"] or "pipeline"
         return shlex.join(["luigi", "--module", module, "PairingDataset", *words])
+
+
+def describe_inputs(files: dict[str, list[DataFile]]) -> list[dict[str, str | None]]:
+    """As a manifest lists them."""
+    return [
+        {"role": role, "file": file.path.name, "sha256": file.sha256, "licence": file.licence}
+        for role in files
+        for file in files[role]
+    ]
 
 
 def in_another_process(check: Callable[[str], object], name: str) -> None:

@@ -9,7 +9,7 @@ from helpers import built
 from model.core.errors import InputError
 from model.core.tables import Question
 from model.core.versions import Version
-from pipeline.corrections import correct_programs, read_corrections
+from pipeline.corrections import Correction, chosen_programs, correct_programs, read_corrections
 from pipeline.pairs.from_file import read_lines
 from pipeline.sources.datafile import DataFile
 
@@ -81,8 +81,12 @@ def test_an_argument_with_no_word_of_its_question_is_refused(project):
 def test_a_correction_holds_for_a_questions_repeats():
     first = Question("a", "p", "Who?", program="spans(find)")
     questions = [first, Question("b", "p", "who?", repeat_of="a"), Question("c", "p", "Why?")]
-    programs = [q.program for q in correct_programs(questions, {"b": "count(find)"})]
-    assert programs == ["count(find)", "count(find)", None]
+    line = Correction("line 1", "b", "count(find)", "", None)
+    corrected = correct_programs(questions, chosen_programs(questions, [line], "fix.jsonl"))
+    assert [q.program for q in corrected] == ["count(find)", "count(find)", None]
+    for key in "ab":
+        with pytest.raises(InputError, match=f"line 2: line 1 gives {key} another program"):
+            chosen_programs(questions, [line, Correction("line 2", key, "none", "", None)], "fix")
 
 
 @pytest.mark.parametrize(
@@ -93,11 +97,6 @@ def test_a_correction_holds_for_a_questions_repeats():
         ('{"question_id": "a", "veto": true}', "a veto needs a 'partner_id'"),
         ('{"question_id": "a", "partner_id": "b", "veto": "maybe"}', "true or false, not 'maybe'"),
         ('{"program": "none"}', "no 'question_id'"),
-        (
-            '{"question_id": "a", "program": "none"}\n'
-            '{"question_id": "a", "program": "count(find)"}',
-            "line 2: line 1 gives a another program",
-        ),
     ],
 )
 def test_a_correction_that_cannot_be_understood_is_an_error(tmp_path, lines, message):
