@@ -45,9 +45,9 @@ def tab():
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
-        flags = ["--disable-quic", "--disable-gpu"]
-        page = playwright.chromium.launch(executable_path=BROWSER, args=flags).new_page()
-        page.set_viewport_size(WINDOW)
+        flags = ["--disable-quic", "--disable-gpu", "--in-process-gpu"]
+        browser = playwright.chromium.launch(executable_path=BROWSER, args=flags)
+        page = browser.new_page(viewport=WINDOW)
         page.faults = []
         page.on("pageerror", lambda error: page.faults.append(error))
         page.on("request", lambda sent: sent.is_navigation_request() or page.faults.append(sent))
@@ -63,9 +63,10 @@ def page(tab):
 
 
 def visit(page, path, view=""):
-    page.goto("about:blank")  # or only the fragment would change
+    """A page that is already open only changes its view, which is much quicker."""
     page.goto(f"{path.as_uri()}#{view}")
     page.wait_for_function("() => !document.querySelector('#filters:disabled')")
+    page.evaluate("scrollTo(0, 0)")
 
 
 def texts(page, selector):
@@ -205,9 +206,8 @@ def test_back_restores_each_earlier_view(page, version_page):
     assert seen() == ("p3", "0 passages") and in_view(page, ":focus")
     page.go_back()
     assert seen() == ("p3", "11 passages", "p31")
-    page.goto("about:blank")
-    page.go_back()
-    page.wait_for_selector("#filters:enabled, .row")
+    page.reload()
+    page.wait_for_selector(".row")
     assert seen() == ("p3", "11 passages", "p31") and in_view(page, "#passage h2")
     page.go_back()
     assert seen() == ("p3", "11 passages", "p3")
@@ -292,7 +292,7 @@ def test_an_explanation_with_a_gold_answer_and_without_a_program(page, answerer,
     lost = Explanation(PASSAGE, "Who?", ("",), None, notes=(note,))
     gold = {"gold": "Ivo", "accepted": f"Ivo | {MARKUP}", "gold_program": "spans(find[who])"}
     for shown in ([lost], [lost, answerer.ask(PASSAGE, "Who?")]):
-        explain(page, tmp_path / "why.html", answerer, shown, **gold)
+        explain(page, tmp_path / f"{len(shown)}.html", answerer, shown, **gold)
         assert texts(page, "#gold b, #gold code") == ["Ivo", "spans(find[who])", gold["accepted"]]
         assert texts(page, ".passage:visible") == [PASSAGE] * len(shown)
         assert note in texts(page, "nav p") and not texts(page, ".unmatched:visible")
