@@ -2,7 +2,6 @@
 
 import shlex
 from argparse import Namespace
-from contextlib import redirect_stderr, redirect_stdout
 from dataclasses import asdict
 
 from experiments.plan import Planned
@@ -10,7 +9,7 @@ from experiments.results import Results, data_of
 from model.core.files import digest
 from model.core.versions import Version
 from model.presets import PRESETS
-from paired_nmn.trials import trained
+from paired_nmn.trials import LOG, logged, trained
 
 
 def perform(planned: Planned, args: Namespace, outputs: list[Results]) -> None:
@@ -22,13 +21,8 @@ def perform(planned: Planned, args: Namespace, outputs: list[Results]) -> None:
     # With other settings or data a run starts afresh, and leaves the earlier one alone.
     recipe = digest([version.id, asdict(PRESETS[planned.preset].updated(changes))])
     folder = args.runs / f"{planned.name}-{recipe[:8]}"
-    folder.mkdir(parents=True, exist_ok=True)
-    print(f"Running {planned.name}; see {folder / 'train.log'}", flush=True)
-    with (
-        (folder / "train.log").open("a", buffering=1, encoding="utf-8") as log,
-        redirect_stdout(log),
-        redirect_stderr(log),
-    ):
+    print(f"Running {planned.name}; see {folder / LOG}", flush=True)
+    with logged(folder):
         run = trained(folder, version, planned.preset, changes, args.device)
         scores, details = measure(run, version, args.device, planned.scored, bool(args.trial))
     command = ["python", "-m", "model", "train", "--artifact", planned.version]

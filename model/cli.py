@@ -21,20 +21,26 @@ if TYPE_CHECKING:
 
 PROG = "python -m model"
 _QUESTIONS = "questions in DROP's or SQuAD's layout, or a flat CSV, JSON Lines or Parquet file"
+_DEVICE = "cpu, cuda or mps (default: the best)"
 # Settings that have a flag of their own.
 _FLAGS = ("pairs", "encoding", "encoder", "epochs", "max_steps", "seed")
 
 
-def train(args: argparse.Namespace) -> None:
-    """Train on an artifact version."""
-    from model.training.request import make_request
-
+def changed_settings(args: argparse.Namespace) -> dict[str, Any]:
     changes = {name: getattr(args, name) for name in _FLAGS if getattr(args, name) is not None}
     for assignment in args.set:
         key, equals, value = assignment.partition("=")
         if not equals:
             raise InputError(f"--set {assignment}: expected KEY=VALUE")
         changes[key] = value
+    return changes
+
+
+def train(args: argparse.Namespace) -> None:
+    """Train on an artifact version."""
+    from model.training.request import make_request
+
+    changes = changed_settings(args)
     where = args.out, args.artifact, args.artifacts
     request = make_request(*where, args.preset, changes, args.resume, args.overwrite, args.init)
     out = shlex.join([str(args.out), *(f"--module={name}" for name in args.user_code)])
@@ -188,45 +194,19 @@ def _settings_help() -> str:
     return "\n".join(lines)
 
 
-def build_parser(prog: str = PROG) -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
-        prog, description="Train and use a neural module network on DROP."
+def add_module_flag(sub: argparse.ArgumentParser) -> None:
+    sub.add_argument(
+        "--module",
+        action="append",
+        default=[],
+        dest="user_code",
+        metavar="NAME",
+        help="first import this Python module, which adds modules or loss terms",
     )
-    commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
-    def command(action: Any, **options: Any) -> argparse.ArgumentParser:
-        summary = action.__doc__
-        sub = commands.add_parser(action.__name__, help=summary, description=summary, **options)
-        sub.set_defaults(action=action, prog=prog)
-        sub.add_argument(
-            "--module",
-            action="append",
-            default=[],
-            dest="user_code",
-            metavar="NAME",
-            help="first import this Python module, which adds modules or loss terms",
-        )
-        if action in (train, explain, predict):
-            sub.add_argument(
-                "--device", default="auto", help="cpu, cuda or mps (default: the best)"
-            )
-        if action in (evaluate, predict):
-            sub.add_argument("run", type=Path, help="a folder that train wrote")
-        if action in (predict, score):
-            sub.add_argument(
-                "--encoding",
-                default="",
-                help="of the questions, if it is not Unicode, such as cp1252",
-            )
-        if action in (explain, score):
-            sub.add_argument("--json", action="store_true", help="print JSON alone")
-        return sub
 
-    sub = command(
-        train,
-        epilog=_settings_help(),
-        formatter_class=argparse.RawDescriptionHelpFormatter,
-    )
+def add_training_flags(sub: argparse.ArgumentParser) -> None:
+    sub.add_argument("--device", default="auto", help=_DEVICE)
     sub.add_argument("--artifact", help="a version's id, tag or path (default: latest)")
     sub.add_argument("--artifacts", default="artifacts", help="where ids and tags are found")
     sub.add_argument("--out", type=Path, required=True, help="the run's folder")
@@ -248,6 +228,38 @@ def build_parser(prog: str = PROG) -> argparse.ArgumentParser:
     existing.add_argument("--resume", action="store_true", help="continue the run in --out")
     existing.add_argument("--overwrite", action="store_true", help="replace the run in --out")
 
+
+def build_parser(prog: str = PROG) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog, description="Train and use a neural module network on DROP."
+    )
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    def command(action: Any, **options: Any) -> argparse.ArgumentParser:
+        summary = action.__doc__
+        sub = commands.add_parser(action.__name__, help=summary, description=summary, **options)
+        sub.set_defaults(action=action, prog=prog)
+        add_module_flag(sub)
+        if action in (explain, predict):
+            sub.add_argument("--device", default="auto", help=_DEVICE)
+        if action in (evaluate, predict):
+            sub.add_argument("run", type=Path, help="a folder that train wrote")
+        if action in (predict, score):
+            sub.add_argument(
+                "--encoding",
+                default="",
+                help="of the questions, if it is not Unicode, such as cp1252",
+            )
+        if action in (explain, score):
+            sub.add_argument("--json", action="store_true", help="print JSON alone")
+        return sub
+
+    sub = command(
+        train,
+        epilog=_settings_help(),
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    add_training_flags(sub)
     compare.add_scoring_flags(sub := command(evaluate))
     sub.add_argument(
         "--details", type=Path, metavar="FILE", help="a row a question, as .parquet, .csv or .jsonl"

@@ -11,6 +11,7 @@ if (_found := find_spec("model")) and not _found.submodule_search_locations:
 
 from model.core.errors import InputError
 from model.evaluation.explanation import Explanation
+from paired_nmn.ablation import Ablation, ablate
 from paired_nmn.api import (
     Answerer,
     Scores,
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
     from paired_nmn.dataset import PairedBatch, PairedDataset, PairedExample, collate_pairs
 
 __all__ = [
+    "Ablation",
     "Answerer",
     "Explanation",
     "InputError",
@@ -36,6 +38,7 @@ __all__ = [
     "PairedExample",
     "Scores",
     "Tables",
+    "ablate",
     "build",
     "collate_pairs",
     "convert_qdmr",

@@ -4,6 +4,7 @@ import argparse
 import json
 import sys
 from contextlib import redirect_stdout
+from dataclasses import asdict
 from importlib import metadata
 from importlib.util import find_spec
 from pathlib import Path
@@ -11,15 +12,21 @@ from tempfile import TemporaryDirectory
 
 from model import cli as model_cli
 from model.core.files import read_json
+from model.core.output.commands import run_command
+from model.settings import Settings
+from paired_nmn.ablation import SEEDS, ablate
+from paired_nmn.folds import ENOUGH_QUESTIONS, FOLDS
 
 PROG = "paired-nmn"
 _BUILD = "Build a version, as `luigi --module pipeline PairingDataset` does."
+_ABLATE = "Tell whether pairs help: train without them, untied and tied, on several seeds."
 _DEMO = "Show what pairs teach, in a made-up world. It downloads nothing."
 
 
 def build_parser() -> argparse.ArgumentParser:
     """It only lists the commands. Each one's own parser reads its arguments."""
     summaries = {action.__name__: action.__doc__ for action in model_cli.COMMANDS}
+    summaries["ablate"] = _ABLATE
     epilog = "The pipeline's commands are missing, as Luigi is not installed."
     if find_spec("luigi"):
         from pipeline.cli import COMMANDS
@@ -44,6 +51,8 @@ def main(argv: list[str] | None = None) -> int:
     sys.path.append(str(Path.cwd()))  # for --module; last, so that it hides nothing
     if arguments and arguments[0] in (action.__name__ for action in model_cli.COMMANDS):
         return model_cli.main(arguments, PROG)  # without importing the pipeline
+    if arguments[:1] == ["ablate"]:
+        return run_command(_ablate_parser().parse_args(arguments[1:]))
     command = build_parser().parse_args(arguments[:1]).command
     if command == "build":
         return _build(arguments[1:])
@@ -54,6 +63,38 @@ def main(argv: list[str] | None = None) -> int:
     from pipeline import cli as pipeline_cli
 
     return pipeline_cli.main(arguments, PROG)
+
+
+def _ablate_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        f"{PROG} ablate",
+        description=_ABLATE,
+        epilog="The flags of train apply to every run, and --out holds them all. The same command "
+        "always continues; --overwrite replaces only runs that have other settings.",
+    )
+    parser.add_argument(
+        "--seeds", type=int, default=SEEDS, help=f"how many, from --seed on (default: {SEEDS})"
+    )
+    parser.add_argument(
+        "--folds",
+        type=int,
+        help=f"of passages; 1 scores validation alone (default: {FOLDS} if that has under "
+        f"{ENOUGH_QUESTIONS} questions, or else 1)",
+    )
+    parser.add_argument("--jobs", type=int, default=1, help="runs at once, then one thread each")
+    parser.add_argument("--json", action="store_true", help="print JSON alone")
+    model_cli.add_module_flag(parser)
+    model_cli.add_training_flags(parser)
+    parser.set_defaults(action=_ablate)
+    return parser
+
+
+def _ablate(args: argparse.Namespace) -> None:
+    changes = model_cli.changed_settings(args)
+    Settings().updated(changes)  # or `--set jobs=2` would reach a parameter of that name
+    names = ("seeds", "folds", "jobs", "preset", "artifacts", "device", "overwrite", "init")
+    result = ablate(args.artifact, args.out, **{n: getattr(args, n) for n in names}, **changes)
+    print(json.dumps(asdict(result), indent=2) if args.json else result)
 
 
 def _build(arguments: list[str]) -> int:

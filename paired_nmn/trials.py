@@ -5,16 +5,18 @@ import os
 import signal
 import threading
 import traceback
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
 from model.core.errors import InputError, Terminated, first_line
 from model.core.output.terminal import warn
 from model.core.versions import Version
-from model.runs import Run
-from model.training.request import make_request
+from model.runs import RECORD, Run
+from model.training.request import ADJUSTABLE, Request, make_request
 
 Changes = dict[str, Any]  # to a preset's settings
 Result = TypeVar("Result")
@@ -22,6 +24,7 @@ Result = TypeVar("Result")
 NONE, UNTIED, ALL = "none", "untied", "all"
 # The second has all that partners bring, except for the paired loss.
 ROWS: dict[str, Changes] = {NONE: {"pairs": "none"}, UNTIED: {"pair_weight": 0}, ALL: {}}
+LOG = "train.log"
 
 
 def trained(out: Path, version: Version, preset: str, changes: Changes, device: str) -> Run:
@@ -32,6 +35,47 @@ def trained(out: Path, version: Version, preset: str, changes: Changes, device: 
     if not request.run.finished:
         train(request, device)
     return request.run
+
+
+def exact_request(
+    out: Path,
+    version: Version,
+    preset: str | None,
+    changes: Changes,
+    overwrite: bool,
+    init: str | Path | None,
+) -> Request:
+    """Continue the run in `out` if it is the very one asked for. `overwrite` replaces another."""
+    from model.networks import outside_code
+
+    def facts(run: Run) -> dict[str, Any]:
+        code = run.record.get("outside", outside_code())
+        start = {"preset": run.record["preset"], "init": run.record.get("init"), "--module": code}
+        return {k: v for k, v in (run.recipe | start).items() if k not in ADJUSTABLE}
+
+    request = partial(make_request, out, str(version.path), preset=preset, changes=changes)
+    fresh = request(overwrite=True, init=init)
+    then, now = facts(Run.open(out) if (out / RECORD).exists() else fresh.run), facts(fresh.run)
+    if not (changed := next((name for name in now if then[name] != now[name]), None)):
+        return request(resume=True, init=init)
+    if overwrite:
+        return fresh
+    raise InputError(
+        f"{out}: was started with {changed} {then[changed]}, not {now[changed]}; "
+        "choose another --out, or replace such runs with --overwrite"
+    )
+
+
+@contextmanager
+def logged(folder: Path) -> Iterator[None]:
+    """Send all that is printed to a run's log."""
+    folder.mkdir(parents=True, exist_ok=True)
+    with (
+        (folder / LOG).open("a", buffering=1, encoding="utf-8") as log,
+        redirect_stdout(log),
+        redirect_stderr(log),
+    ):
+        yield
 
 
 def side_by_side(jobs: Mapping[str, Callable[[], Result]], workers: int) -> dict[str, Result]:
