@@ -10,7 +10,7 @@ from model.core.errors import InputError
 from model.core.files import file_sha256, read_json
 from model.core.tables import TABLES, Mark, Pair, Passage, Question, Refused, read_table, to_rows
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST = "manifest.json"
 LATEST = "latest"
 
