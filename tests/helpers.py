@@ -16,7 +16,8 @@ from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryFile
 
-import luigi
+import luigifrom unittest.mock import patch
+
 import pytest
 import torch
 from luigi.setup_logging import InterfaceLogging
@@ -87,6 +88,16 @@ def fork(*command, cwd=None):
         lexicon.lemmas("kites")
         lexicon.inflect("kite", "NNS")
     return _Fork(command, partial(_be, program, arguments, as_module, cwd))
+
+
+def on_two_processes(*command):
+    """Run one of our commands as torchrun would, without its three new interpreters."""
+    shared = {"WORLD_SIZE": "2", "MASTER_ADDR": "127.0.0.1", "MASTER_PORT": str(free_port())}
+    processes = []
+    for rank in "01":
+        with patch.dict(os.environ, shared, RANK=rank, LOCAL_RANK=rank):
+            processes.append(fork(*command))
+    return [finish(process) for process in processes]
 
 
 class _Fork:

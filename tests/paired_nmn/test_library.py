@@ -95,7 +95,7 @@ def test_init_writes_the_committed_file_and_overwrites_nothing(tmp_path, monkeyp
 def test_help_is_complete_and_loads_nothing_slow(script):
     shown = run(script[0], "-X", "importtime", script[1], "--help")
     imported = {line.rpartition("|")[2].strip() for line in shown.stderr.splitlines()}
-    assert "luigi" in imported
+    assert "pipeline.cli" in imported
     assert "usage: paired-nmn demo" in run(*script, "demo", "--help").stdout
     assert not imported & {"torch", "transformers", "spacy", "pandas", "matplotlib"}
     for parser in (model_cli.build_parser(), pipeline_cli.build_parser()):

@@ -8,7 +8,7 @@ from itertools import product
 
 import pytest
 import torch
-from helpers import BIN, free_port, run
+from helpers import MODEL, on_two_processes
 from lessons import fit, objective_of
 
 from model.cli import main
@@ -149,8 +149,7 @@ def test_it_trains_on_the_module_networks_questions_on_two_processes_too(
     best = Run.open(tmp_path / "one").record["result"]["best_f1"]
     assert json.loads(capsys.readouterr().out)["f1"] == best
 
-    torchrun = (BIN / "torchrun", "--nproc-per-node=2", "--master-addr=127.0.0.1")
-    run(*torchrun, f"--master-port={free_port()}", "-m", "model", *arguments("two", "mtmsn"))
+    on_two_processes(*MODEL, *arguments("two", "mtmsn"))
     one, two = (
         [json.loads(line)["loss"] for line in (tmp_path / name / "metrics.jsonl").open()]
         for name in ("one", "two")

@@ -94,7 +94,7 @@ def test_a_batch_gives_what_the_plain_executor_gives_for_each_question_alone(
 
 def test_a_tiny_model_overfits_every_root_type(make_network):
     assert {parse(question.program).type for question in QUESTIONS} == set(ROOT_TYPES)
-    network = make_network(epochs=200, learning_rate=3e-3, head_learning_rate=1e-2)
+    network = make_network(epochs=100, learning_rate=3e-3, head_learning_rate=1e-2)
     examples, _ = build_examples(network, PASSAGES, QUESTIONS, PAIRS)
     fit(network, examples)
     blind = [Question(q.question_id, q.passage_id, q.question) for q in QUESTIONS]

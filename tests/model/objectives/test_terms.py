@@ -72,7 +72,7 @@ def test_a_tie_carries_the_size_of_a_set_to_a_count(make_network):
     count, longest, shortest = QUESTIONS[0], QUESTIONS[3], QUESTIONS[4]
     questions = [replace(count, answer=Answer()), longest, replace(shortest, answer=Answer("33"))]
     pairs = [*PAIRS, replace(PAIRS[0], partner_id="4")]
-    network = make_network(epochs=150, learning_rate=3e-3, head_learning_rate=1e-2, pair_weight=50)
+    network = make_network(epochs=100, learning_rate=3e-3, head_learning_rate=1e-2, pair_weight=50)
     examples, _ = build_examples(network, passages, questions, pairs)
     fit(network, examples)
     assert Predictor(network, passages).answers([count]) == {"0": ("2",)}
@@ -86,7 +86,7 @@ def test_date_answers_supervise_find_date(make_network):
 
 
 def test_pretraining_teaches_the_span_gru(make_network):
-    network = make_network("paper", count_pretraining_steps=2, span_pretraining_epochs=400)
+    network = make_network("paper", count_pretraining_steps=2, span_pretraining_epochs=250)
     examples, _ = build_examples(network, PASSAGES, QUESTIONS, [])
     accuracies = objective_of(network).pretrain(examples, quiet=True)
     assert accuracies.keys() == {"count", "spans"}

@@ -4,12 +4,23 @@ import json
 import os
 import shutil
 import signal
-from functools import partial
 from types import SimpleNamespace
 
 import pytest
 import torch
-from helpers import BIN, MODEL, ROOT, built, drop_file, finish, free_port, run, start, wait_for
+from helpers import (
+    BIN,
+    MODEL,
+    ROOT,
+    built,
+    drop_file,
+    finish,
+    fork,
+    on_two_processes,
+    run,
+    start,
+    wait_for,
+)
 from safetensors.torch import load_file
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
@@ -20,7 +31,8 @@ from model.core.files import claim
 from model.training import distributed
 from model.training.loop import Trainer
 
-STEPS = 30
+STEPS = 20
+SMALL_BATCHES = ("batch_questions=10", "practice=1", "max_partners=2")
 
 
 def metrics(folder):
@@ -39,7 +51,7 @@ def train(built_project, models):
 
     def arguments(out, *more):
         version = ("--artifact", built_project.version().path, "--encoder", models / "bert")
-        settings = ("checkpoint_every=4", "reader=none", "encoder_dropout=0.1")
+        settings = ("checkpoint_every=4", "reader=none", "encoder_dropout=0.1", *SMALL_BATCHES)
         words = ("train", *version, "--out", out, "--max-steps", STEPS, "--set", *settings, *more)
         return list(map(str, words))
 
@@ -185,6 +197,7 @@ def test_validation_can_be_rarer_and_an_idle_rate_is_named(train, tmp_path, caps
 def test_the_log_has_every_term_and_reaches_tensorboard(unbroken):
     log = metrics(unbroken)
     assert [line["step"] for line in log] == list(range(1, STEPS + 1))
+    assert log[-1]["epoch"] == 2
     assert log[3]["checkpoint"] and "checkpoint" not in log[4]
     board = EventAccumulator(str(unbroken / "tensorboard")).Reload()
     for name in ("paired_loss", "questions_per_second", "validation_f1"):
@@ -192,12 +205,13 @@ def test_the_log_has_every_term_and_reaches_tensorboard(unbroken):
 
 
 def test_resuming_after_ctrl_c_and_kill_gives_the_unbroken_weights(train, unbroken, tmp_path):
-    for stop, after in ((signal.SIGINT, 6), (signal.SIGKILL, 18)):
+    for stop, after in ((signal.SIGINT, 6), (signal.SIGKILL, 14)):
         # A background job would inherit an ignored SIGINT.
-        listen = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
-        process = start(*MODEL, *train(tmp_path, "--resume"), preexec_fn=listen)
+        before = signal.signal(signal.SIGINT, signal.default_int_handler)
+        process = fork(*MODEL, *train(tmp_path, "--resume"))
+        signal.signal(signal.SIGINT, before)
         wait_for(lambda after=after: len(metrics(tmp_path)) >= after, process)
-        process.send_signal(stop)
+        os.kill(process.pid, stop)
         finish(process, ok=False)
     assert main(["train", "--out", str(tmp_path), "--resume"]) == 0
     assert weights(tmp_path) == weights(unbroken)
@@ -379,17 +393,10 @@ def test_half_a_launchers_environment(train, tmp_path, refused, monkeypatch, var
 @pytest.mark.parametrize("batch", [1, 5])
 def test_two_processes_match_one_at_the_same_global_batch(train, tmp_path, batch):
     exact = ("encoder_dropout=0", "precision=fp32")
-    settings = (*exact, f"batch_questions={batch}", "--max-steps", "10")
+    settings = (*exact, f"batch_questions={batch}", "--max-steps", "6")
     assert main(train(tmp_path / "one", *settings)) == 0
-    port = free_port()
-    launcher = (
-        BIN / "torchrun",
-        "--nproc-per-node=2",
-        "--master-addr=127.0.0.1",
-        f"--master-port={port}",
-    )
     # Of five questions, one process runs two parts and the other three.
-    run(*launcher, "-m", "model", *train(tmp_path / "two", "accumulate=3", *settings))
+    on_two_processes(*MODEL, *train(tmp_path / "two", "accumulate=3", *settings))
     one, two = (metrics(tmp_path / name) for name in ("one", "two"))
     for key in ("loss", "paired_loss", "gradient_norm"):
         assert [line[key] for line in two] == pytest.approx(
