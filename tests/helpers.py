@@ -15,9 +15,9 @@ from functools import partial
 from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryFile
+from unittest.mock import patch
 
-import luigifrom unittest.mock import patch
-
+import luigi
 import pytest
 import torch
 from luigi.setup_logging import InterfaceLogging

@@ -10,8 +10,8 @@ from model.core.output.terminal import format_table
 from model.core.tables import DROP_ORIGIN, SPLITS
 from model.core.versions import Version, tags, version_ids
 from pipeline.reports._ties import format_ties, tie_report
-from pipeline.reports.summary import example_pairs, format_counts, format_pairs
 from pipeline.store.publish import content_id
+from pipeline.store.summary import example_pairs, format_counts, format_pairs
 
 
 def list_versions(artifacts: Path) -> list[dict[str, Any]]:

@@ -6,7 +6,7 @@ from typing import Any
 from model.core.output.terminal import format_table
 from model.core.tables import DROP_ORIGIN
 from model.core.versions import Version
-from pipeline.reports.summary import described_pairs, format_pairs, spread
+from pipeline.store.summary import described_pairs, format_pairs, spread
 
 Rows = dict[Any, dict[str, Any]]  # by whatever makes a row the same row in both versions
 

@@ -16,13 +16,13 @@ from model.core.tables import TABLES, TEST, TRAIN, Refused, read_table, to_table
 from model.core.versions import LATEST, Version
 from pipeline import subsets
 from pipeline.pairs.mining.matching import Refusal
+from pipeline.programs.unanswerable import Unanswerable, format_unanswerable
 from pipeline.refused import partner_texts, refused_row
-from pipeline.reports.summary import summary
-from pipeline.reports.unanswerable import Unanswerable, format_unanswerable
 from pipeline.sources.annotations import fetch_annotations
 from pipeline.sources.catalog import annotation_files
 from pipeline.store.outputs import read_record
 from pipeline.store.publish import check_pairs, publish, set_tag
+from pipeline.store.summary import summary
 from pipeline.tasks.checked import CheckedPairs
 from pipeline.tasks.corrections import Corrections
 from pipeline.tasks.generation import GeneratedPairs, GeneratedQuestions

@@ -16,7 +16,7 @@ from pipeline.corrections import chosen_programs, correct_programs
 from pipeline.programs.assign import RULE_SETS, assign_programs
 from pipeline.programs.kinds import KIND_NAMES
 from pipeline.programs.support import answerable_shares, check_answers
-from pipeline.reports.unanswerable import Unanswerable, unanswerable
+from pipeline.programs.unanswerable import Unanswerable, unanswerable
 from pipeline.sources import catalog
 from pipeline.sources.annotations import read_annotations
 from pipeline.sources.catalog import BREAK, DROP

@@ -12,7 +12,7 @@ from transformers import AutoModel, BertTokenizer
 from model.core.errors import InputError
 from model.core.pretrained.devices import pick_device, uses_bf16
 from model.core.pretrained.hub import hub_revision, model_revision
-from model.weights import save_weights
+from model.weights import write_tensors
 
 REVISION = "a" * 40
 
@@ -135,7 +135,7 @@ def test_bf16_is_asked_of_the_chosen_gpu(monkeypatch):
 def test_weights_follow_the_umask(tmp_path, umask, mode):
     before = os.umask(umask)
     try:
-        save_weights(torch.nn.Linear(1, 1), tmp_path / "model.safetensors")
+        write_tensors(tmp_path / "model.safetensors", torch.nn.Linear(1, 1).state_dict(), {})
     finally:
         os.umask(before)
     assert [path.stat().st_mode & 0o777 for path in tmp_path.iterdir()] == [mode]

@@ -6,7 +6,7 @@ from textwrap import shorten
 
 from model.core.output.terminal import format_table
 from pipeline.programs.support import Verdicts
-from pipeline.reports.summary import spread
+from pipeline.store.summary import spread
 
 SHOWN = 3
 
