@@ -3,6 +3,7 @@ import re
 import shutil
 
 os.environ["HF_HUB_OFFLINE"] = "1"
+os.environ["HF_HUB_CACHE"] = f"{os.devnull}/hub"  # no model of this machine is found
 os.environ["TOKENIZERS_PARALLELISM"] = "false"  # its threads would not survive a fork
 
 import pytest

@@ -99,25 +99,26 @@ def faithfulness(
         if (program := annotated_program(program_types[question.question_id], question.question))
         and not predictor.network.lacking(program)
     ]
-    if skipped := len(annotated) - len(runnable):
+    executions = predictor.inspect([(q.passage_id, q.question, p) for q, p in runnable])
+    ran = [(q, one) for (q, _), one in zip(runnable, executions, strict=True) if one.steps]
+    if skipped := len(annotated) - len(ran):
         warn(f"faithfulness leaves out {skipped:,} questions, whose programs the run cannot run")
-    if not runnable:
+    if not ran:
         return None
     ours, uniform = Tally(), Tally()
-    executions = predictor.inspect([(q.passage_id, q.question, p) for q, p in runnable])
-    for (question, _), execution in zip(runnable, executions, strict=True):
+    for question, execution in ran:
         passage = execution.item.passage
         for label, spans in gold[question.question_id].items():
             if (column := _COLUMN_OF.get(label)) and (outputs := _outputs(execution, column)):
                 ours.add(column, [word_mass(output, passage) for output in outputs], spans)
                 uniform.add(column, [_uniform(passage.text, label, spans)], spans)
-    reference = uniform.summary(len(runnable))
-    return ours.summary(len(runnable)) | {
+    reference = uniform.summary(len(ran))
+    return ours.summary(len(ran)) | {
         "uniform": reference["overall"],
         "uniform_by_module": reference["by_module"],
         "uniform_inside": reference["inside"],
         "occurrences": {column: len(ours.costs[column]) for column in reference["by_module"]},
-        "questions": len(runnable),
+        "questions": len(ran),
     }
 
 

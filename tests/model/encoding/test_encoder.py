@@ -86,13 +86,13 @@ def test_another_architecture_trains_and_predicts(
     command = (
         f"train --artifact {version} --out {out} --encoder {tiny(architecture)} --max-steps 12"
     )
-    small = ["--encoding", "joint", "--set", "batch_questions=6", "practice=0", settings]
+    small = ["--encoding", "joint", "--set", "batch_questions=6", "practice=0", "reader=none", settings]
     assert main([*command.split(), *small]) == 0
     log = [json.loads(line) for line in (out / "metrics.jsonl").read_text().splitlines()]
     assert sum(line["loss"] for line in log[-4:]) < sum(line["loss"] for line in log[:4])
     capsys.readouterr()
     assert main(["evaluate", str(out), "--json"]) == 0
-    assert json.loads(capsys.readouterr().out)["paper_set"]["f1"] == log[-1]["validation_f1"]
+    assert json.loads(capsys.readouterr().out)["f1"] == log[-1]["validation_f1"]
 
 
 def test_shared_encoding_refuses_what_it_would_run_wrongly(make_network, tiny):

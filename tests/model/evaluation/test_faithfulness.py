@@ -37,17 +37,17 @@ def annotate(program_type, **labels):
 
 def with_finds(network, monkeypatch, *finds):
     """A predictor whose finds put the given weights on words, shared among their wordpieces."""
-    inspect = network.inspect
+    predict = network.predict
 
-    def planted(*arguments):
-        [execution] = inspect(*arguments)
+    def planted(*arguments, **options):
+        [execution] = predict(*arguments, **options)
         owners, steps = execution.item.passage.words, list(execution.steps)
         for at, weights in enumerate(finds):
             shares = [weights.get(WORDS.index(word), 0) / owners.count(word) for word in owners]
             steps[at] = replace(steps[at], output=torch.tensor(shares).log())
         return [replace(execution, steps=tuple(steps))]
 
-    monkeypatch.setattr(network, "inspect", planted)
+    monkeypatch.setattr(network, "predict", planted)
     return Predictor(network, {"p": PASSAGE})
 
 
@@ -151,7 +151,7 @@ def test_uniform_attention_scores_as_the_method_says(make_network):
     corpus = read_corpus([], catalog.DROP.find(REAL_DATA, "dev"))
     [file] = catalog.annotation_files(REAL_DATA)
     annotations = read_annotations(file, corpus.passages, corpus.questions)
-    predictor = Predictor(make_network("paper"), corpus.passages)
+    predictor = Predictor(make_network("paper", question_tokens=120), corpus.passages)
     scores = faithfulness(predictor, corpus.questions, annotations)
     assert scores["questions"] == 170
     found = scores["uniform"], scores["uniform_by_module"]["find"], scores["uniform_inside"]
