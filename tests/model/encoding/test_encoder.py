@@ -86,7 +86,15 @@ def test_another_architecture_trains_and_predicts(
     command = (
         f"train --artifact {version} --out {out} --encoder {tiny(architecture)} --max-steps 12"
     )
-    small = ["--encoding", "joint", "--set", "batch_questions=6", "practice=0", "reader=none", settings]
+    small = [
+        "--encoding",
+        "joint",
+        "--set",
+        "batch_questions=6",
+        "practice=0",
+        "reader=none",
+        settings,
+    ]
     assert main([*command.split(), *small]) == 0
     log = [json.loads(line) for line in (out / "metrics.jsonl").read_text().splitlines()]
     assert sum(line["loss"] for line in log[-4:]) < sum(line["loss"] for line in log[:4])

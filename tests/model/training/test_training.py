@@ -32,7 +32,7 @@ from model.training import distributed
 from model.training.loop import Trainer
 
 STEPS = 20
-SMALL_BATCHES = ("batch_questions=10", "practice=1", "max_partners=2")
+SMALL_BATCHES = ("batch_questions=14", "practice=1", "max_partners=2")
 
 
 def metrics(folder):
@@ -181,7 +181,7 @@ def test_the_paper_preset_runs(train, tmp_path):
 @pytest.mark.parametrize(("later", "kept"), [("true", 3), ("false", 1)])
 def test_which_of_equally_good_epochs_is_kept(train, tmp_path, later, kept):
     frozen = ("learning_rate=0", "head_learning_rate=0", "batch_questions=500", "patience=2")
-    assert main(train(tmp_path, *frozen, "epochs=9", f"keep_later={later}")) == 0
+    assert main(train(tmp_path, *frozen, "pairs=none", "epochs=9", f"keep_later={later}")) == 0
     result = json.loads((tmp_path / "run.json").read_text())["result"]
     assert (result["step"], result["best_step"]) == (3, kept)
 
