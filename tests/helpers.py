@@ -46,8 +46,8 @@ _PRELOADED = {
     "paired_nmn": _BUILDING + _TRAINING,
     "experiments": _TRAINING,
 }
-_CAN_FORK = sys.platform == "linux" and not torch.cuda.is_available()
-needs_fork = pytest.mark.skipif(not _CAN_FORK, reason="it patches a command, which must be forked")
+CAN_FORK = sys.platform == "linux" and not torch.cuda.is_available()
+needs_fork = pytest.mark.skipif(not CAN_FORK, reason="it patches a command, which must be forked")
 
 
 def start(*command, cwd=None, env=None, **options):
@@ -80,7 +80,7 @@ def fork(*command, cwd=None):
     program, *arguments = map(str, command)
     as_module = arguments[:1] == ["-m"] and Path(program).name.startswith("python")
     name = arguments[1] if as_module else Path(program).name.replace("-", "_")
-    if name not in _PRELOADED or not _CAN_FORK:
+    if name not in _PRELOADED or not CAN_FORK:
         return start(*command, cwd=cwd)
     for module in _PRELOADED[name]:
         import_module(module)

@@ -8,9 +8,11 @@ from collections import defaultdict
 from contextlib import redirect_stdout
 from dataclasses import replace
 from functools import partial
+from multiprocessing import get_context
 from pathlib import Path
 
 import pytest
+from helpers import CAN_FORK
 
 from model.core.tables import Pair, to_table
 from model.core.text import content_stems
@@ -58,6 +60,8 @@ def test_a_world_follows_from_its_seed_and_never_asks_for_the_held_out_skill(tmp
 def test_only_right_ties_teach_the_held_out_count(tmp_path, monkeypatch):
     smaller = partial(write_world, train_passages=250, test_passages=40, questions_each=4)
     monkeypatch.setattr(study, "write_world", smaller)
+    if CAN_FORK:  # which spares three imports of torch
+        monkeypatch.setattr(cli, "get_context", lambda _: get_context("fork"))
     with redirect_stdout(io.StringIO()) as printed:
         assert cli.main(["--out", str(tmp_path)]) == 0
     rows = re.findall(r"(?m)^([a-z, ]+?) +([\d. ]+)$", printed.getvalue())

@@ -22,7 +22,7 @@ def test_comparing_runs(project, models, capsys):
             "--set",
             "reader=none",
         )
-        assert main(["train", *map(str, common), "--max-steps", "3", "--out", out, *flags]) == 0
+        assert main(["train", *map(str, common), "--max-steps", "1", "--out", out, *flags]) == 0
         return out
 
     def compared(*arguments):

@@ -272,9 +272,9 @@ def test_checkpoints_can_go_by_time(train, tmp_path, monkeypatch):
     assert [line["step"] for line in metrics(tmp_path) if "checkpoint" in line] == [3, 6, 7]
 
 
-@pytest.fixture
-def stopped_mid_save(train, tmp_path, monkeypatch):
-    real, saves = weight_files.save_file, []
+@pytest.fixture(scope="module")
+def killed(train, tmp_path_factory):
+    real, saves, tmp_path = weight_files.save_file, [], tmp_path_factory.mktemp("killed")
 
     def dying(tensors, path, metadata):
         saves.append(path)
@@ -284,10 +284,15 @@ def stopped_mid_save(train, tmp_path, monkeypatch):
         shutil.copytree(tmp_path / "live", tmp_path / "run")  # what kill -9 would leave
         raise KeyboardInterrupt
 
-    with monkeypatch.context() as patch:
+    with pytest.MonkeyPatch.context() as patch:
         patch.setattr(weight_files, "save_file", dying)
         assert main(train(tmp_path / "live")) == 130
     return tmp_path / "run"
+
+
+@pytest.fixture
+def stopped_mid_save(killed, tmp_path):
+    return shutil.copytree(killed, tmp_path / "run")
 
 
 def test_resuming_after_a_kill_in_mid_save(train, stopped_mid_save, unbroken):

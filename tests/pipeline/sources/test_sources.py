@@ -260,7 +260,7 @@ def test_missing_data_is_downloaded_once_and_only_when_read(mirror):
     planned = Programs()
     assert mirror == []
     assert (
-        Questions().corpus().questions
+        read_corpus(**Questions().files()).questions
         == read_corpus([DROP_FILE], DROP.find(SAMPLE, "dev")).questions
     )
     planned.check()
@@ -289,7 +289,9 @@ def test_own_questions_are_never_completed_by_downloads(mirror, tmp_path):
     (tmp_path / "data" / "drop").mkdir(parents=True)
     shutil.copy(DROP_FILE.path, tmp_path / "data" / "drop")
     Programs().check()
-    assert {question.split for question in Questions().corpus().questions} == {"train"}
+    assert {question.split for question in read_corpus(**Questions().files()).questions} == {
+        "train"
+    }
     assert mirror == []
 
 
