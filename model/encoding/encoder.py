@@ -9,7 +9,7 @@ from transformers import AutoConfig, AutoModel, AutoTokenizer
 
 from model.core.errors import InputError
 from model.core.pretrained.devices import quiet_transformers, uses_bf16
-from model.core.pretrained.hub import loading, model_revision
+from model.core.pretrained.hub import load_whole, loading, model_revision
 from model.encoding.hints import Hinter
 from model.encoding.packed import FIRST_POSITION, PackedReading, through
 from model.encoding.packing import Batch
@@ -44,7 +44,7 @@ class Encoder(nn.Module):
             self.transformer = self.reading.prepare(
                 AutoModel.from_config(config, **options)
                 if saved
-                else AutoModel.from_pretrained(name, config=config, **options)
+                else load_whole(AutoModel, name, config=config, **options)
             )
         parts = list(self.transformer.modules())
         if any(getattr(part, "is_causal", False) for part in parts):

@@ -1,10 +1,11 @@
-"""Checking a pretrained model before any heavy work, without loading it."""
+"""Checking a pretrained model: its files before any heavy work, and its weights as they load."""
 
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from model.core.errors import InputError, first_line
 from model.core.files import read_json
@@ -51,6 +52,20 @@ def loading(name: str) -> Iterator[None]:
         raise
     except Exception as error:
         raise InputError(f"model '{name}': cannot be loaded ({first_line(error)})") from error
+
+
+def load_whole(kind: Any, name: str, **options: Any) -> Any:
+    """`kind.from_pretrained`, which by itself draws at random any weight that the files lack."""
+    with loading(name):
+        model, report = kind.from_pretrained(name, output_loading_info=True, **options)
+    # Of a bare model only the encoder's layers are run.
+    unused = ("pooler.", "decoder.") if model.base_model is model else ()
+    if lacking := sorted(key for key in report["missing_keys"] if not key.startswith(unused)):
+        raise InputError(
+            f"model '{name}': incomplete: its files lack {len(lacking):,} of the weights of a "
+            f"{type(model).__name__}, such as {lacking[0]}"
+        )
+    return model
 
 
 @cache

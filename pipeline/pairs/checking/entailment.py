@@ -3,11 +3,11 @@
 from functools import cache
 
 import torch
-from transformers import AutoModelForSequenceClassification, AutoTokenizer
+from transformers import AutoConfig, AutoModelForSequenceClassification, AutoTokenizer
 
 from model.core.errors import InputError
 from model.core.pretrained.devices import pick_device, quiet_transformers
-from model.core.pretrained.hub import loading
+from model.core.pretrained.hub import load_whole, loading
 from pipeline.pairs.batching import in_batches
 
 # Such models learn from sentences. Given bare phrases, ours finds that "males" entails "females".
@@ -20,11 +20,12 @@ class Judge:
         quiet_transformers()
         with loading(name):
             self.tokenizer = AutoTokenizer.from_pretrained(name)
-            model = AutoModelForSequenceClassification.from_pretrained(name, dtype=torch.float32)
-        labels = {label.lower(): at for at, label in model.config.id2label.items()}
+            config = AutoConfig.from_pretrained(name)
+        labels = {label.lower(): at for at, label in config.id2label.items()}
         if "entailment" not in labels:
             raise InputError(f"model '{name}': cannot judge meaning: it has no label 'entailment'")
         self.label = labels["entailment"]
+        model = load_whole(AutoModelForSequenceClassification, name, dtype=torch.float32)
         self.model = model.to(pick_device(device_name)).eval()
 
     def both_ways(self, pairs: list[tuple[str, str]]) -> list[float]:

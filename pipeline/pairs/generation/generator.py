@@ -16,7 +16,7 @@ from transformers import AutoModelForSeq2SeqLM, AutoTokenizer, GenerationConfig
 from model.core.errors import InputError, first_line
 from model.core.files import follow_umask
 from model.core.pretrained.devices import pick_device, quiet_transformers, uses_bf16
-from model.core.pretrained.hub import loading
+from model.core.pretrained.hub import load_whole, loading
 from pipeline.pairs.batching import in_batches
 from pipeline.pairs.generation.prompts import MARKER
 
@@ -137,7 +137,7 @@ load_generator = cache(Generator)
 def _load(name: str) -> tuple[Any, Any]:
     quiet_transformers()
     with loading(name):
-        model = AutoModelForSeq2SeqLM.from_pretrained(name, dtype=torch.float32)
+        model = load_whole(AutoModelForSeq2SeqLM, name, dtype=torch.float32)
         return AutoTokenizer.from_pretrained(name), model
 
 

@@ -14,7 +14,7 @@ from transformers import AutoConfig, AutoModel, AutoTokenizer, GPT2Tokenizer, Ro
 from model.core.errors import InputError
 from model.core.language import parse
 from model.core.pretrained.devices import pick_device, quiet_transformers
-from model.core.pretrained.hub import loading, model_revision
+from model.core.pretrained.hub import load_whole, loading, model_revision
 from model.core.tables import Question
 from pipeline.pairs.checking.meaning import SAME, UNDECIDED, Comparer
 from pipeline.pairs.mining.entities import entities
@@ -58,7 +58,7 @@ class Scorer:
             if layers and layers > depth:
                 raise InputError(f"model '{name}': has {depth} layers, so no layer {layers}")
             config.num_hidden_layers = layers or depth
-            model = AutoModel.from_pretrained(name, config=config, dtype=torch.float32)
+            model = load_whole(AutoModel, name, config=config, dtype=torch.float32)
             self.tokenizer = AutoTokenizer.from_pretrained(name)
             if isinstance(self.tokenizer, GPT2Tokenizer | RobertaTokenizer):
                 self.tokenizer = AutoTokenizer.from_pretrained(name, add_prefix_space=True)

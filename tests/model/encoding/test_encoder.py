@@ -1,4 +1,5 @@
 import json
+import shutil
 
 import pytest
 import torch
@@ -120,3 +121,13 @@ def test_packed_attention_swallows_no_argument():
     vectors = torch.zeros(3, 1, 1, 2, 4)
     with pytest.raises(InputError, match="needs sliding_window"):
         packed_attention(None, *vectors, None, packs=[], scaling=1.0, sliding_window=64)
+
+
+def test_an_encoder_is_refused_if_its_files_lack_a_weight_that_would_be_run(
+    make_network, models, tmp_path
+):
+    make_network(encoder=models / "reader")  # which has no pooler
+    folder = shutil.copytree(models / "bert", tmp_path / "deeper")
+    AutoConfig.from_pretrained(folder, num_hidden_layers=3).save_pretrained(folder)
+    with pytest.raises(InputError, match=r"lack 16 of the weights .* such as encoder\.layer\.2"):
+        make_network(encoder=folder)
