@@ -2,7 +2,7 @@
 
 import re
 import string
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
@@ -16,6 +16,10 @@ from model.core.text import states
 Strings = Sequence[str]  # one answer: a single string, or several spans
 
 _NO_PUNCTUATION = str.maketrans("", "", string.punctuation)
+# A numeral that stands alone. A hyphen is its sign only at the start of a word, unlike 3-1's.
+_NUMERAL = re.compile(
+    r"((?<![^\s(])[-\u2212][$€£]?)?(?<!\w)(?<!\d[.,])(\d+(?:,\d{3})*(?:\.\d+)?)(?!\w|[.,]\d)"
+)
 
 
 @dataclass(frozen=True)
@@ -49,6 +53,16 @@ def normalize(span: str) -> str:
     return " ".join(tokens)
 
 
+def _normalize_by_value(span: str) -> str:
+    """As `normalize`, but a numeral keeps its sign and its point, and 3:30 is not 330."""
+    tokens, end = [], 0
+    for match in _NUMERAL.finditer(span):
+        value = float(match[2].replace(",", ""))
+        tokens += [normalize(span[end : match.start()]), str(-value if match[1] else value)]
+        end = match.end()
+    return " ".join(filter(None, [*tokens, normalize(span[end:])]))
+
+
 def _span_f1(predicted: set[str], gold: set[str]) -> float:
     numbers = set(filter(_is_number, gold))
     if numbers and not numbers & predicted:
@@ -59,7 +73,9 @@ def _span_f1(predicted: set[str], gold: set[str]) -> float:
     return 2 * precision * recall / (precision + recall) if precision + recall else 0.0
 
 
-def compare(prediction: Strings, gold: Strings) -> tuple[float, float]:
+def compare(
+    prediction: Strings, gold: Strings, normalize: Callable[[str], str] = normalize
+) -> tuple[float, float]:
     """F1 and exact match against one gold answer, each from 0 to 1."""
     ours, theirs = list(map(normalize, prediction)), list(map(normalize, gold))
     exact = set(ours) == set(theirs) and len(ours) == len(theirs)
@@ -78,7 +94,7 @@ def compare_by_value(prediction: Strings, gold: Answer) -> tuple[float, float]:
     if ours is not None and ours == theirs:
         return 1.0, 1.0
     other_number = isinstance(ours, Decimal) and isinstance(theirs, Decimal)
-    return (0.0, 0.0) if other_number else compare(prediction, gold.strings)
+    return (0.0, 0.0) if other_number else compare(prediction, gold.strings, _normalize_by_value)
 
 
 def _value(answer: Strings) -> Decimal | Date | None:

@@ -132,6 +132,11 @@ def test_answers_as_people_write_them(cells, golds):
         ("It cost $140 million.", "$140 million", ["140000000", "$140 million"], ["$140 billion"]),
         ("Income was ($3,500).", "($3,500)", ["-3500", "($3,500)", "$-3,500"], ["3500"]),
         ("It rose 12.5%.", "12.5%", ["12.5", "12.5%"], ["125", "-12.5"]),
+        ("It was -5 degrees.", "-5 degrees", ["-5 degrees", "\u22125 degrees"], ["5 degrees"]),
+        ("It lost -$1,200 a day.", "-$1,200 a day", ["-1200 a day"], ["$1,200 a day"]),
+        ("Only 12.5% of sales.", "12.5% of sales", ["12.5 of sales"], ["125 of sales"]),
+        ("It left at 3:30.", "3:30", ["3:30"], ["330"]),
+        ("A 29-yard kick won 3-1.", "29-yard kick won 3-1", ["29 yard kick won 3 - 1"], ["kick"]),
         ("Three left.", "Three", ["3", "three"], ["4"]),
         (
             "Order 12345678901234567.",
