@@ -140,6 +140,8 @@ class Scores:
     f1: float
     em: float
     questions: int
+    left_out: int  # questions whose passages were trained on
+    finished: bool  # false for a run that was stopped
     details: "DataFrame" = field(repr=False)  # a row for every question of the split
     report: dict[str, Any] = field(repr=False)  # what `evaluate --json` prints
 
@@ -168,8 +170,8 @@ def evaluate(
     [scored] = evaluate_runs([stored], version, split, programs, device)
     if html:
         write_error_page(Path(html), [scored], version.passages())
-    result = scored.result
-    return Scores(result["f1"], result["em"], result["questions"], DataFrame(scored.rows), result)
+    shown = {key: scored.result[key] for key in ("f1", "em", "questions", "left_out", "finished")}
+    return Scores(**shown, details=DataFrame(scored.rows), report=scored.result)
 
 
 def convert_qdmr(question: str, decomposition: str) -> str:

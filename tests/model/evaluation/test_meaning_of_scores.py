@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import pytest
 
+import paired_nmn
 from model.cli import main
 from model.core.tables import Passage, Question, to_table
 from model.evaluation.overlap import unseen_questions
@@ -98,6 +99,7 @@ def test_an_unfinished_run_and_a_child_are_told_apart(first, report, tmp_path, c
     del killed.record["result"]
     killed.save()
     assert not report("evaluate", killed.path)["finished"]
+    assert "left_out=0, finished=False" in repr(paired_nmn.evaluate(killed.path))
     assert main(["evaluate", str(killed.path)]) == 0 and "unfinished" in capsys.readouterr().out
     children = [train(tmp_path / seed, "--init", first.path, "--seed", seed).path for seed in "01"]
     groups = report("compare", first.path, killed.path, *children)["groups"]
