@@ -4,6 +4,7 @@ import csv
 import json
 import re
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,9 +12,9 @@ import pyarrow as pa
 
 from model.core.errors import InputError
 from model.core.files import atomic_file
-from model.core.metric import compare, score
+from model.core.metric import score
 from model.core.output.pages import check_output
-from model.core.tables import Question, write_table
+from model.core.tables import Answer, Question, write_table
 from model.runs import METRICS
 
 if TYPE_CHECKING:
@@ -72,7 +73,13 @@ def gold_columns(question: Question) -> Row:
 
 def _matched(question: Question, answer: Sequence[str]) -> str:
     """The accepted answer that gives the best score."""
-    return "; ".join(max(question.golds, key=lambda gold: compare(answer, gold)))
+
+    def earned(gold: Answer) -> tuple[float, float]:
+        alone = replace(question, answer=gold, validated_answers=())
+        scored = score([alone], {question.question_id: answer})
+        return scored.f1, scored.em
+
+    return "; ".join(max(question.answers, key=earned).strings)
 
 
 def change(first: Row, second: Row) -> str | None:
