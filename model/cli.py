@@ -148,11 +148,13 @@ def _to_explain(args: argparse.Namespace, run: "Run") -> tuple[str, str, dict[st
 
 def predict(args: argparse.Namespace) -> None:
     """Answer the questions of a file, in DROP's predictions format or as a table."""
-    from model.evaluation import details
-    from model.evaluation.official import read_to_predict, warn_of_unanswered, write_predictions
+    from model.evaluation import details, official
     from model.runs import Run
 
-    run, corpus = Run.open(args.run), read_to_predict(args.input, args.encoding)
+    run, corpus = Run.open(args.run), official.read_to_predict(args.input, args.encoding)
+    as_table = args.out and args.out.suffix.lower() in details.SUFFIXES
+    if not as_table:
+        official.check_ids(corpus.questions, args.input)
     if not run.finished:
         warn(f"{run.path}: is unfinished, so these are the answers of its best weights so far")
     if args.out and (not args.out.parent.is_dir() or args.out.resolve() == args.input.resolve()):
@@ -163,12 +165,13 @@ def predict(args: argparse.Namespace) -> None:
 
     predictor = Predictor(run.network(args.device), corpus.passages)
     predictions = predictor.predict(corpus.questions, progress=True)
-    warn_of_unanswered(rows := details.answer_rows(corpus.questions, predictions))
-    if args.out and args.out.suffix.lower() in details.SUFFIXES:
+    official.warn_of_unanswered(rows := details.answer_rows(corpus.questions, predictions))
+    if as_table:
         details.write_details(rows, args.out)
     else:
         ids = (question.question_id for question in corpus.questions)
-        write_predictions(dict(zip(ids, (p.answer for p in predictions), strict=True)), args.out)
+        answers = dict(zip(ids, (p.answer for p in predictions), strict=True))
+        official.write_predictions(answers, args.out)
 
 
 def score(args: argparse.Namespace) -> None:

@@ -17,13 +17,19 @@ from model.core.tables import Question
 
 
 def read_to_predict(path: Path, encoding: str = "") -> Corpus:
-    corpus = _read(path, ("program", "answer", "validated_answers"), encoding)
+    return _read(path, ("program", "answer", "validated_answers"), encoding)
+
+
+def check_ids(questions: Iterable[Question], path: Path) -> None:
+    """This format has one answer for each id. DROP's layout is taken as its own scorer takes it."""
     texts: dict[str, tuple[str, str]] = {}
-    for question in corpus.questions:
+    for question in questions:
         asked = question.passage_id, question.question
         if texts.setdefault(question.question_id, asked) != asked:
-            warn(f"{path}: query_id {question.question_id} is reused; the last question keeps it")
-    return corpus
+            reused = f"{path}: the id {question.question_id} is on two different questions"
+            if question.by_value:
+                raise InputError(f"{reused}; give each its own, or leave the ids out")
+            warn(f"{reused}, which share one answer")
 
 
 def warn_of_unanswered(rows: Iterable[Mapping[str, Any]]) -> None:
@@ -60,6 +66,7 @@ def score_answers(
 ) -> Score:
     """Each answer is a string, a number or a list of spans."""
     questions = _read(gold, ("program",), encoding).questions
+    check_ids(questions, gold)
     if not any(question.golds for question in questions):
         raise InputError(f"{gold}: no question has an answer to score against")
     warn_of_unknown_answers(questions, gold)

@@ -1,13 +1,16 @@
 import json
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
 import pytest
 from helpers import ROOT
 
+from model.base import Prediction
 from model.cli import main
-from model.evaluation.details import write_details
+from model.core.tables import Answer, Question
+from model.evaluation.details import detail_rows, write_details
 
 READERS = {
     "parquet": pd.read_parquet,
@@ -85,3 +88,22 @@ def test_predict_and_score_take_a_csv(tmp_path, capsys):
     (tmp_path / "answers.json").write_text(json.dumps(dict.fromkeys(answers, "2")))
     assert main(["score", "mine.CSV", "answers.json"]) == 0
     assert "F1 50.00" in capsys.readouterr().out
+
+
+def test_the_matched_answer_is_the_one_that_scored():
+    question = Question("q", "p", "How much?", answer=Answer("5"), by_value=True)
+    question = replace(question, validated_answers=(Answer("-5"),))
+    [row] = detail_rows([question], [Prediction(None, ("-5",))])
+    assert (row["matched"], row["f1"]) == ("-5", 100)
+
+
+def test_two_rows_under_one_id_never_share_an_answer(capsys):
+    Path("rows.csv").write_text(
+        "id,passage,question,answer\n1,Al ran.,Who?,Al\n1,Bo ran.,Who?,Bo\n"
+    )
+    Path("answers.json").write_text('{"1": "Bo"}')
+    for command in (["predict", "run", "rows.csv"], ["score", "rows.csv", "answers.json"]):
+        assert main(command) == 1
+        assert "the id 1 is on two different questions" in capsys.readouterr().err
+    assert main(["predict", "run", "rows.csv", "--out", "both.csv"]) == 0
+    assert len(pd.read_csv("both.csv")) == 2
