@@ -30,6 +30,7 @@ class Prediction:
 
 class BaseNetwork(nn.Module, ABC):
     vocabulary: Sequence[str] = ()  # the modules that it can run; a black box has none
+    signed_differences = False  # whether it was taught any negative one
 
     def __init__(self, settings: Settings, encoder: Encoder, rules: TextRules) -> None:
         super().__init__()

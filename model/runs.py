@@ -173,7 +173,9 @@ class Run:
         """The trained network, ready to predict."""
         from model.core.pretrained.devices import pick_device
 
-        return self.fill(self.blank_network()).to(pick_device(device)).eval()
+        network = self.fill(self.blank_network())
+        network.signed_differences = bool(self.record.get("data", {}).get("negative_differences"))
+        return network.to(pick_device(device)).eval()
 
     def blank_network(self, parts: "Parts | None" = None) -> "BaseNetwork":
         """The run's encoder, tokenizer, reader and modules, without its weights."""

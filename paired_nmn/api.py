@@ -140,7 +140,7 @@ class Scores:
     f1: float
     em: float
     questions: int
-    left_out: int  # questions whose passages were trained on
+    left_out: int | None  # questions whose passages were trained on; None if that is unknown
     finished: bool  # false for a run that was stopped
     details: "DataFrame" = field(repr=False)  # a row for every question of the split
     report: dict[str, Any] = field(repr=False)  # what `evaluate --json` prints

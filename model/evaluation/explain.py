@@ -187,4 +187,4 @@ def _notes(execution: Prediction, steps: list[ExplainedStep]) -> Iterator[str]:
         yield "The answer is the option that wins the comparison, in the question's own words."
     root = steps[-1] if steps and steps[-1].type in (Type.COMPOSED, Type.YEARS) else None
     if root and root.top and (root.top[0].text,) != execution.answer:
-        yield "The answer passes over a doubtful result of 0, and drops a difference's sign."
+        yield "The answer passes over a doubtful result of 0, or drops a difference's sign."

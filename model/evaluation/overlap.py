@@ -29,17 +29,19 @@ def unseen_questions(
 
 def scored_questions(
     runs: Sequence[Run], version: Version, split: str
-) -> tuple[list[Question], int]:
-    """The split's questions that are new to all the runs, and how many others it has."""
+) -> tuple[list[Question], int | None]:
+    """The split's questions that are new to all the runs, and how many others, if that is known."""
     questions = asked = asked_questions(version.questions(), split)
     if not asked:
         advice = "; build one with [paths] test set" if split == TEST else ""
         raise InputError(f"{version.path}: has no {split} questions{advice}")
+    known = True
     for run in runs if split != TRAIN else ():
-        questions = unseen_questions(questions, version, run.trained_on(version))
+        questions = unseen_questions(questions, version, trained_on := run.trained_on(version))
+        known &= None not in trained_on.values()
         if not questions:
             raise InputError(
                 f"{run.path}: nothing is left to score, as the passages of all {len(asked):,} "
                 f"{split} questions of version {version.id} were trained on"
             )
-    return questions, len(asked) - len(questions)
+    return questions, len(asked) - len(questions) if known else None

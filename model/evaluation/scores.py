@@ -28,6 +28,8 @@ def headline(questions: list[Question], paper_set_only: bool) -> tuple[str, list
 def describe_headline(result: Mapping[str, Any]) -> str:
     whose = "all" if result["headline"] == "all" else "the paper set's"
     described = f"{whose} {result['questions']:,} questions"
+    if result["left_out"] is None:
+        return f"{described}, some of which may have been trained on"
     if left_out := result["left_out"]:
         return f"{described}, leaving out {left_out:,} whose passages were trained on"
     return described

@@ -19,7 +19,9 @@ LENGTH_PENALTY = 0.05
 SPAN_CANDIDATES = 400
 
 
-def decode(heads: Heads, reading: Reading, items: Sequence[Item]) -> list[tuple[str, ...]]:
+def decode(
+    heads: Heads, reading: Reading, items: Sequence[Item], signed: bool
+) -> list[tuple[str, ...]]:
     scores, numbers = heads(reading), reading.numbers
     candidates, log_p = sign_beam(scores.signs)
     reranked = log_p + normalised(heads.rerank(scores, candidates), log_p > NEVER / 2)
@@ -38,7 +40,7 @@ def decode(heads: Heads, reading: Reading, items: Sequence[Item]) -> list[tuple[
     return [
         _distinct_spans(ranked.tolist(), item, results[SPAN], passage_start)
         if kind == SPAN
-        else (number_text(abs(results[kind]), item.passage.unit),)
+        else (number_text(results[kind] if signed else abs(results[kind]), item.passage.unit),)
         for item, ranked, (kind, *results) in zip(
             items, spans, torch.stack(facts, -1).tolist(), strict=True
         )

@@ -51,4 +51,5 @@ class MTMSN(BaseNetwork):
         inspected: bool = False,
         typed: bool = False,
     ) -> list[Prediction]:
-        return list(map(Prediction, items, decode(self.heads, self.encode(items), items)))
+        answers = decode(self.heads, self.encode(items), items, self.signed_differences)
+        return list(map(Prediction, items, answers))

@@ -89,11 +89,12 @@ class Network(BaseNetwork):
         trace = execute(self.neural_modules, scene, steps, attention, roots)
         refusals, predictions = scene.refusals | _lacking(scene, items), []
         for at, (item, program) in enumerate(zip(items, programs, strict=True)):
+            signed = self.signed_differences or (typed and bool(given[at]))
             if not program or at in refusals:
                 reason = refusals.get(at, "the parser wrote no whole program")
                 prediction = Prediction(item, program=program, reason=reason)
             else:
-                prediction = self._answer(trace, at, steps[at], program, item)
+                prediction = self._answer(trace, at, steps[at], program, item, signed)
             if program and inspected:
                 outputs = step_outputs(trace, at, item, program, arguments[at])
                 prediction = replace(prediction, steps=outputs)
@@ -118,7 +119,7 @@ class Network(BaseNetwork):
         return steps, attention
 
     def _answer(
-        self, trace: Trace, at: int, steps: list[Step], program: Node, item: Item
+        self, trace: Trace, at: int, steps: list[Step], program: Node, item: Item, signed: bool
     ) -> Prediction:
         modules, passage = self.neural_modules, item.passage
         option = winning_option(trace, at, steps) if modules.option_answers else None
@@ -140,8 +141,8 @@ class Network(BaseNetwork):
         if code is None:
             reason = "the passage's numbers and dates allow no result"
             return Prediction(item, program=program, reason=reason)
-        # A negative difference is the same difference with its operands swapped.
-        code = abs(code) if program.module == "num-diff" else code
+        # Where no answer is negative, nothing tells the parser which operand comes first.
+        code = abs(code) if program.module == "num-diff" and not signed else code
         text = (
             str(code_date(code)) if program.type is Type.DATE else number_text(code, passage.unit)
         )

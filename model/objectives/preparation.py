@@ -162,6 +162,7 @@ def _prepare(
             )
         ),
         "questions_without_usable_answer": len(eligible) - len(answered),
+        "negative_differences": sum(map(_is_negative_difference, answered)),
         "pairs": dict(Counter(pair.source for pair in chosen)),
         "pairs_over_cap": dict(dropped),
         # Those with a question that is left out, and templates that a checked partner replaces.
@@ -199,6 +200,12 @@ def _lacks(question: Question, grammar: Grammar) -> bool:
     return any(
         node.module not in grammar.modules for node in parse(question.program or "").post_order()
     )
+
+
+def _is_negative_difference(question: Question) -> bool:
+    """DROP's own metric ignores signs, so its few negative answers do not count."""
+    negative = question.by_value and (question.answer.value or 0) < 0
+    return negative and (question.program or "").startswith("num-diff")
 
 
 def _shown(rows: list[Any], what: str) -> Iterable[Any]:

@@ -53,7 +53,7 @@ def parse_questions(
     encoding: str = "",
 ) -> Corpus:
     """Bad records are set aside; a wrong file is refused. The `ignored` keys are read as absent."""
-    text = "" if suffix == ".parquet" else decode(content, name, encoding)
+    text = "" if suffix == ".parquet" else decode(content, name, suffix, encoding)
     if suffix in TABLE_SUFFIXES or _JSON_LINES.match(text):
         records = parse_records(content, name, suffix, _KNOWN, encoding)
     elif isinstance(document := parse_json(text, name), list):

@@ -20,8 +20,8 @@ _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # how .xlsx, .ods and .xls be
 _DELIMITERS = ",;\t|"
 _HEADER_WITHIN = 20  # lines; a title, or Excel's `sep=;`, may stand above it
 _NAME_IT = (
-    "name its encoding, such as cp1252 for Excel's plain CSV, with `[paths] encoding` for a build "
-    "or `--encoding` for predict and score"
+    "name a CSV's encoding, such as cp1252 for Excel's plain one, with `[paths] encoding` "
+    "for a build or `--encoding` for predict and score"
 )
 
 Record = tuple[str, dict[str, Any]]  # with its place in the file
@@ -35,7 +35,7 @@ def parse_records(
     if suffix == ".parquet":
         rows = read_table(pa.BufferReader(content), name).to_pylist()
         return tidy_records(((f"row {number}", row) for number, row in enumerate(rows, 1)), name)
-    text = decode(content, name, encoding)
+    text = decode(content, name, suffix, encoding)
     found = _csv(text, name, columns) if suffix in CSV_SUFFIXES else _json_lines(text, name)
     return tidy_records(found, name)
 
@@ -71,8 +71,9 @@ def has_semicolons(text: str, columns: Collection[str]) -> bool:
     return _find_header(io.StringIO(text, newline=None), columns)[1] == ";"
 
 
-def decode(content: bytes, name: object, encoding: str = "") -> str:
-    """Without an `encoding`, UTF-8 or UTF-16."""
+def decode(content: bytes, name: object, suffix: str, encoding: str) -> str:
+    """UTF-8 or UTF-16, unless a CSV has an `encoding`. JSON is Unicode whatever lies beside it."""
+    encoding = encoding if suffix in CSV_SUFFIXES else ""
     if content.startswith(_WORKBOOKS):
         raise InputError(f"{name}: is a workbook or a zip; save the sheet as 'CSV UTF-8'")
     try:

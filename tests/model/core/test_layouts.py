@@ -308,3 +308,9 @@ def test_none_is_no_program_and_a_blank_is_unspecified():
 def test_a_wrong_file_is_refused_with_its_cause(content, suffix, message):
     with pytest.raises(InputError, match=message):
         read(content, suffix)
+
+
+def test_a_csvs_encoding_does_not_garble_the_json_beside_it():
+    row = '{"passage": "Zoë ran.", "question": "Who ran?"}'.encode()
+    corpus = parse_questions(row, "test.jsonl", ".jsonl", encoding="cp1252")
+    assert list(corpus.passages.values()) == ["Zoë ran."]

@@ -5,6 +5,7 @@ import shutil
 from dataclasses import replace
 
 import pytest
+from helpers import ROOT
 
 import paired_nmn
 from model.cli import main
@@ -61,6 +62,11 @@ def test_passages_that_were_trained_on_are_left_out_and_counted(first, leaky, re
     for command, run in (("evaluate", first.path), ("compare", first.path), ("evaluate", recalled)):
         scores = report(command, run, "--artifact", version.path)
         assert (scores["questions"], scores["left_out"]) == (own["questions"], size)
+
+
+def test_an_old_run_without_its_version_cannot_vouch_for_a_score(first, report):
+    old = ROOT / "tests" / "released" / "format-3" / "run"
+    assert report("evaluate", old, "--artifact", first.version().path)["left_out"] is None
 
 
 def test_what_an_ancestor_trained_on_chooses_no_weights_and_scores_nothing(

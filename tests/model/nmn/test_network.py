@@ -236,6 +236,21 @@ def test_what_cannot_be_computed_gives_no_answer(
     assert prediction.answer == ("",) and reason in prediction.reason
 
 
+def test_a_difference_keeps_its_sign_where_it_was_typed_or_taught(make_network, monkeypatch):
+    passages = {"p": "Profit was 5 in May, and 12 in June."}
+    network = sure_of(make_network(), monkeypatch, passages["p"], "5", "12")
+    request = "p", "What was the change?", parse(DIFFERENCE)
+
+    def result(typed):
+        return Predictor(network, passages).inspect([request], typed)[0].answer
+
+    assert (result(typed=False), result(typed=True)) == (("7",), ("-7",))
+    asked = Question("q", "p", request[1], program=DIFFERENCE, answer=Answer("-7"), by_value=True)
+    assert build_examples(network, passages, [asked], [])[1]["negative_differences"] == 1
+    network.signed_differences = True
+    assert result(typed=False) == ("-7",)
+
+
 @pytest.mark.parametrize("model", ["nmn", "mtmsn"])
 def test_a_question_that_is_not_read_whole_gets_no_answer(make_network, model):
     asked = [Question("q", "game", "Then " * n + "how many field goals?") for n in (57, 58)]
