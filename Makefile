@@ -65,11 +65,11 @@ paper: setup
 	LUIGI_CONFIG_PATH=paper.cfg "$(BIN)/luigi" --module pipeline PairingDataset --paths-artifacts "$(ARTIFACTS)" \
 		--paths-data "$(or $(DATA),$(ARTIFACTS)/data)" --FoundCandidates-spacy "$(SPACY)" $(PIPELINE)
 	"$(BIN)/python" -m experiments counts --artifacts "$(ARTIFACTS)"
-	for pairs in none all; do \
+	for row in none:pairs=none all:pairs=all supervised:supervise_partners=true; do \
 		"$(BIN)/python" -m model train --artifacts "$(ARTIFACTS)" --artifact latest --preset paper \
-			--pairs $$pairs --out "$(PAPER_RUNS)/$$pairs" --resume $(TRAIN) || exit; \
+			--set $${row#*:} --out "$(PAPER_RUNS)/$${row%:*}" --resume $(TRAIN) || exit; \
 	done
-	"$(BIN)/python" -m model compare "$(PAPER_RUNS)/none" "$(PAPER_RUNS)/all" --split test
+	"$(BIN)/python" -m model compare $(foreach row,none all supervised,"$(PAPER_RUNS)/$(row)") --split test
 
 test: setup
 	"$(BIN)/pytest" -n auto --maxprocesses 4 --dist worksteal

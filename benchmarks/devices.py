@@ -24,9 +24,7 @@ def first_losses(settings: Settings, data: Data, device: torch.device) -> list[f
     exact = settings.updated({"precision": "fp32", "encoder_dropout": 0})
     trainer = make_trainer(make_network(exact, device), data)
     for part in trainer.network.modules():
-        if isinstance(part, torch.nn.GRU):
-            part.dropout = 0.0
-        elif isinstance(part, torch.nn.Dropout):
+        if isinstance(part, torch.nn.Dropout):
             part.p = 0.0
     batches = epoch_batches(trainer.examples, exact, 0)[:UPDATES]
     return [trainer.update(batch)["loss"] for batch in batches]

@@ -14,7 +14,7 @@ PAPER_SET_QUESTIONS = (18_299, 2_460, 2_456)  # by split
 BERT_BASE_WEIGHTS = 85e6  # without the embeddings, which are only looked up
 OPERATIONS_PER_WEIGHT = 6  # for each wordpiece: two forward and four backward
 WORDPIECES = 300  # about a DROP passage with its question
-READINGS = 3  # of each question: one without pairs, and about two with them
+READINGS = 5  # of each question: one without pairs, and about two in each run with them
 
 
 def device(args: Namespace) -> None:
@@ -50,7 +50,7 @@ def counts(args: Namespace) -> None:
 
 
 def paper_training_days(speed: float) -> float:
-    """Both runs of `make paper`, to their last epoch, at so many operations a second."""
+    """The runs of `make paper`, to their last epoch, at so many operations a second."""
     readings = PAPER_SET_QUESTIONS[0] * PRESETS["paper"].epochs * READINGS
     return readings * WORDPIECES * OPERATIONS_PER_WEIGHT * BERT_BASE_WEIGHTS / speed / 86_400
 

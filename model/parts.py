@@ -1,5 +1,6 @@
 """What each preset's network is made of. A setting that appears here picks or tunes a part."""
 
+from dataclasses import replace
 from typing import Any
 
 from model.encoding.features import TextRules
@@ -27,8 +28,9 @@ from model.objectives.terms import (
     overflow_term,
 )
 from model.paper.attention import UNCONVERTED
-from model.paper.modules import AlignedProjection, SentenceGate, extreme_draw
-from model.paper.readouts import GruCounter, GruTagger, count_by_bell
+from model.paper.modules import AlignedProjection, SentenceGate, extreme_draw, xavier
+from model.paper.readouts import GruCounter, GruTagger, count_by_floored_bell
+from model.paper.small import NumberFind, OwnNumber, ShapeCounter
 from model.paper.window import WindowedAligner, WindowTerm
 from model.settings import Settings
 
@@ -106,12 +108,12 @@ class Paper(Parts):
         settings = self.settings
         return Modules(
             find=[
-                Similarity(width, settings.score_scale),
+                xavier(Similarity(width, settings.score_scale), rows=width),
                 SharedWords() if settings.word_overlap else None,
                 FewMembers() if settings.readout == "direct" else None,
                 HintScorer(width) if hinted else None,
             ],
-            aligner=WindowedAligner(width, settings.score_scale),
+            aligner=xavier(WindowedAligner(width, settings.score_scale), rows=2 * width),
             filter=SentenceGate(width),
             project=AlignedProjection(windowed=True),
             implicit=implicit_chooser(width),
@@ -127,12 +129,52 @@ class Paper(Parts):
             "argument": ArgumentTerm(1.0, self.settings.partner_programs, spread=False),
             "window": WindowTerm(1.0),
             "overflow": overflow_term,
-            "paired": paired_term(self.settings),
+            "paired": replace(paired_term(self.settings), per_question=False),
         }
 
 
+class PaperSmall(Quick):
+    """For counts, longests and shortests. Its `find` is free to cheat, and its ties weigh fully."""
+
+    whole_question = True
+    clip = 1.0
+
+    def modules(self, width: int, hinted: bool) -> Modules:
+        return Modules(
+            find=[NumberFind(width, 64, self.whole_question)],
+            aligner=Aligner(width, self.settings.score_scale, [OwnNumber]),
+            filter=LocalFilter(width, 16),
+            project=LocalProjection(width, 16, hinted),
+            implicit=implicit_chooser(width),
+            several=Several(width) if self.settings.whole_spans else None,
+            option_answers=True,
+            **readout(self.settings, OddsTagger),
+        )
+
+    def terms(self) -> dict[str, Term]:
+        return {
+            "program": program_term(self.settings, weight=1.0),
+            "answer": AnswerTerm(options=True),
+            "argument": ArgumentTerm(1.0, self.settings.partner_programs, spread=True),
+            "overflow": overflow_term,
+            "paired": replace(paired_term(self.settings), per_wordpiece=False),
+        }
+
+
+class ArgumentOnly(PaperSmall):
+    """A remedy for the cheat that needs no pairs: `find` never sees the word "longest"."""
+
+    whole_question = False
+
+
 def parts_of(settings: Settings) -> Parts:
-    lists: dict[str, type[Parts]] = {"quick": Quick, "plain": Plain, "paper": Paper}
+    lists: dict[str, type[Parts]] = {
+        "quick": Quick,
+        "plain": Plain,
+        "paper": Paper,
+        "paper-small": PaperSmall,
+        "argument-only": ArgumentOnly,
+    }
     return lists[settings.parts](settings)
 
 
@@ -147,11 +189,20 @@ def readout(settings: Settings, tagger: type[Tagger]) -> dict[str, Any]:
             "counter": Counter(count_by_ratio, spread, largest),
             "tagger": tagger(),
         }
+    elif settings.readout == "shape":
+        parts = {
+            "attention": Distribution,
+            "extreme": extreme_draw,
+            "counter": ShapeCounter(count_by_ratio, spread, largest),
+            "tagger": PeakTagger(),
+        }
     else:
         parts = {
             "attention": Distribution,
             "extreme": extreme_draw,
-            "counter": GruCounter(count_by_bell, spread, largest, settings.count_pretraining_steps),
+            "counter": GruCounter(
+                count_by_floored_bell, spread, largest, settings.count_pretraining_steps
+            ),
             "tagger": GruTagger(settings.span_pretraining_epochs),
         }
     if not settings.convert_attention:

@@ -5,6 +5,20 @@ from model.settings import Settings
 PRESETS = {
     "quick": Settings(),
     "best": Settings(epochs=5, frozen_share=0.67, learning_rate=3e-4, reader_steps="all"),
+    "paper-small": Settings(
+        parts="paper-small",
+        reader="none",
+        parser_size=32,
+        readout="shape",
+        max_partners=1,
+        pair_weight=1.0,
+        damp_ties=False,
+        epochs=12,
+        patience=12,
+        batch_questions=16,
+        head_learning_rate=1e-3,
+        checkpoint_every=200,
+    ),
     "paper": Settings(
         parts="paper",
         # Data
@@ -38,7 +52,7 @@ PRESETS = {
         count_pretraining_steps=35_000,
         span_pretraining_epochs=50,
         # Ties
-        pair_weight=2.0,
+        pair_weight=1.0,
         damp_ties=False,
         partner_programs=False,
         # Training

@@ -75,15 +75,17 @@ class NetworkSettings:
     """How programs are written and run"""
 
     parts: str = _setting(
-        "quick", "the list of parts, in model/parts.py", choices=("quick", "plain", "paper")
+        "quick",
+        "the list of parts, in model/parts.py",
+        choices=("quick", "plain", "paper", "paper-small", "argument-only"),
     )
     parser_size: int = _setting(128, "the parser's state; 0 is the encoder's width", 0, 8192)
     score_scale: float = _setting(0.05, "multiplies every bilinear score", 1e-6, 100)
     word_overlap: bool = _setting(True, "find also scores words shared with its argument")
     readout: str = _setting(
         "direct",
-        "count and spans read find's memberships directly, or normalised attention with GRUs",
-        choices=("direct", "gru"),
+        "count and spans read a set directly, or a distribution with GRUs or by its shape",
+        choices=("direct", "gru", "shape"),
     )
     read_members: bool = _setting(
         True, "with the direct readout, minima, maxima and ties read memberships, as count does"
@@ -113,7 +115,7 @@ class NetworkSettings:
 class ObjectiveSettings:
     """The terms of the loss"""
 
-    pair_weight: float = _setting(5.0, "weight of the paired loss, per passage wordpiece")
+    pair_weight: float = _setting(5.0, "weight of the paired loss")
     agreement: str = _setting(
         "symmetric_kl",
         "what a tie minimises: a function of model.paired, or package.module:function",

@@ -62,7 +62,7 @@ def test_the_papers_recipe_first_refuses_a_cpu(make, monkeypatch, capsys):
     main = build_command().main
     assert main(["device"]) == 1 and "days or more" in capsys.readouterr().err
     assert main(["device", "--allow-cpu"]) == 0 and "Device: cpu" in capsys.readouterr().out
-    assert round(paper_training_days(1e11)) == 39
+    assert round(paper_training_days(1e11)) == 65
 
 
 def test_the_experiments_build_versions_only_from_named_data(make):

@@ -21,7 +21,7 @@ from model.nmn.parsing.grammar import Grammar
 from model.nmn.parsing.parser import Parser
 from model.objectives.terms import AnswerTerm, ArgumentTerm, MemberTerm, Term, overflow_term
 from model.paper.modules import AlignedProjection, SentenceGate
-from model.paper.readouts import count_by_bell
+from model.paper.readouts import TAGGER_DROPOUT, count_by_bell
 from model.paper.window import WindowedAligner, WindowTerm
 from model.parts import paired_term, program_term, readout
 from model.settings import Settings
@@ -52,6 +52,8 @@ class StoredParts(Parts):
         counter, tagger = reading["counter"], reading["tagger"]
         counter.chances = count_by_bell if old.count_shape == "bell" else count_by_ratio
         tagger.slack = OddsTagger.slack if old.local_size else 0.0
+        if settings.readout == "gru":
+            tagger.reader.gru.dropout = TAGGER_DROPOUT  # throughout training
         local_find = local_filter = local_project = None
         if size := old.local_size:
             local_find, local_filter = LocalFind(width, size, hinted), LocalFilter(width, size)

@@ -27,7 +27,7 @@ class Tie(NamedTuple):
 class Example:
     question: Supervised
     ties: tuple[Tie, ...] = ()
-    rotation: tuple[Supervised, ...] = ()  # practice questions that take its place, epoch by epoch
+    rotation: tuple["Example", ...] = ()  # practice questions that take its place, epoch by epoch
 
     @property
     def item(self) -> Item:
@@ -38,7 +38,7 @@ class Example:
         return self.question.answer
 
     def in_epoch(self, epoch: int) -> "Example":
-        return Example(self.rotation[epoch % len(self.rotation)]) if self.rotation else self
+        return self.rotation[epoch % len(self.rotation)] if self.rotation else self
 
 
 class Totals(NamedTuple):

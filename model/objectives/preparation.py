@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import fields, replace
 from functools import cache, partial
+from itertools import chain
 from typing import Any
 
 from tqdm import tqdm
@@ -135,7 +136,13 @@ def _prepare(
         q for q in _shown(eligible, "questions") if _has_usable_answer(q, supervised(q.question_id))
     ]
     keeps_all = settings.keep_unanswered and answered  # with no answer, nothing teaches the steps
-    ties: dict[str, list[Tie]] = {q.question_id: [] for q in (eligible if keeps_all else answered)}
+    real = dict.fromkeys(q.question_id for q in (eligible if keeps_all else answered))
+    # A subset can leave a passage with only practice questions, and those are used.
+    unread = {q.passage_id for q in asked} - {by_id[key].passage_id for key in real}
+    written = [q for q in questions if q.origin == PRACTICE_ORIGIN and q.split == TRAIN]
+    written = [q for q in written if q.passage_id not in unread and not _lacks(q, grammar)]
+    practice = _practice_slots(written, settings)
+    ties: dict[str, list[Tie]] = {key: [] for key in chain(real, *practice)}
     offered = [pair for pair in pairs if pair.question_id in ties]
     offered = [p for p in offered if not _why_unread(by_id[p.partner_id], asking, grammar)]
     offered = without_twins(offered, by_id)
@@ -148,17 +155,14 @@ def _prepare(
         ties[pair.question_id].append(
             Tie(pair.node, supervised(pair.partner_id), pair.partner_node, *teaches)
         )
-    taught = {by_id[key].passage_id for key in ties}
-    written = [q for q in questions if q.origin == PRACTICE_ORIGIN and q.passage_id in taught]
-    practice = _practice_slots([q for q in written if not _lacks(q, grammar)], settings)
     read = [passage(passage_id) for passage_id in {question.passage_id for question in eligible}]
     counts = {
         "training_split": len(asked),  # those trained on, and those left out
-        "questions": len(ties),
+        "questions": len(real),
         "practice_questions_an_epoch": len(practice),
         "left_out": dict(
             Counter(
-                why_left_out(q) or "no_usable_answer" for q in asked if q.question_id not in ties
+                why_left_out(q) or "no_usable_answer" for q in asked if q.question_id not in real
             )
         ),
         "questions_without_usable_answer": len(eligible) - len(answered),
@@ -172,9 +176,12 @@ def _prepare(
         "truncated_passages": sum(pieces.lost > 0 for pieces in read),
         "truncated_wordpieces": sum(pieces.lost for pieces in read),
     }
-    examples = [Example(supervised(key), tuple(tied)) for key, tied in ties.items()]
-    rotations = [tuple(map(supervised, slot)) for slot in _shown(practice, "practice")]
-    return examples + [Example(turns[0], rotation=turns) for turns in rotations], counts
+    examples = {
+        key: Example(supervised(key), tuple(ties[key])) for key in _shown([*ties], "practice")
+    }
+    rotations = [tuple(examples[key] for key in slot) for slot in practice]
+    in_turns = [replace(turns[0], rotation=turns) for turns in rotations]
+    return [*(examples[key] for key in real), *in_turns], counts
 
 
 def _why_unwanted(question: Question, settings: Settings) -> str:

@@ -127,6 +127,8 @@ class PairedTerm:
     agreement: Agreement
     sizes: bool  # whether two tied sets must also be of one size
     damped: bool
+    per_wordpiece: bool = True  # whether a tie is divided by its passage's length, as published
+    per_question: bool = True  # or else ties are summed, whatever the batch's size
 
     def __call__(self, batch: TrainingBatch, trace: Trace) -> Tensor | float:
         if not (batch.ties and self.weight):
@@ -137,7 +139,8 @@ class PairedTerm:
         )
         each = each + losses.size_loss(ours.log, theirs.log) if self.sizes else each
         each = each.log1p() if self.damped else each
-        return (each / ours.mask.sum(-1)).sum() * (self.weight / batch.totals.questions)
+        each = each / ours.mask.sum(-1) if self.per_wordpiece else each
+        return each.sum() * (self.weight / (batch.totals.questions if self.per_question else 1))
 
 
 def _partner_shares(batch: TrainingBatch, of_programs: bool) -> list[float]:

@@ -11,15 +11,17 @@ from model.nmn.modules.calls import Calls
 from model.nmn.modules.readouts import Chances, Counter, Tagged, Tagger
 from model.paper import pretraining
 from model.paper.recurrence import packed_states, side_by_side_states
-from model.tensors import masked
+from model.tensors import LOG_FLOOR, masked
+
+TAGGER_DROPOUT = 0.2  # in pre-training alone
 
 
 class HeightReader(nn.Module):
     """A two-way GRU over log attention [n, T], which gives a logit for each position."""
 
-    def __init__(self, layers: int, dropout: float = 0.0) -> None:
+    def __init__(self, layers: int) -> None:
         super().__init__()
-        self.gru = nn.GRU(4, 20, layers, batch_first=True, bidirectional=True, dropout=dropout)
+        self.gru = nn.GRU(4, 20, layers, batch_first=True, bidirectional=True)
         self.logit = nn.Linear(40, 1)
         # Attention's heights are about 0.01, to which the usual small weights are nearly blind.
         for name, weight in self.gru.named_parameters():
@@ -52,13 +54,16 @@ class GruCounter(Counter):
 class GruTagger(Tagger):
     def __init__(self, epochs: int) -> None:
         super().__init__()
-        self.reader, self.epochs = HeightReader(layers=3, dropout=0.2), epochs
+        self.reader, self.epochs = HeightReader(layers=3), epochs
 
     def forward(self, calls: Calls, attention: Attention) -> Tensor:
         return self.reader(attention.log, attention.mask, calls.lengths)
 
     def pretrain(self, answers: Sequence[Tagged], most_steps: int, quiet: bool) -> float | None:
-        return pretraining.teach_tagging(self.reader, answers, self.epochs, most_steps, quiet)
+        usual, self.reader.gru.dropout = self.reader.gru.dropout, TAGGER_DROPOUT
+        accuracy = pretraining.teach_tagging(self.reader, answers, self.epochs, most_steps, quiet)
+        self.reader.gru.dropout = usual
+        return accuracy
 
 
 def count_by_bell(mean: Tensor, spread: float, largest: int) -> Outcomes:
@@ -66,3 +71,9 @@ def count_by_bell(mean: Tensor, spread: float, largest: int) -> Outcomes:
     counts = torch.arange(largest + 1, device=mean.device)
     log_p = (-((counts - mean[:, None]) ** 2) / spread).log_softmax(-1)
     return Outcomes(log_p, counts.expand_as(log_p))
+
+
+def count_by_floored_bell(mean: Tensor, spread: float, largest: int) -> Outcomes:
+    """As published: a count that is far off costs 46, and gives no gradient."""
+    log_p, counts = count_by_bell(mean, spread, largest)
+    return Outcomes(log_p.clamp(min=LOG_FLOOR), counts)

@@ -23,9 +23,12 @@ def write_practice(
     most: int,
     seed: int,
     withheld: Collection[str] = (),
+    held_out: bool = False,
 ) -> tuple[list[Question], list[Mark]]:
     written, marks = [], []
-    for passage_id in sorted({q.passage_id for q in questions if q.split == TRAIN}):
+    for passage_id, split in sorted({(q.passage_id, q.split) for q in questions}):
+        if split != TRAIN and not held_out:
+            continue
         for text, answer, members in _draw(passages[passage_id], most, seed):
             key = f"{PRACTICE_ORIGIN}-{digest([passage_id, text])[:16]}"
             try:
@@ -33,11 +36,11 @@ def write_practice(
                 rule, program = by_kind(text)
             except Rejected:
                 continue
-            if rule in withheld:
+            if rule in withheld and split == TRAIN:
                 continue
             written.append(
                 Question(
-                    key, passage_id, text, TRAIN, PRACTICE_ORIGIN, str(program), rule, answer=answer
+                    key, passage_id, text, split, PRACTICE_ORIGIN, str(program), rule, answer=answer
                 )
             )
             marks += [Mark(key, module, *span) for module in members for span in members[module]]

@@ -16,6 +16,7 @@ from pipeline.sources.datafile import DataFile
 from pipeline.store.outputs import read_record
 from pipeline.tasks.identities import spacy_identity
 from pipeline.tasks.parameters import choice, choices, device, number, paths, switch, text
+from pipeline.tasks.practice import PracticeQuestions
 from pipeline.tasks.questions import Programs, Questions
 from pipeline.tasks.sharding import ShardedStage, shard_count
 from pipeline.tasks.stage import Counts, Stage, write, write_set_aside
@@ -190,9 +191,16 @@ class TemplatePairs(PairSource):
         QUESTION_TYPES, QUESTION_TYPES, "The questions that get partners: max, min, count, other."
     )
     siblings = switch(True, "With extended templates, tie counts to longests and shortests.")
+    practice = switch(False, "Give practice questions their siblings too.")
+
+    def upstream(self) -> list[Stage]:
+        return [*super().upstream(), *([PracticeQuestions()] if self.practice else [])]
 
     def pairing(self) -> Pairing:
-        return self.partners_of(self.parent(Programs).questions())
+        written = (
+            self.parent(PracticeQuestions).read("questions", Question) if self.practice else []
+        )
+        return self.partners_of([*self.parent(Programs).questions(), *written])
 
     def partners_of(self, questions: list[Question]) -> Pairing:
         return template_pairs(questions, self.templates, self.types, self.siblings)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from model.core.tables import Mark, Question
 from pipeline.practice.write import write_practice
-from pipeline.tasks.parameters import number
+from pipeline.tasks.parameters import number, switch
 from pipeline.tasks.questions import Programs, Questions, Splits
 from pipeline.tasks.stage import Counts, Stage, write
 
@@ -14,6 +14,7 @@ class PracticeQuestions(Stage):
     """Write questions with computed answers about the training passages."""
 
     per_passage = number(32, 0, 500, "How many to write about each, at most. 0: the stage is off.")
+    held_out = switch(False, "Also write about validation and test passages, to be scored apart.")
     seed = number(0, 0, 2**31, "Decides which ones those are.")
 
     def upstream(self) -> list[Stage]:
@@ -23,7 +24,7 @@ class PracticeQuestions(Stage):
     def build(self, folder: Path) -> Counts:
         passages, asked = self.parent(Questions).passages(), self.parent(Programs).questions()
         questions, marks = write_practice(
-            passages, asked, self.per_passage, self.seed, Splits().withheld
+            passages, asked, self.per_passage, self.seed, Splits().withheld, self.held_out
         )
         write(folder, "questions", Question, questions)
         write(folder, "marks", Mark, marks)

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from model.core.language import Node, parse
-from model.core.tables import TRAIN, Pair, Probe, Question
+from model.core.tables import PRACTICE_ORIGIN, TRAIN, Pair, Probe, Question
 from model.core.text import tidy
 from pipeline.pairs.partners import Pairing, TiedPartner, new_partner
 from pipeline.pairs.templates.paper import paper_partners
@@ -28,11 +28,14 @@ def template_pairs(
 ) -> Pairing:
     """Pairs for training questions of the given types, and probes for all held-out ones."""
     asked = [question for question in questions if question.program and not question.repeat_of]
+    asked = [q for q in asked if q.split == TRAIN or q.origin != PRACTICE_ORIGIN]
     trees = TreeTemplates(asked, siblings) if templates == "extended" else None
     pairing = Pairing()
     for question in asked:
         text, program = tidy(question.question), parse(question.program or "")
         partners = trees.partners(question) if trees else paper_partners(text, program)
+        if question.origin == PRACTICE_ORIGIN:
+            partners = [partner for partner in partners if partner.kind == "sibling"]
         if question.split != TRAIN:
             pairing.probes += [
                 Probe(question.question_id, p.kind, node, p.question, str(p.program), theirs)

@@ -51,5 +51,6 @@ def test_a_stored_runs_settings_give_the_losses_that_they_gave(case):
 
 
 def test_the_paper_preset_has_the_released_settings():
-    unseen = {"checkpoint_minutes": 0}  # changes no weight
+    # The first changes no weight. The second was divided by the batch of 2.
+    unseen = {"checkpoint_minutes": 0, "pair_weight": 2}
     assert PRESETS["paper"].updated(SMALL | unseen) == stored_run("paper").settings

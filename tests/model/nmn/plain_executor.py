@@ -13,7 +13,6 @@ from model.nmn.modules.alignment import DistancePrior
 from model.nmn.modules.calls import Calls
 from model.nmn.modules.local import LocalFilter
 from model.nmn.modules.project import LocalProjection
-from model.paper.readouts import count_by_bell
 
 
 class Read(dict):
@@ -187,7 +186,7 @@ class PlainExecutor:
 
     def counts(self, mean):
         spread, weights = self.settings.count_spread, [1.0]
-        if self.net.counter.chances is count_by_bell:
+        if self.net.counter.chances.__name__.endswith("bell"):
             return (-((torch.arange(10) - mean) ** 2) / spread).softmax(-1)
         for cut in (0.1, *(k - 0.5 for k in range(2, 10))):
             weights.append(weights[-1] * (mean / cut) ** (5 / spread))

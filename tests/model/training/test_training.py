@@ -367,7 +367,7 @@ def test_loading_a_run_executes_no_code_from_it(unbroken, tmp_path):
 
 @pytest.mark.parametrize("network", ["quick", "paper"])
 def test_an_update_in_parts_matches_a_whole_one(train, tmp_path, monkeypatch, network):
-    monkeypatch.setattr(torch.nn.functional, "dropout", lambda values, *_: values)
+    monkeypatch.setattr(torch.nn.functional, "dropout", lambda values, *_: values)  # the parser's
     exact = (f"parts={network}", "encoder_dropout=0", "precision=fp32")
     for parts in (1, 5, 99):
         arguments = (*exact, "batch_questions=12", f"accumulate={parts}", "--max-steps", "3")

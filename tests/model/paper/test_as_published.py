@@ -1,0 +1,41 @@
+"""Where the authors' code decides what the paper leaves open."""
+
+import pytest
+import torch
+from lessons import PAIRS, PASSAGES, QUESTIONS, objective_of
+
+from model.objectives.preparation import build_examples
+from model.paper import pretraining
+
+
+def test_a_count_that_is_far_off_costs_46_and_gives_no_gradient(make_network):
+    counter, mean = (
+        make_network("paper").neural_modules.counter,
+        torch.tensor([1.0]).requires_grad_(),
+    )
+    log_p = counter.chances(mean, counter.spread, counter.largest).log_p[0]
+    assert (log_p[2].item(), log_p[7].item()) == pytest.approx((-12.5, -46.05), abs=0.01)
+    assert not torch.autograd.grad(log_p[7], mean)[0].any()
+
+
+def test_bilinear_weights_start_as_xaviers(make_network):
+    modules, width = make_network("paper").neural_modules, 32
+    for part, rows in ((modules.aligner, 2 * width), (modules.find, width)):
+        weights = torch.cat([weight.flatten() for weight in part.parameters()])
+        assert weights.std().item() == pytest.approx((2 / (rows + width)) ** 0.5, rel=0.1)
+
+
+def test_ties_are_summed_whatever_the_batch(make_network):
+    network = make_network("paper").eval()
+    examples, objective = (
+        build_examples(network, PASSAGES, QUESTIONS, PAIRS)[0],
+        objective_of(network),
+    )
+    few, many = (objective(examples[:n], objective.totals(examples[:n]))["paired"] for n in (2, 8))
+    assert few.item() == pytest.approx(many.item(), rel=1e-3) and few > 0
+
+
+def test_the_spans_gru_has_dropout_in_pretraining_alone(make_network, monkeypatch):
+    tagger = make_network("paper").neural_modules.tagger
+    monkeypatch.setattr(pretraining, "teach_tagging", lambda reader, *_: reader.gru.dropout)
+    assert (tagger.pretrain([], 1, quiet=True), tagger.reader.gru.dropout) == (0.2, 0)
