@@ -1,29 +1,34 @@
-"""One chart: what pairs are worth in answers."""
+"""One chart: how the cheat grows with training."""
 
 from pathlib import Path
-from statistics import fmean
 
+import numpy as np
 from matplotlib import rc_context
 from matplotlib.figure import Figure
 
+from experiments.plan import REMEDIES
 from model.core.files import atomic_file
+from paired_nmn.trials import ROWS
 
-Curves = dict[str, dict[float, list[float]]]  # by row and share of the answers, each seed's F1
+Curve = list[tuple[int, float]]  # updates, and the shortcut after them
+Panels = dict[str, dict[str, list[Curve]]]  # by title and row, each seed's curve
+
+_COLOURS = {row: f"C{at}" for at, row in enumerate(ROWS | REMEDIES)}
 
 
-def draw_curves(curves: Curves, path: Path) -> None:
-    figure = Figure(figsize=(6.5, 3.6), layout="constrained")
-    axes = figure.subplots()
-    for (row, curve), marker in zip(curves.items(), "os^", strict=False):
-        [line] = axes.plot(list(curve), list(map(fmean, curve.values())), marker=marker, label=row)
-        for share, scores in curve.items():
-            axes.plot([share] * len(scores), scores, "_", color=line.get_color(), alpha=0.6)
-    shares = sorted({share for curve in curves.values() for share in curve})
-    axes.set(xscale="log", xlabel="Training questions with an answer", ylabel="Test F1")
-    axes.set_xticks(shares, [f"{share:.0%}" for share in shares])
-    axes.minorticks_off()
-    axes.spines[["top", "right"]].set_visible(False)
-    axes.legend(frameon=False, title="Mean, with a dash for each seed")
+def draw_curves(panels: Panels, path: Path) -> None:
+    figure = Figure(figsize=(8, 3.4), layout="constrained")
+    [every], lines = figure.subplots(1, len(panels), sharey=True, squeeze=False), {}
+    for axes, (title, rows) in zip(every, sorted(panels.items()), strict=True):
+        for row, curves in rows.items():
+            (updates, *_), shares = np.array(curves).transpose(2, 0, 1)  # [seeds, epochs]
+            [lines[row]] = axes.plot(updates, shares.mean(0), color=_COLOURS[row])
+            axes.fill_between(updates, shares.min(0), shares.max(0), fc=_COLOURS[row], alpha=0.15)
+        axes.set(title=title, xlabel="Updates")
+        axes.spines[["top", "right"]].set_visible(False)
+    every[0].set(ylabel="Shortcut, written (%)")
+    shown = [row for row in _COLOURS if row in lines]
+    figure.legend(list(map(lines.__getitem__, shown)), shown, loc="outside right", frameon=False)
     # Without a date or random ids, the same results give the same file.
     with rc_context({"svg.hashsalt": "", "svg.fonttype": "none"}), atomic_file(path) as temporary:
         figure.savefig(temporary, format="svg", metadata={"Date": None, "Creator": None})

@@ -1,20 +1,19 @@
 """Filling the marked parts of the experiments page from the recorded results alone."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import partial
-from itertools import product
 from pathlib import Path
 from statistics import fmean, stdev
 from typing import Any
 
-from experiments.chart import Curves, draw_curves
-from experiments.plan import SHARES
+from experiments.chart import Panels, draw_curves
+from experiments.plan import HELD_OUT
 from experiments.published import TABLES, UNTRAINED, Table
 from experiments.results import MODULE_COLUMNS, Results
 from model.core.errors import InputError
 from model.core.files import write_text
 from model.evaluation.intervals import Difference, Sums, mean_score, paired_difference
-from paired_nmn.trials import ROWS
 
 NOT_RUN = "not run"
 TITLES = {
@@ -22,14 +21,19 @@ TITLES = {
     "f1": "Test F1",
     "em": "Test EM",
     "f1_gold_programs": "Test F1, gold programs",
-    "f1_min_max": "Min-max F1",
-    "f1_count": "Count F1",
+    "f1_min_max": "Real extremes",
+    "f1_count": "Real counts",
+    "f1_written_min_max": "Written extremes",
+    "f1_written_count": "Written counts",
     "faithfulness": "Faithfulness",
     "inside": "Inside",
-    "shortcut": "Shortcut",
+    "shortcut": "Shortcut, real",
+    "shortcut_written": "Shortcut, written",
+    "overlap": "Overlap, written",
     "disagreement": "Disagreement",
     **{column: module for module, column in MODULE_COLUMNS.items()},
 }
+_PANELS = {"cheat": "Counts have answers", HELD_OUT: "No count has an answer"}
 
 Recorded = dict[str, Any]  # a run's line and its details
 
@@ -57,8 +61,8 @@ class Page:
 
     def _row(self, experiment: str, row: str) -> list[Recorded]:
         runs = [run for run in self.runs if run["experiment"] == experiment]
-        if key := UNTRAINED.get(row):
-            return [_untrained(run, run[key]) for run in runs if key in run][:1]
+        if keys := UNTRAINED.get(row):
+            return [_untrained(run, keys) for run in runs if run.keys() >= {*keys.values()}][:1]
         return [run for run in runs if run["row"] == row]
 
     def _gain(self, table: Table, row: str, against: str, column: str) -> Difference | None:
@@ -98,21 +102,21 @@ class Page:
         return "\n\n".join(parts)
 
     def _chart(self, path: Path) -> str:
-        places = {f"few-answers/{name}-": share for name, share in SHARES.items()} | {"iid/": 1.0}
-        curves: Curves = {row: {} for row in ROWS}
-        for (place, share), row in product(places.items(), ROWS):
-            runs = self._row(*f"{place}{row}".split("/"))
-            if scores := [run["f1"] for run in runs if run["f1"] is not None]:
-                curves[row][share] = scores
-        if not any(len(curve) > 1 for curve in curves.values()):
+        panels: Panels = defaultdict(lambda: defaultdict(list))
+        for run in self.runs:
+            if title := _PANELS.get(run["experiment"]):
+                panels[title][run["row"]].append(run["shortcut_curve"])
+        if not panels:
             return ""
-        draw_curves(curves, path)
-        return f"![Test F1 against the share of training answers, for each row]({path.name})"
+        draw_curves(panels, path)
+        return f"![The shortcut against the updates, for each row]({path.name})"
 
 
-def _untrained(run: Recorded, sums: Sums) -> Recorded:
-    blank: Recorded = dict.fromkeys(TITLES) | {"sums.f1_gold_programs": {}}
-    return run | blank | {"f1": mean_score(sums), "sums.f1": sums}
+def _untrained(run: Recorded, keys: dict[str, str]) -> Recorded:
+    """A run's sizes, with the scores that it recorded for a row without training."""
+    sizes = {k: v for k, v in run.items() if k not in TITLES and not k.startswith("sums.")}
+    sums = {f"sums.{column}": run[key] for column, key in keys.items()}
+    return sizes | sums | {column: mean_score(run[key]) for column, key in keys.items()}
 
 
 def _sums(runs: Sequence[Recorded], column: str) -> list[Sums]:
@@ -151,8 +155,12 @@ def _sizes(runs: Sequence[Recorded], columns: Sequence[str]) -> str:
     splits = {
         "validation_f1": "validation",
         "f1": "test",
-        "f1_min_max": "min-max",
-        "f1_count": "count",
+        "f1_min_max": "real extremes",
+        "f1_count": "real counts",
+        "f1_written_min_max": "written extremes",
+        "f1_written_count": "written counts",
+        "shortcut": "real extremes",
+        "shortcut_written": "written extremes",
         "faithfulness": "annotated",
     }
     scored = [

@@ -6,32 +6,26 @@ from fnmatch import fnmatchcase
 from typing import Literal
 
 from model.core.errors import InputError, suggest
-from paired_nmn.trials import NONE, ROWS, Changes
+from paired_nmn.trials import NONE, ROWS, UNTIED, Changes
 
-Scored = Literal["paper set", "all", "counts"]
+Scored = Literal["paper set", "all"]
 
-SHARES = {"tenth": 0.1, "fifth": 0.2, "third": 0.33, "two-thirds": 0.67}
-PAIRED_SHARES = ("tenth", "third")
+HELD_OUT = "cheat-held-out"
 _COUNTS = (
     "count_plays,count_scorers,count_named,count_over_bound,count_or_figure,"
     "count_difference,compare_counts,season_record"
 )
-_TABLE_4 = "--subset min-max-count --sources template"
-_PLAIN = "--PracticeQuestions-per-passage 0 --SearchedPrograms-enabled false"
+_TABLE_4 = (
+    "--subset min-max-count --sources template --TemplatePairs-practice true "
+    "--PracticeQuestions-per-passage 128 --PracticeQuestions-kinds yards,count_plays "
+    "--PracticeQuestions-held-out true"
+)
 
 # Tags, and the flags of PairingDataset that build them. The last one built stays `latest`.
 VERSIONS = {
-    **{
-        name: f"--Splits-answered-fraction {share} {_PLAIN} "
-        f"--sources {'found,template' if name in PAIRED_SHARES else 'none'}"
-        for name, share in SHARES.items()
-    },
-    "held-out": f"{_TABLE_4} --Splits-withheld {_COUNTS} --Splits-test-fraction 0.15",
-    "max-min": f"{_TABLE_4} --TemplatePairs-types max,min",
-    "max-count": f"{_TABLE_4} --TemplatePairs-types max,count",
-    "max-min-count": f"{_TABLE_4} --TemplatePairs-types max,min,count",
+    "cheat": _TABLE_4,
+    HELD_OUT: f"{_TABLE_4} --Splits-withheld {_COUNTS}",
     "complex-arithmetic": "--subset complex-arithmetic",
-    "filter-argmax": "--subset filter-argmax",
     "iid": "",
 }
 
@@ -66,7 +60,12 @@ EQUAL = {
     "batch_questions": 16,
     "max_steps": 400,
 }
-FEW_QUESTIONS = EQUAL | {"paper_set_only": False, "batch_questions": 8}
+LAST_WEIGHTS = {"validate_every": 100}
+# Neither has a tie. Their partners teach the parser, as those of `untied` do.
+REMEDIES: dict[str, Changes] = {
+    "argument-only": ROWS[UNTIED] | {"parts": "argument-only"},
+    "exact-sets": ROWS[UNTIED] | {"readout": "direct"},
+}
 # The paper's network, at a size and rates that a CPU can train in minutes.
 SMALL_PAPER = {
     "pairs": "none",
@@ -78,9 +77,6 @@ SMALL_PAPER = {
     "schedule": "linear",
     "learning_rate": 1.5e-4,
     "head_learning_rate": 1e-3,
-    "score_scale": 0.1,
-    "count_spread": 1.0,
-    "zero_years": False,
 }
 
 
@@ -90,29 +86,21 @@ def _runs(
     common: Changes,
     rows: Mapping[str, Changes],
     seeds: int,
+    preset: str = "quick",
     scored: Scored = "paper set",
 ) -> Iterator[Planned]:
     for row, own in rows.items():
         for seed in range(seeds):
-            yield Planned(experiment, row, version, {**common, **own}, seed, scored=scored)
-
-
-def _few_answers(share: str) -> Iterator[Planned]:
-    rows = ROWS if share in PAIRED_SHARES else [NONE]
-    return _runs("few-answers", share, EQUAL, {f"{share}-{row}": ROWS[row] for row in rows}, 5)
+            yield Planned(experiment, row, version, {**common, **own}, seed, preset, scored)
 
 
 RUNS = [
+    *_runs("cheat", "cheat", LAST_WEIGHTS, ROWS, 5, "paper-small"),
+    *_runs(HELD_OUT, HELD_OUT, LAST_WEIGHTS, ROWS | REMEDIES, 5, "paper-small"),
     *_runs("iid", "iid", EQUAL, ROWS, 5),
     *_runs("iid", "iid", EQUAL, SOURCES | MTMSN, 2),
-    *(run for share in SHARES for run in _few_answers(share)),
-    *_runs("held-out", "held-out", FEW_QUESTIONS, ROWS, 5, "counts"),
-    *_runs("min-max-count", "max-min-count", FEW_QUESTIONS, ROWS, 3),
-    *_runs("min-max-count", "max-min", FEW_QUESTIONS, {"max-min": {}}, 3),
-    *_runs("min-max-count", "max-count", FEW_QUESTIONS, {"max-count": {}}, 3),
     *_runs("complex-arithmetic", "complex-arithmetic", EQUAL, ROWS | MTMSN, 2),
-    *_runs("filter-argmax", "filter-argmax", EQUAL, ROWS | MTMSN, 2),
-    *_runs("default", "iid", {}, ROWS, 3, "all"),
+    *_runs("default", "iid", {}, ROWS, 3, scored="all"),
     Planned("paper-preset", NONE, "iid", SMALL_PAPER, preset="paper"),
 ]
 

@@ -2,13 +2,16 @@
 
 from dataclasses import dataclass
 
-from experiments.plan import PAIRED_SHARES, SHARES
+from experiments.plan import HELD_OUT, REMEDIES
 from experiments.results import MODULE_COLUMNS
 from paired_nmn.trials import ALL, NONE, UNTIED
 
 COMMONEST, BASELINE = "commonest answer", "baseline"
-# Rows that need no run of their own, and the sums in which other runs record them.
-UNTRAINED = {COMMONEST: "sums.commonest", BASELINE: "sums.baseline"}
+# Rows that need no run of their own. For each column, the sums in which other runs record it.
+UNTRAINED = {
+    COMMONEST: {column: f"sums.commonest.{column}" for column in ("f1_count", "f1_written_count")},
+    BASELINE: {"f1": "sums.baseline"},
+}
 _MAIN = ((ALL, UNTIED), (ALL, NONE))
 _F1 = ("f1", "f1_gold_programs")
 
@@ -26,8 +29,23 @@ class Table:
 
 
 _SCORES = ("validation_f1", *_F1)
+_ANSWERS = ("f1_min_max", "f1_count", "f1_written_min_max", "f1_written_count")
+_STEPS = ("faithfulness", "shortcut", "shortcut_written", "overlap")
+_HELD_OUT_ROWS = dict.fromkeys((NONE, UNTIED, ALL, *REMEDIES), ())
+_HELD_OUT_GAINS = (*_MAIN, *((row, UNTIED) for row in REMEDIES))
 
 TABLES = {
+    "cheat-steps": Table("cheat", _STEPS, {NONE: (110.4,), UNTIED: (), ALL: (25.9,)}, _STEPS),
+    "cheat-answers": Table(
+        "cheat",
+        _ANSWERS,
+        {COMMONEST: (), NONE: (82.1, 36.2), UNTIED: (), ALL: (85.4, 58.8)},
+        _ANSWERS,
+    ),
+    "held-out-steps": Table(HELD_OUT, _STEPS, {**_HELD_OUT_ROWS}, _STEPS, _HELD_OUT_GAINS),
+    "held-out-answers": Table(
+        HELD_OUT, _ANSWERS, {COMMONEST: (), **_HELD_OUT_ROWS}, _ANSWERS, _HELD_OUT_GAINS
+    ),
     "table-1": Table(
         "iid",
         ("validation_f1", "f1", "em", "f1_gold_programs"),
@@ -44,7 +62,7 @@ TABLES = {
     ),
     "table-2": Table(
         "iid",
-        ("faithfulness", *MODULE_COLUMNS.values(), "inside", "shortcut", "disagreement"),
+        ("faithfulness", *MODULE_COLUMNS.values(), "inside", "disagreement"),
         {
             NONE: (46.3, 14.3, 21.0, 30.6, 0.9, 1.4),
             UNTIED: (),
@@ -52,53 +70,15 @@ TABLES = {
         },
         ("faithfulness", "inside"),
     ),
-    "few-answers": Table(
-        "few-answers",
-        _SCORES,
-        {
-            f"{share}-{row}": ()
-            for share in SHARES
-            for row in ((NONE, UNTIED, ALL) if share in PAIRED_SHARES else (NONE,))
-        },
-        gains=(
-            *((f"{share}-{a}", f"{share}-{b}") for share in PAIRED_SHARES for a, b in _MAIN),
-            ("tenth-all", "fifth-none"),
-            ("third-all", "two-thirds-none"),
-        ),
-    ),
-    "held-out": Table(
-        "held-out",
-        _SCORES,
-        dict.fromkeys((COMMONEST, NONE, UNTIED, ALL), ()),
-        gains=(*_MAIN, (ALL, COMMONEST)),
-    ),
-    "table-3a": Table(
+    "table-3": Table(
         "complex-arithmetic",
         _SCORES,
         {"mtmsn": (67.3, 44.1), NONE: (64.3, 29.5, 42.1), UNTIED: (), ALL: (67.2, 47.2, 54.7)},
     ),
-    "table-3b": Table(
-        "filter-argmax",
-        _SCORES,
-        {"mtmsn": (67.5, 59.3), NONE: (65.0, 55.6, 59.7), UNTIED: (), ALL: (65.5, 62.3, 71.5)},
-    ),
-    "table-4": Table(
-        "min-max-count",
-        ("f1", "f1_min_max", "f1_count", "faithfulness", "f1_gold_programs"),
-        {
-            NONE: (57.4, 82.1, 36.2, 110.4),
-            UNTIED: (),
-            "max-min": (60.9, 85.5, 39.7, 56.5),
-            "max-count": (60.8, 81.4, 43.0, 99.2),
-            ALL: (71.1, 85.4, 58.8, 25.9),
-        },
-        (*_F1, "faithfulness"),
-        (*_MAIN, (ALL, "max-min"), (ALL, "max-count")),
-    ),
     "default": Table("default", (*_SCORES, "faithfulness"), dict.fromkeys((NONE, UNTIED, ALL), ())),
     "paper-preset": Table(
         "paper-preset",
-        (*_SCORES, "faithfulness", "shortcut"),
+        (*_SCORES, "faithfulness"),
         {BASELINE: (), NONE: ()},
         ("f1",),
         ((NONE, BASELINE),),

@@ -3,8 +3,9 @@
 import shlex
 from argparse import Namespace
 from dataclasses import asdict
+from functools import partial
 
-from experiments.plan import Planned
+from experiments.plan import HELD_OUT, Planned
 from experiments.results import Results, data_of
 from model.core.files import digest
 from model.core.versions import Version
@@ -15,15 +16,20 @@ from paired_nmn.trials import LOG, logged, trained
 def perform(planned: Planned, args: Namespace, outputs: list[Results]) -> None:
     """`args` are those of the command `run`."""
     from experiments.measure import measure
+    from experiments.shortcut import refuse_answered_counts, watch
 
     version = Version.open(planned.version, args.artifacts)
+    if planned.version == HELD_OUT:
+        refuse_answered_counts(version)
     changes = {**planned.settings, "seed": planned.seed}
     # With other settings or data a run starts afresh, and leaves the earlier one alone.
     recipe = digest([version.id, asdict(PRESETS[planned.preset].updated(changes))])
     folder = args.runs / f"{planned.name}-{recipe[:8]}"
     print(f"Running {planned.name}; see {folder / LOG}", flush=True)
     with logged(folder):
-        run = trained(folder, version, planned.preset, changes, args.device)
+        run = trained(
+            folder, version, planned.preset, changes, args.device, partial(watch, version)
+        )
         scores, details = measure(run, version, args.device, planned.scored, bool(args.trial))
     command = ["python", "-m", "model", "train", "--artifact", planned.version]
     command += ["--out", f"runs/{planned.name}", "--preset", planned.preset, "--set"]

@@ -17,7 +17,7 @@ from model.core.files import atomic_file, digest, file_sha256, temporary_sibling
 
 Value = TypeVar("Value")
 
-MOST_KEPT = 4  # files of one name
+MOST_KEPT = 8  # files of one name
 ABANDONED_SECONDS = 3600  # a scratch file unwritten for so long was left by a killed process
 
 

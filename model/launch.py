@@ -34,6 +34,9 @@ from model.training.loop import Trainer
 from model.training.metrics import MetricsLog
 from model.training.request import Request, check_free, chosen_sources
 
+# Given a predictor on the network in training, it returns what measures that after each epoch.
+Watch = Callable[[Predictor], Callable[[], dict[str, float]]]
+
 
 @dataclass(frozen=True)
 class _Data:
@@ -44,7 +47,7 @@ class _Data:
     validation_facts: dict[str, Any]
 
 
-def train(request: Request, device: str = "auto") -> bool:
+def train(request: Request, device: str = "auto", watch: Watch | None = None) -> bool:
     """Train to the end. Returns whether this process is the one that wrote the run."""
     run = request.run
     with join_world(device) as world, ExitStack() as held:
@@ -55,11 +58,11 @@ def train(request: Request, device: str = "auto") -> bool:
                 raise InputError(f"{run.path}: another process is training there")
             if not request.resumed:
                 check_free(run.path, request.overwrite)
-        _train(run, request.version, request.resumed, world)
+        _train(run, request.version, request.resumed, world, watch)
         return world.leads
 
 
-def _train(run: Run, version: Version, resumed: bool, world: World) -> None:
+def _train(run: Run, version: Version, resumed: bool, world: World, watch: Watch | None) -> None:
     restoring = resumed and _can_restore(run, world)
     earlier = None if restoring else run.start()
     network = _first_network(run, earlier, restoring).to(world.device)
@@ -68,7 +71,8 @@ def _train(run: Run, version: Version, resumed: bool, world: World) -> None:
     objective = run.parts().objective(network)
     _try_outside_code(objective, data.examples)
     trainer = Trainer(objective, data.examples, world, run.parts().clip)
-    validate = partial(_validate, Predictor(network, version.passages()), data.validation, world)
+    predictor = Predictor(network, version.passages())
+    validate = partial(_validate, predictor, data.validation, world)
     saved_line = _restore(trainer, run, len(data.validation), validate) if restoring else None
     # Only now is the folder touched, so that a typo never costs an earlier run.
     if world.leads:
@@ -77,10 +81,11 @@ def _train(run: Run, version: Version, resumed: bool, world: World) -> None:
     if not restoring and not earlier:
         _pretrain(objective, trainer, run)
     trainer.work_ahead()
+    predictor.expect(world.share(data.validation))
     with (
         closing(MetricsLog(run.path, saved_line, resumed)) if world.leads else nullcontext() as log
     ):
-        trainer.fit(run, validate, log)
+        trainer.fit(run, validate, log, watch(predictor) if watch else dict)
     if world.leads:
         run.save(result=asdict(trainer.progress))
         (run.path / CHECKPOINT).unlink()

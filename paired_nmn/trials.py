@@ -27,13 +27,15 @@ ROWS: dict[str, Changes] = {NONE: {"pairs": "none"}, UNTIED: {"pair_weight": 0},
 LOG = "train.log"
 
 
-def trained(out: Path, version: Version, preset: str, changes: Changes, device: str) -> Run:
+def trained(
+    out: Path, version: Version, preset: str, changes: Changes, device: str, watch: Any
+) -> Run:
     """The finished run in `out`. It is started or continued first, if it needs to be."""
     from model.launch import train
 
     request = make_request(out, str(version.path), preset=preset, changes=changes, resume=True)
     if not request.run.finished:
-        train(request, device)
+        train(request, device, watch)
     return request.run
 
 

@@ -44,16 +44,17 @@ class Network(BaseNetwork):
         self.grammar, self.vocabulary = parser.grammar, parser.grammar.modules
         self.parser, self.neural_modules = parser, modules
         modules.add_own(self.vocabulary, encoder.width)
-        self.frozen: FrozenStates | None = None
+        self.frozen: list[FrozenStates] = []
 
     def expect(self, items: Iterable[Item]) -> None:
         """Run the frozen layers on these now, and not again. A GPU is faster than their file."""
         if self.encoder.repeats_itself and self.device.type == "cpu":
-            self.frozen = FrozenStates(self.encoder, self.pack, items)
+            self.frozen.insert(0, FrozenStates(self.encoder, self.pack, items))
 
     def encode(self, items: Sequence[Item]) -> Scene:
         batch = self.pack(items, self.device)
-        encoded = self.encoder(batch, self.frozen.of(items, batch) if self.frozen else None)
+        kept = (states.of(items, batch) for states in self.frozen)
+        encoded = self.encoder(batch, next((each for each in kept if each is not None), None))
         bf16 = uses_bf16(self.settings.precision, self.device)
         return Scene(batch, encoded, training=self.training, bf16=bf16)
 

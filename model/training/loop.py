@@ -98,7 +98,14 @@ class Trainer:
             save_checkpoint(self.network, self.optimizer, progress, run.path / CHECKPOINT)
         self.saved_at = time.monotonic()
 
-    def fit(self, run: Run, validate: Callable[[], Score], log: MetricsLog | None) -> None:
+    def fit(
+        self,
+        run: Run,
+        validate: Callable[[], Score],
+        log: MetricsLog | None,
+        observe: Callable[[], dict[str, float]] = dict,
+    ) -> None:
+        """What `observe` gives is logged after each epoch."""
         progress = self.progress
         shown: dict[str, Any] = {}
         with (
@@ -120,6 +127,7 @@ class Trainer:
                 if (last and due) or progress.step == self.total_steps:
                     line |= self._validate(run, validate)
                 progress.seconds += time.perf_counter() - started
+                line |= observe() if last else {}
                 if last or self.stopping or self._checkpoint_is_due():
                     line["checkpoint"] = True
                     self.save(run, line)

@@ -24,6 +24,7 @@ def write_practice(
     seed: int,
     withheld: Collection[str] = (),
     held_out: bool = False,
+    kinds: Collection[str] = (),
 ) -> tuple[list[Question], list[Mark]]:
     written, marks = [], []
     for passage_id, split in sorted({(q.passage_id, q.split) for q in questions}):
@@ -36,7 +37,7 @@ def write_practice(
                 rule, program = by_kind(text)
             except Rejected:
                 continue
-            if rule in withheld and split == TRAIN:
+            if (kinds and rule not in kinds) or (rule in withheld and split == TRAIN):
                 continue
             written.append(
                 Question(

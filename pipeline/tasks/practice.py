@@ -5,7 +5,8 @@ from pathlib import Path
 
 from model.core.tables import Mark, Question
 from pipeline.practice.write import write_practice
-from pipeline.tasks.parameters import number, switch
+from pipeline.programs.kinds import KIND_NAMES
+from pipeline.tasks.parameters import choices, number, switch
 from pipeline.tasks.questions import Programs, Questions, Splits
 from pipeline.tasks.stage import Counts, Stage, write
 
@@ -14,8 +15,9 @@ class PracticeQuestions(Stage):
     """Write questions with computed answers about the training passages."""
 
     per_passage = number(32, 0, 500, "How many to write about each, at most. 0: the stage is off.")
-    held_out = switch(False, "Also write about validation and test passages, to be scored apart.")
     seed = number(0, 0, 2**31, "Decides which ones those are.")
+    kinds = choices((), KIND_NAMES, "The kinds of question to keep, such as yards. Empty: all.")
+    held_out = switch(False, "Also write about validation and test passages, to be scored apart.")
 
     def upstream(self) -> list[Stage]:
         # Programs, because its rules write these questions' programs too.
@@ -24,7 +26,13 @@ class PracticeQuestions(Stage):
     def build(self, folder: Path) -> Counts:
         passages, asked = self.parent(Questions).passages(), self.parent(Programs).questions()
         questions, marks = write_practice(
-            passages, asked, self.per_passage, self.seed, Splits().withheld, self.held_out
+            passages,
+            asked,
+            self.per_passage,
+            self.seed,
+            Splits().withheld,
+            self.held_out,
+            self.kinds,
         )
         write(folder, "questions", Question, questions)
         write(folder, "marks", Mark, marks)
