@@ -47,8 +47,8 @@ def measure(args: Namespace) -> Figures:
     data = select(Version.open(args.artifact, args.artifacts), args.min_questions, args.passages)
     device = pick_device(args.device)
     return {"device": describe_device(device), "torch": torch.__version__} | {
-        preset: try_preset(PRESETS[preset].updated(dict(args.set)), data, device)
-        for preset in ("quick", "paper")
+        name: try_preset(preset.updated(dict(args.set)), data, device)
+        for name, preset in PRESETS.items()
     }
 
 

@@ -6,11 +6,12 @@ from fnmatch import fnmatchcase
 from typing import Literal
 
 from model.core.errors import InputError, suggest
-from paired_nmn.trials import NONE, ROWS, UNTIED, Changes
+from model.settings import Settings
+from paired_nmn.trials import ALL, NONE, ROWS, UNTIED, Changes
 
 Scored = Literal["paper set", "all"]
 
-HELD_OUT = "cheat-held-out"
+HELD_OUT, ON_A_GPU = "cheat-held-out", "table-4"
 _COUNTS = (
     "count_plays,count_scorers,count_named,count_over_bound,count_or_figure,"
     "count_difference,compare_counts,season_record"
@@ -78,6 +79,21 @@ SMALL_PAPER = {
     "learning_rate": 1.5e-4,
     "head_learning_rate": 1e-3,
 }
+# The same network over a MiniLM that is trained, with practice so that it has time to cheat.
+GPU_PAPER = (
+    SMALL_PAPER
+    | LAST_WEIGHTS
+    | {
+        "pairs": "all",
+        "encoder": Settings.encoder,
+        "practice": 12,
+        "epochs": 12,
+        "batch_questions": 16,
+        "checkpoint_minutes": 2,
+    }
+)
+# `paper` takes nothing from a partner but its tie, so it has no row `untied`.
+PAPER_ROWS = {NONE: ROWS[NONE], ALL: ROWS[ALL], "supervised": {"supervise_partners": True}}
 
 
 def _runs(
@@ -97,6 +113,7 @@ def _runs(
 RUNS = [
     *_runs("cheat", "cheat", LAST_WEIGHTS, ROWS, 5, "paper-small"),
     *_runs(HELD_OUT, HELD_OUT, LAST_WEIGHTS, ROWS | REMEDIES, 5, "paper-small"),
+    *_runs(ON_A_GPU, "cheat", GPU_PAPER, PAPER_ROWS, 3, "paper"),
     *_runs("iid", "iid", EQUAL, ROWS, 5),
     *_runs("iid", "iid", EQUAL, SOURCES | MTMSN, 2),
     *_runs("complex-arithmetic", "complex-arithmetic", EQUAL, ROWS | MTMSN, 2),
@@ -106,7 +123,10 @@ RUNS = [
 
 
 def select(patterns: Sequence[str]) -> list[Planned]:
-    """The runs that match any EXPERIMENT[/ROW[/SEED]], where * is anything. No pattern is all."""
+    """The runs that match any EXPERIMENT[/ROW[/SEED]], where * is anything.
+
+    Without a pattern, they are all that a CPU can do.
+    """
 
     def matches(run: Planned, pattern: str) -> bool:
         return fnmatchcase(f"{run.name}/", f"{pattern.rstrip('/')}/*")
@@ -115,4 +135,6 @@ def select(patterns: Sequence[str]) -> list[Planned]:
         if not any(matches(run, pattern) for run in RUNS):
             known = {name for r in RUNS for name in (r.experiment, f"{r.experiment}/{r.row}")}
             raise InputError(f"no run matches '{pattern}'; {suggest(pattern, known)}")
-    return [run for run in RUNS if any(matches(run, pattern) for pattern in patterns or ["*"])]
+    if not patterns:
+        return [run for run in RUNS if run.experiment != ON_A_GPU]
+    return [run for run in RUNS if any(matches(run, pattern) for pattern in patterns)]

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from experiments.plan import HELD_OUT, REMEDIES
+from experiments.plan import HELD_OUT, ON_A_GPU, REMEDIES
 from experiments.results import MODULE_COLUMNS
 from paired_nmn.trials import ALL, NONE, UNTIED
 
@@ -69,6 +69,13 @@ TABLES = {
             ALL: (13.0, 4.4, 5.7, 8.3, 1.4, 1.2),
         },
         ("faithfulness", "inside"),
+    ),
+    ON_A_GPU: Table(
+        ON_A_GPU,
+        ("f1_min_max", "f1_count", "faithfulness", "shortcut"),
+        {NONE: (82.1, 36.2, 110.4), ALL: (), "supervised": (85.4, 58.8, 25.9)},
+        ("f1_count", "faithfulness", "shortcut"),
+        ((ALL, NONE), ("supervised", NONE)),
     ),
     "table-3": Table(
         "complex-arithmetic",
