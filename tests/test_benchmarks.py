@@ -11,6 +11,7 @@ from benchmarks import devices, pairs, partners, programs, world
 from benchmarks.training import select, the_papers_way
 from model.objectives.examples import Totals
 from model.objectives.preparation import build_examples
+from model.presets import PRESETS
 
 
 @pytest.fixture
@@ -70,7 +71,7 @@ def test_the_recorded_world_is_not_run_again(figures, tmp_path):
 def test_a_device_is_set_beside_the_cpu(figures, models):
     flags = "--device cpu --passages 1 --min-questions 2 --set"
     found = figures(devices, *flags.split(), f"encoder={models / 'bert'}", "reader=none")
-    assert found["quick"]["largest_relative_gap"] == found["paper"]["largest_relative_gap"] == 0
+    assert [found[preset]["largest_relative_gap"] for preset in PRESETS] == [0] * len(PRESETS)
 
 
 def test_the_generator_is_scored_once_it_is_built(project, models, monkeypatch, capsys):

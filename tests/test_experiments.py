@@ -3,21 +3,23 @@
 import argparse
 import configparser
 import csv
+import os
 import shlex
 import shutil
 import sys
 
 import pytest
-from helpers import ROOT, run
+from helpers import BIN, ROOT, run
 
 from experiments import plan
 from experiments.cli import build_command
 from experiments.command import build_settings
-from experiments.measure import _refuse_answered_counts
 from experiments.published import TABLES, UNTRAINED
 from experiments.results import WORKING_SET, Results, data_of, folder_for
+from experiments.shortcut import refuse_answered_counts
 from model.cli import main as model_main
 from model.core.errors import InputError
+from model.core.files import read_json
 from model.core.tables import Annotation, to_table
 from model.evaluation.intervals import mean_score
 from model.presets import PRESETS
@@ -63,7 +65,7 @@ def test_the_plan_has_a_run_for_every_row_and_equal_rows():
         assert len({(s.max_steps, s.batch_questions, s.paper_set_only) for s in settings}) == 1
         assert {row for gain in table.gains for row in gain} <= set(table.rows)
         if table.experiment not in ("default", "paper-preset"):
-            assert all(s.practice == 0 and s.validate_every == s.epochs for s in settings)
+            assert all(s.validate_every >= s.epochs for s in settings)
     assert [planned.seed for planned in plan.select(["iid/all"])] == [0, 1, 2, 3, 4]
     with pytest.raises(InputError, match="did you mean 'iid/mtmsn'"):
         plan.select(["iid/mtsmn"])
@@ -101,9 +103,10 @@ def test_the_page_is_drawn_from_merged_results(tmp_path):
     record(here, "none", [10, 30])
     record(here, "none", [30, 50], seed=1)
     record(there, "all", [25, 45])
-    record(here, "tenth-none", [0, 10], experiment="few-answers")
-    commonest = {"sums.commonest": {"p0": [100, 1], "p1": [0, 1]}}
-    record(here, "all", [100, 20], experiment="held-out", more=commonest)
+    commonest = {"p0": [100, 1], "p1": [0, 1]}
+    more = {f"sums.commonest.{column}": commonest for column in ("f1_count", "f1_written_count")}
+    more["shortcut_curve"] = [[2, 30.0], [4, 60.0]]
+    record(here, "exact-sets", [100, 20], experiment="cheat-held-out", more=more)
     for experiment, first in (("default", 0), ("paper-preset", 60)):
         baseline = {"sums.baseline": {"p0": [first, 1], "p1": [0, 1]}}
         record(here, "none", [80, 20], experiment=experiment, more=baseline)
@@ -114,11 +117,10 @@ def test_the_page_is_drawn_from_merged_results(tmp_path):
     assert "| none | 2 | - *(62.6)* | 30.0 ± 14.1 *(70.3)* | - *(67.0)* |" in text
     assert "| all minus none | +5.0 [no interval from one seed] *(+3.2)* |" in text
     assert "| found | not run | - *(66.0)* |" in text
-    assert "| commonest answer | - | - | 50.0 | - |" in text
-    assert "| all minus commonest answer | +10.0 [-117.1, +137.1] | - |" in text
-    assert "| baseline | - | - | 30.0 | - | - | - |" in text
+    assert "| commonest answer | - | - | 50.0 | - | 50.0 |" in text
+    assert "| baseline | - | - | 30.0 | - | - |" in text
     assert "| none minus baseline | +20.0 [+20.0, +20.0] |" in text
-    assert "10%" in (tmp_path / "experiments.svg").read_text()
+    assert "exact-sets" in (tmp_path / "experiments.svg").read_text()
 
 
 def test_the_committed_page_shows_the_committed_results(tmp_path):
@@ -151,10 +153,10 @@ def test_runs_are_recorded_once_by_workers_without_the_pipeline(project, models,
         assert mean_score(details[0][f"sums.{column}"]) == pytest.approx(modular[column], abs=0.02)
     assert modular["faithfulness_find"] > 0 and baseline["faithfulness"] is None
     assert "Runs to do: 0" in run(*command, cwd=project.path).stdout
-    missing = run(*command[:4], "filter-argmax", ok=False, cwd=project.path)
-    assert "has no version tagged 'filter-argmax'" in missing.stderr
+    missing = run(*command[:4], "cheat", ok=False, cwd=project.path)
+    assert "has no version tagged 'cheat'" in missing.stderr
     with pytest.raises(InputError, match="has its answer"):
-        _refuse_answered_counts(annotated)
+        refuse_answered_counts(annotated)
 
 
 def test_other_data_is_run_and_drawn_apart_from_the_recorded_results(
@@ -176,7 +178,7 @@ def test_other_data_is_run_and_drawn_apart_from_the_recorded_results(
         assert "holds runs on other data" in capsys.readouterr().err
     assert main("merge", theirs.folder) == 0
     assert ours.ledger.path.read_text() == recorded and not (project.path / "docs").exists()
-    set_tag(project.artifacts, "held-out", annotated_version(project, inputs=[]).id)
+    set_tag(project.artifacts, "cheat", annotated_version(project, inputs=[]).id)
     assert main("run") == 1 and "are of different data" in capsys.readouterr().err
 
     _, _, _, *words = shlex.split(theirs.ledger.lines()["iid/all/0"]["command"])
@@ -195,10 +197,42 @@ def test_a_trial_is_scored_on_validation_alone(project, models, monkeypatch):
     line = results.ledger.lines()["iid/all/0"]
     assert table == results.ledger.path
     assert 0 < line["shortcut"] <= 100 and line["disagreement"] >= 0
-    assert not any(map(line.get, ("f1", "f1_all", "f1_gold_programs", "faithfulness")))
-    assert [key for key in results.details("iid/all/0") if key.startswith("sums.")] == [
-        "sums.validation_f1"
-    ]
+    details = results.details("iid/all/0")
+    scored = {key for name, sums in details.items() if name.startswith("sums.") for key in sums}
+    assert {q.split for q in project.version().questions() if q.passage_id in scored} == {
+        "validation"
+    }
+
+
+def test_the_cheat_is_watched_and_scored_without_an_answer_to_any_count(
+    project, models, monkeypatch
+):
+    monkeypatch.chdir(project.path)
+    few = "--flags=--PracticeQuestions-per-passage 24"
+    assert main("versions", "cheat-held-out", "--data", "data", few) == 0
+    version = project.version("cheat-held-out")
+    by_id = {question.question_id: question for question in version.questions()}
+    tied = {(by_id[p.question_id].origin, p.kind) for p in version.pairs()}
+    assert {kind for origin, kind in tied if origin == "practice"} == {"sibling"}
+
+    flags = ("--results", "out", "--encoder", models / "bert", "--set", "epochs=2", "practice=1")
+    assert main("run", "cheat-held-out/argument-only/0", *flags) == 0
+    results = Results(project.path / "out")
+    [(name, line)] = results.ledger.lines().items()
+    assert 0 < line["overlap"] <= 100 and line["f1_written_count"] is not None
+    updates = results.details(name)["updates"]
+    assert [step for step, _ in results.details(name)["shortcut_curve"]] == [updates / 2, updates]
+
+
+def test_the_command_for_a_gpu_runs_on_a_cpu_and_repeats_nothing(project, models):
+    set_tag(project.artifacts, "cheat", project.version().id)
+    small = {"DEVICE": "cpu", "JOBS": "1", "ONLY": "table-4/supervised/0", "QUESTIONS": "4"}
+    env = small | {"PATH": f"{BIN}:{os.environ['PATH']}", "PYTHONPATH": str(ROOT)}
+    command = ("bash", ROOT / "experiments" / "gpu.sh", models / "bert", "out", "max_steps=1")
+    assert "Runs to do: 1" in run(*command, cwd=project.path, env=env).stdout
+    assert read_json(project.path / "out" / "devices.json").keys() > PRESETS.keys()
+    assert list(Results(project.path / "out").ledger.lines()) == [small["ONLY"]]
+    assert "Runs to do: 0" in run(*command, cwd=project.path, env=env).stdout
 
 
 def test_a_run_that_fails_does_not_stop_the_others(capsys):

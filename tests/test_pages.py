@@ -7,6 +7,7 @@ import shutil
 from contextlib import redirect_stdout
 from dataclasses import replace
 from itertools import starmap
+from pathlib import Path
 from types import SimpleNamespace
 
 import pandas as pd
@@ -323,7 +324,8 @@ def errors(tmp_path_factory):
     questions.append(replace(taught, split="validation"))
     passages = {"p": TALL, "s": "Okapis ran."} | own.passages()
     version = published(folder, passages=starmap(Passage, passages.items()), questions=questions)
-    shutil.copytree(own.path, version.path.with_name(own.id))  # where the run looks for it
+    for stored in (Version.open(Path(run).with_name("version")) for run in RUNS):
+        shutil.copytree(stored.path, version.path.with_name(stored.id))  # where its run looks
     path, details = folder / "errors.html", folder / "rows.parquet"
     flags = ["--artifact", version.path, "--html", path, "--details", details, "--json"]
     with redirect_stdout(io.StringIO()) as printed:
@@ -373,6 +375,10 @@ def test_what_qualifies_a_score_is_said(page, errors, tmp_path, monkeypatch):
     paired_nmn.evaluate(RUNS[1], artifact=errors.version, html=tmp_path / "errors.html")
     visit(page, tmp_path / "errors.html")
     assert not texts(page, ".unfinished") and "second F1" not in texts(page, "th")
+    alone = shutil.copytree(errors.version, tmp_path / "versions" / errors.version.name)
+    paired_nmn.evaluate(RUNS[1], artifact=alone, html=tmp_path / "unknown.html")
+    visit(page, tmp_path / "unknown.html")
+    assert "may have been trained on" in texts(page, "#left-out")[0]
 
 
 def test_a_right_answer_names_the_accepted_one_that_it_matches(page, errors):

@@ -1,8 +1,11 @@
 """Drawing each training passage's practice questions."""
 
 import random
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from dataclasses import replace
 from functools import partial
+from itertools import chain
 
 from model.core.files import digest
 from model.core.tables import PRACTICE_ORIGIN, TRAIN, Answer, Mark, Question
@@ -15,6 +18,8 @@ from pipeline.programs.context import Rejected
 from pipeline.programs.kinds import by_kind
 
 DRAWS_PER_QUESTION = 3
+
+Row = tuple[Question, Members]
 
 
 def write_practice(
@@ -30,22 +35,32 @@ def write_practice(
     for passage_id, split in sorted({(q.passage_id, q.split) for q in questions}):
         if split != TRAIN and not held_out:
             continue
-        for text, answer, members in _draw(passages[passage_id], most, seed):
-            key = f"{PRACTICE_ORIGIN}-{digest([passage_id, text])[:16]}"
-            try:
-                # The same rules as for real questions, so that the parser learns one language.
-                rule, program = by_kind(text)
-            except Rejected:
-                continue
-            if (kinds and rule not in kinds) or (rule in withheld and split == TRAIN):
-                continue
-            written.append(
-                Question(
-                    key, passage_id, text, split, PRACTICE_ORIGIN, str(program), rule, answer=answer
-                )
-            )
+        rows = [
+            row
+            for row in _questions(passage_id, passages[passage_id], split, most, seed)
+            if split != TRAIN or row[0].program_rule not in withheld
+        ]
+        for question, members in _in_equal_numbers(rows, kinds) if kinds else rows:
+            key = question.question_id
+            written.append(question)
             marks += [Mark(key, module, *span) for module in members for span in members[module]]
     return written, marks
+
+
+def _questions(passage_id: str, passage: str, split: str, most: int, seed: int) -> Iterator[Row]:
+    for text, answer, members in _draw(passage, most, seed):
+        key = f"{PRACTICE_ORIGIN}-{digest([passage_id, text])[:16]}"
+        with suppress(Rejected):
+            # The same rules as for real questions, so that the parser learns one language.
+            rule, program = by_kind(text)
+            asked = Question(key, passage_id, text, split, PRACTICE_ORIGIN, str(program), rule)
+            yield replace(asked, answer=answer), members
+
+
+def _in_equal_numbers(rows: list[Row], kinds: Collection[str]) -> Iterator[Row]:
+    """As many of each kind as the rarest has, of those that the passage has at all."""
+    of_each = ([row for row in rows if row[0].program_rule == kind] for kind in sorted(kinds))
+    return chain.from_iterable(zip(*filter(None, of_each), strict=False))
 
 
 def _draw(passage: str, most: int, seed: int) -> list[tuple[str, Answer, Members]]:

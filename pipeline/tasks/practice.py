@@ -16,7 +16,7 @@ class PracticeQuestions(Stage):
 
     per_passage = number(32, 0, 500, "How many to write about each, at most. 0: the stage is off.")
     seed = number(0, 0, 2**31, "Decides which ones those are.")
-    kinds = choices((), KIND_NAMES, "The kinds of question to keep, such as yards. Empty: all.")
+    kinds = choices((), KIND_NAMES, "Keep only these kinds, in equal numbers. Empty: all.")
     held_out = switch(False, "Also write about validation and test passages, to be scored apart.")
 
     def upstream(self) -> list[Stage]:

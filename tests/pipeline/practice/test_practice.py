@@ -84,6 +84,17 @@ def test_only_training_passages_get_questions_and_their_programs_can_answer():
     assert rows == write_practice(PASSAGES, QUESTIONS[::-1], 30, 0)[0]
 
 
+def test_a_withheld_kind_is_still_written_about_held_out_passages():
+    kinds = ("yards", "count_plays")
+    rows, _ = write_practice(PASSAGES, QUESTIONS, 60, 0, ["count_plays"], True, kinds)
+    assert {(q.passage_id, q.split, q.program_rule) for q in rows} == {
+        ("game", "train", "yards"),
+        *(("held", "validation", kind) for kind in kinds),
+    }
+    held = [q.program_rule for q in rows if q.passage_id == "held"]
+    assert held.count("yards") == held.count("count_plays")
+
+
 def test_each_epoch_draws_other_practice_questions(make_network):
     questions = QUESTIONS + write_practice(PASSAGES, QUESTIONS, 12, 0)[0]
 
@@ -111,7 +122,7 @@ def test_marks_supervise_the_sets_of_find_and_filter(make_network):
     network = make_network(practice=500, epochs=3)
     examples, _ = build_examples(network, PASSAGES, QUESTIONS + counted, [], marks)
     answers = {q.question: q.answer.value for q in counted}
-    targets = [target for example in examples for target in example.rotation]
+    targets = [turn.question for example in examples for turn in example.rotation]
     assert len(targets) == len(counted) > 20
     for target in targets:
         (_, found), (_, kept) = target.members

@@ -1,0 +1,41 @@
+"""The parts of `paper-small`."""
+
+import pytest
+import torch
+from lessons import PAIRS, PASSAGES, QUESTIONS, fit, objective_of
+
+from model.core.language import parse
+from model.evaluation.predict import Predictor
+from model.nmn.exact.attention import Distribution
+from model.objectives.preparation import build_examples
+from model.paper.small import ShapeCounter
+
+ON_GOALS = [QUESTIONS[at] for at in (0, 3, 4)]  # their count, the longest and the shortest
+
+
+def test_a_count_is_the_number_of_equal_peaks(make_network):
+    counter = make_network("paper-small").neural_modules.counter
+    chances = torch.tensor([[1, 0, 0, 0], [1, 0, 1, 1], [97, 1, 1, 1]]) + 1e-9
+    shape = Distribution((chances / chances.sum(1, keepdim=True)).log(), chances > 0)
+    assert isinstance(counter, ShapeCounter)
+    assert counter.size(None, shape).tolist() == pytest.approx([1, 3, 1.18], abs=0.01)
+
+
+def test_it_learns_counts_and_extremes_from_answers_with_all_weight_on_numbers(make_network):
+    network = make_network("paper-small", epochs=60, head_learning_rate=3e-3)
+    fit(network, build_examples(network, PASSAGES, ON_GOALS, [])[0])
+    predictor = Predictor(network, PASSAGES)
+    assert list(predictor.answers(ON_GOALS).values()) == [("3",), ("49",), ("20",)]
+    [run] = predictor.inspect([("game", ON_GOALS[0].question, parse(ON_GOALS[0].program))])
+    places = [number.position for number in run.item.passage.numbers]
+    assert run.steps[0].output.exp()[places].sum().item() == pytest.approx(1)
+
+
+def test_a_tie_is_not_divided_by_the_passages_length(make_network):
+    network = make_network("paper-small").eval()
+    examples, _ = build_examples(network, PASSAGES, ON_GOALS, PAIRS)
+    objective = objective_of(network)
+    full = objective(examples, objective.totals(examples))["paired"].item()
+    objective.terms["paired"].per_wordpiece = True
+    divided = objective(examples, objective.totals(examples))["paired"].item()
+    assert full / divided == pytest.approx(len(examples[0].item.passage))
