@@ -29,8 +29,9 @@ from model.objectives.terms import (
 )
 from model.paper.attention import UNCONVERTED
 from model.paper.modules import AlignedProjection, SentenceGate, extreme_draw, xavier
+from model.paper.periods import PeriodGate
 from model.paper.readouts import GruCounter, GruTagger, count_by_floored_bell
-from model.paper.small import NumberFind, OwnNumber, ShapeCounter
+from model.paper.small import NumberFind, OwnNumber, ShapeCounter, count_from_one
 from model.paper.window import WindowedAligner, WindowTerm
 from model.settings import Settings
 
@@ -143,7 +144,7 @@ class PaperSmall(Quick):
         return Modules(
             find=[NumberFind(width, 64, self.whole_question)],
             aligner=Aligner(width, self.settings.score_scale, [OwnNumber]),
-            filter=LocalFilter(width, 16),
+            filter=PeriodGate(),
             project=LocalProjection(width, 16, hinted),
             implicit=implicit_chooser(width),
             several=Several(width) if self.settings.whole_spans else None,
@@ -193,7 +194,7 @@ def readout(settings: Settings, tagger: type[Tagger]) -> dict[str, Any]:
         parts = {
             "attention": Distribution,
             "extreme": extreme_draw,
-            "counter": ShapeCounter(count_by_ratio, spread, largest),
+            "counter": ShapeCounter(count_from_one, spread, largest),
             "tagger": PeakTagger(),
         }
     else:

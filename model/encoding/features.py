@@ -138,7 +138,7 @@ class Featurizer:
             [_one_copy(piece) for piece in every_id[:limit]],
             [_one_copy(offset) for offset in offsets],
             [_one_copy((token.start, token.end)) for token in owners],
-            [_stem_code(token.text, self.rules.stem) for token in owners],
+            [stem_code(token.text, self.rules.stem) for token in owners],
             len(every_id) - len(offsets),
         )
 
@@ -176,7 +176,7 @@ def _one_copy(value: Any) -> Any:
 
 
 @lru_cache(maxsize=2**17)
-def _stem_code(word: str, stem: Stemmer) -> int:
+def stem_code(word: str, stem: Stemmer) -> int:
     if not word[0].isalnum() or word.lower() in STOP_WORDS:
         return NO_STEM
     return zlib.crc32(stem(word).encode()) + 1

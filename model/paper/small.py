@@ -11,6 +11,7 @@ from torch.nn.functional import embedding, layer_norm, pad
 from model.encoding.features import NO_STEM
 from model.encoding.packing import Batch, Columns
 from model.nmn.exact.attention import Attention
+from model.nmn.exact.symbolic import Outcomes, count_by_ratio
 from model.nmn.modules.alignment import offsets
 from model.nmn.modules.calls import Calls
 from model.nmn.modules.readouts import Counter
@@ -113,3 +114,9 @@ class ShapeCounter(Counter):
     def size(self, calls: Calls, attention: Attention) -> Tensor:
         log_p = attention.distribution().log
         return (-(log_p.exp() * log_p).sum(-1)).exp()
+
+
+def count_from_one(mean: Tensor, spread: float, largest: int) -> Outcomes:
+    """A distribution has a peak somewhere, so the answer 0 must not bend it."""
+    log_p, counts = count_by_ratio(mean, spread, largest)
+    return Outcomes(log_p[:, 1:].log_softmax(-1), counts[:, 1:])

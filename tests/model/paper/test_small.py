@@ -39,3 +39,25 @@ def test_a_tie_is_not_divided_by_the_passages_length(make_network):
     objective.terms["paired"].per_wordpiece = True
     divided = objective(examples, objective.totals(examples))["paired"].item()
     assert full / divided == pytest.approx(len(examples[0].item.passage))
+
+
+@pytest.mark.parametrize(
+    ("period", "kept"),
+    [
+        ("in the 2nd quarter", ["20", "30"]),
+        ("in the first-half", ["10", "20", "30"]),
+        ("in the second half", ["40"]),
+        ("in overtime", ["50"]),
+        ("by Ivo", ["10", "20", "30", "40", "50"]),
+    ],
+)
+def test_the_filter_keeps_the_period_that_is_named(make_network, period, kept):
+    report = (
+        "Ivo hit from 10 in the first quarter. In the second quarter he hit from 20. Then from 30. "
+        "In the third quarter he hit from 40. He won in overtime from 50."
+    )
+    request = "p", f"How many kicks {period}?", parse("count(filter(find))")
+    [run] = Predictor(make_network("paper-small"), {"p": report}).inspect([request])
+    passage, passed = run.item.passage, run.steps[1].output.exp()
+    likely = [number.position for number in passage.numbers if passed[number.position] > 1e-4]
+    assert [report[slice(*passage.words[at])] for at in likely] == kept
