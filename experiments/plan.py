@@ -112,7 +112,8 @@ def _runs(
 
 RUNS = [
     *_runs("cheat", "cheat", LAST_WEIGHTS, ROWS, 5, "paper-small"),
-    *_runs(HELD_OUT, HELD_OUT, LAST_WEIGHTS, ROWS | REMEDIES, 5, "paper-small"),
+    *_runs(HELD_OUT, HELD_OUT, LAST_WEIGHTS, ROWS, 5, "paper-small"),
+    *_runs(HELD_OUT, HELD_OUT, LAST_WEIGHTS, REMEDIES, 3, "paper-small"),
     *_runs(ON_A_GPU, "cheat", GPU_PAPER, PAPER_ROWS, 3, "paper"),
     *_runs("iid", "iid", EQUAL, ROWS, 5),
     *_runs("iid", "iid", EQUAL, SOURCES | MTMSN, 2),
