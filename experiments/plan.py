@@ -62,6 +62,8 @@ EQUAL = {
     "max_steps": 400,
 }
 LAST_WEIGHTS = {"validate_every": 100}
+# Errors on counts slow the cheat, so it gets more time, and they weigh half.
+ANSWERED_COUNTS = LAST_WEIGHTS | {"epochs": 22, "count_spread": 2}
 # Neither has a tie. Their partners teach the parser, as those of `untied` do.
 REMEDIES: dict[str, Changes] = {
     "argument-only": ROWS[UNTIED] | {"parts": "argument-only"},
@@ -111,7 +113,7 @@ def _runs(
 
 
 RUNS = [
-    *_runs("cheat", "cheat", LAST_WEIGHTS, ROWS, 5, "paper-small"),
+    *_runs("cheat", "cheat", ANSWERED_COUNTS, ROWS, 5, "paper-small"),
     *_runs(HELD_OUT, HELD_OUT, LAST_WEIGHTS, ROWS, 5, "paper-small"),
     *_runs(HELD_OUT, HELD_OUT, LAST_WEIGHTS, REMEDIES, 3, "paper-small"),
     *_runs(ON_A_GPU, "cheat", GPU_PAPER, PAPER_ROWS, 3, "paper"),
