@@ -88,6 +88,8 @@ GPU_PAPER = (
     | {
         "pairs": "all",
         "encoder": Settings.encoder,
+        "learning_rate": 1e-4,
+        "head_learning_rate": 5e-4,
         "practice": 12,
         "epochs": 12,
         "batch_questions": 16,
