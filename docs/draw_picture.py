@@ -1,4 +1,4 @@
-"""Redraw the README's picture from the page that `make demo` writes. Needs Chromium or Chrome."""
+"""Redraw the README's picture from a page of `explain --html`. Needs Chromium or Chrome."""
 
 import argparse
 import os
@@ -8,7 +8,7 @@ import tempfile
 from pathlib import Path
 
 parser = argparse.ArgumentParser(description=__doc__)
-parser.add_argument("page", type=Path, help="why.html, in the demo's folder")
+parser.add_argument("page", type=Path, help="as `explain --html` wrote it")
 parser.add_argument("--out", type=Path, default=Path(__file__).with_name("explain.png"))
 parser.add_argument("--height", type=int, default=640)
 args = parser.parse_args()
