@@ -65,7 +65,7 @@ def chosen_programs(asked: list[Question], lines: list[Correction], file: str) -
                 f"{place}: {earlier.place} gives {line.question_id} another program; keep one"
             )
         if line.program != NO_PROGRAM:
-            _check_arguments(place, line.program, texts[line.question_id])
+            check_arguments(place, line.program, texts[line.question_id])
     declined = {original[q.question_id]: NO_PROGRAM for q in asked if q.reject_reason == GIVEN_NONE}
     return declined | {key: str(line.program) for key, line in first.items()}
 
@@ -77,7 +77,7 @@ def correct_programs(questions: list[Question], chosen: dict[str, str]) -> list[
     ]
 
 
-def _check_arguments(place: str, program: str, question: str) -> None:
+def check_arguments(place: str, program: str, question: str) -> None:
     """An argument points at words of its question, so one with none of them would be ignored."""
     for node in parse(program).post_order():
         argument = node.argument.replace(REFERENCE, "").strip()

@@ -38,7 +38,7 @@ RULES = {
     # Not read from the wording
     "qdmr": "The program was converted from the question's QDMR, the steps that BREAK lists.",
     "searched": "No rule reads the question. The program was chosen because it gives the answer.",
-    "given": "The program came with the question, or from the corrections file.",
+    "given": "The program came with the question, or from your corrections or wordings.",
 }
 
 # A question's `reject_reason`: why it has no program.
@@ -57,7 +57,7 @@ REJECT_REASONS = {
     "count_or_figure": "Its wording leaves open whether to count things or to read a figure.",
     "comparison_without_options": "It compares things without naming the options.",
     "no_known_kind": "No rule matches its wording.",
-    "given_none": "Its file, or the corrections file, says that it has no program.",
+    "given_none": "Its file, or your corrections or wordings, say that it has no program.",
     # A rule matched, and could not finish
     "empty_argument": "It leaves a step no words to look for.",
     "not_two_options": "Its options could not be told apart.",

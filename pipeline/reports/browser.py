@@ -3,13 +3,14 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import cache
+from heapq import nlargest
 from pathlib import Path
 from typing import Any
 
 from model.core.glossary import KINDS, REFUSALS
 from model.core.language import parse
 from model.core.output.pages import render, write_page
-from model.core.tables import DROP_ORIGIN, SPLITS, Probe, Question, to_rows
+from model.core.tables import DROP_ORIGIN, SEARCHED, SPLITS, Probe, Question, to_rows
 from model.core.versions import Version
 from pipeline.reports.charts import histogram
 from pipeline.reports.contents import show
@@ -18,6 +19,7 @@ from pipeline.store.outputs import is_built
 from pipeline.tasks.dataset import SOURCES
 
 PROBE = "probe"  # listed with the sources, although no probe is trained on
+OPENING_WORDS, MOST_OPENINGS = 3, 50
 
 
 def write_version_page(path: Path, version: Version, artifacts: Path) -> None:
@@ -28,6 +30,7 @@ def write_version_page(path: Path, version: Version, artifacts: Path) -> None:
         "version.html",
         **shown,
         splits=SPLITS,
+        openings=_openings(version),
         histograms=_histograms(version, artifacts),
         refusals=dict(refusals.most_common()),
         passages=_passages(version),
@@ -35,6 +38,19 @@ def write_version_page(path: Path, version: Version, artifacts: Path) -> None:
         refusal_meanings=REFUSALS,
     )
     write_page(path, page)
+
+
+def _openings(version: Version) -> list[dict[str, Any]]:
+    """The commonest first words of the questions that no rule reads: where a wording would help."""
+    groups = defaultdict(list)
+    for question in version.questions():
+        if question.reject_reason or question.program_rule == SEARCHED:
+            groups[" ".join(question.question.lower().split()[:OPENING_WORDS])].append(question)
+    return [
+        {"words": words, "questions": len(asked), "example": asked[0].question}
+        | {"reasons": Counter(q.reject_reason or SEARCHED for q in asked).most_common()}
+        for words, asked in nlargest(MOST_OPENINGS, groups.items(), key=lambda group: len(group[1]))
+    ]
 
 
 def _histograms(version: Version, artifacts: Path) -> list[dict[str, Any]]:

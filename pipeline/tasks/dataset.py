@@ -118,7 +118,11 @@ class PairingDataset(Command):
             if not version.manifest["counts"]["questions"][split]:
                 warn(f"There is no {split} split; name a file for it in [paths] {split}")
         programs = self.parent(Programs)
-        checked = provenance["stages"][programs.task_family]["counts"]["checked_against_answers"]
+        counts = provenance["stages"][programs.task_family]["counts"]
+        if wordings := programs.own_wordings():
+            rows = [[w.place, w.text, counts.get(f"wording.{w.place}", 0)] for w in wordings]
+            print(f"\n{format_table([programs.wordings, 'wording', 'questions'], rows)}")
+        checked = counts["checked_against_answers"]
         found = programs.read("unanswerable", Unanswerable)
         print(f"\n{format_unanswerable(found, checked, programs.folder / 'unanswerable.parquet')}")
         if done := provenance.get("corrections"):

@@ -17,6 +17,7 @@ from pipeline.programs.assign import RULE_SETS, assign_programs
 from pipeline.programs.kinds import KIND_NAMES
 from pipeline.programs.support import answerable_shares, check_answers
 from pipeline.programs.unanswerable import Unanswerable, unanswerable
+from pipeline.programs.wordings import Wording, apply_wordings, read_wordings
 from pipeline.sources import catalog
 from pipeline.sources.annotations import read_annotations
 from pipeline.sources.catalog import BREAK, DROP
@@ -25,7 +26,7 @@ from pipeline.sources.qdmr import UNMATCHED, read_decompositions
 from pipeline.sources.questions import RENAMED, read_corpus, read_questions
 from pipeline.splits import split_by_passage, withhold_answers
 from pipeline.tasks.corrections import Corrections
-from pipeline.tasks.parameters import choice, choices, number, paths
+from pipeline.tasks.parameters import choice, choices, number, paths, text
 from pipeline.tasks.stage import Counts, Stage, write, write_set_aside
 
 
@@ -126,6 +127,7 @@ class Programs(QuestionStage):
         RULE_SETS,
         "extended: our table of question kinds, then the paper's rules. paper: those alone.",
     )
+    wordings = text("", "A CSV file of your own wordings and their programs, which go before ours.")
 
     def upstream(self) -> list[Stage]:
         return [Questions(), Splits()]
@@ -133,9 +135,12 @@ class Programs(QuestionStage):
     def files(self) -> dict[str, list[DataFile]]:
         where, splits = paths(), ("train", "dev")
         found = [file for split in splits for file in BREAK.find(where.data_folder, split)]
-        if found or where.own_questions or not self._asks_drop():
-            return {"break": found}
-        return {"break": [BREAK.published(where.data_folder, split) for split in splits]}
+        if not found and not where.own_questions and self._asks_drop():
+            found = [BREAK.published(where.data_folder, split) for split in splits]
+        return {"break": found, "wordings": [where.own_file(self.wordings)] * bool(self.wordings)}
+
+    def own_wordings(self) -> list[Wording]:
+        return [wording for file in self.files()["wordings"] for wording in read_wordings(file)]
 
     def settings(self) -> dict[str, Any]:
         # Not the file's hash, or a new veto would rerun every model after this stage.
@@ -144,13 +149,14 @@ class Programs(QuestionStage):
 
     def check(self) -> None:
         read_decompositions(self.files()["break"])
+        self.own_wordings()
 
     def build(self, folder: Path) -> Counts:
         passages, asked = self.parent(Questions).passages(), self.parent(Splits).questions()
         chosen = chosen_programs(asked, Corrections().lines(), Corrections().path)
         decompositions, set_aside = read_decompositions(self.files()["break"], asked)
         questions = assign_programs(passages, asked, decompositions, self.rules)
-        questions = correct_programs(questions, chosen)
+        questions, taken = apply_wordings(correct_programs(questions, chosen), self.own_wordings())
         verdicts = check_answers(passages, questions)
         write(folder, "questions", Question, questions)
         write(folder, "unanswerable", Unanswerable, hopeless := unanswerable(verdicts))
@@ -160,6 +166,7 @@ class Programs(QuestionStage):
         )
         return {
             **dict(outcomes.most_common()),
+            **{f"wording.{place}": count for place, count in taken.items()},
             **{f"answerable.{k}": v for k, v in answerable_shares(verdicts).items()},
             "unanswerable": len(hopeless),
             "checked_against_answers": len(verdicts),
