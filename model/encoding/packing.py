@@ -58,6 +58,7 @@ class Batch:
     groups: list[list[int]]  # each pack's questions
     lengths: list[int]  # of each question's passage
     sentence_counts: list[int]  # likewise
+    passages: list[PassagePieces]  # each question's
 
 
 class Packer:
@@ -110,6 +111,7 @@ class Packer:
             groups=groups,
             lengths=[len(item.passage) for item in items],
             sentence_counts=[max([0, *item.passage.sentences]) + 1 for item in items],
+            passages=[item.passage for item in items],
         )
 
     def _groups(self, items: Sequence[Item]) -> list[list[int]]:

@@ -16,7 +16,8 @@ from model.tensors import masked
 WINDOW = 15
 # The modules that align. The loss is a mean over the programs that call one.
 _ALIGNING = re.compile(
-    r"project|find-(num|date)|(max|min|sum|filter)-num|(num|date)-compare|(time|month|day)-diff"
+    r"project|find-(num|date)|(max|min|sum|filter|top|bottom|mean)-num|(num|date)-compare"
+    r"|(time|month|day)-diff"
 )
 
 

@@ -1,22 +1,31 @@
 """Whether some execution of a program on a passage gives the gold answer."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from datetime import date
-from decimal import Decimal
+from decimal import ROUND_HALF_UP, Decimal
 from functools import cache, cached_property, lru_cache
-from itertools import product
+from itertools import combinations, islice, product
 
 from model.core.language import Node, parse
 from model.core.limits import LARGEST_COUNT
 from model.core.mentions import UNKNOWN, Date, find_dates, find_numbers, parse_date
+from model.core.mentions.scores import TOUCHDOWN, find_plays, find_scores
 from model.core.tables import TRAIN, Answer, Question
 from model.core.text import occurrences, words
 
 DAYS_IN_400_YEARS = 146_097
 MOST_ADDITIONS = 1_000_000  # a search that needs more is given up, and says nothing
 OVERALL = "all"
+MOST_MEANS = 50_000
+MOST_PLAYS = 20  # of one kind in a game
+# What each module that divides does with its two numbers.
+_QUOTIENTS = {
+    "num-ratio": lambda x, y: x / y,
+    "percent-rise": lambda new, old: 100 * (new - old) / abs(old),
+    "percent-fall": lambda new, old: 100 * (old - new) / abs(old),
+}
 
 Verdicts = list[tuple[Question, bool]]
 
@@ -69,8 +78,21 @@ class Support:
         if program.module == "sum-num":
             members = list(map(_exact, self.numbers))
             return answer.value is not None and _is_subset_sum(members, _exact(answer.value))
+        if program.module in (*_QUOTIENTS, "mean-num"):
+            wanted = answer.value
+            return wanted is not None and any(
+                _rounds_to(q, wanted) for q in self._quotients(program)
+            )
         addends = self._addends(program, 1)
         return answer.value is not None and _is_sum(addends, _exact(answer.value))
+
+    def _quotients(self, node: Node) -> Iterable[Decimal]:
+        if node.module == "mean-num":
+            return _means(list(map(_exact, self.numbers)))
+        x, y = (_sums(self._addends(child, 1)) for child in node.children)
+        if len(x) * len(y) > MOST_ADDITIONS:
+            raise Unchecked
+        return (_QUOTIENTS[node.module](Decimal(a), Decimal(b)) for a, b in product(x, y) if b)
 
     def _addends(self, node: Node, sign: int) -> list[set[int]]:
         """The values that each term of a sum or difference can have."""
@@ -88,6 +110,14 @@ class Support:
                 return (0, 100)
             case "count" | "count-num":
                 return range(LARGEST_COUNT + 1)
+            case "score-margin":
+                return [score.margin for score in find_scores(self.passage)]
+            case "score-total":
+                return [score.total for score in find_scores(self.passage)]
+            case "sum-points":
+                kinds = {int(play.value) for play in find_plays(self.passage)}
+                counted = ({n * kind for n in range(MOST_PLAYS)} for kind in {*kinds, TOUCHDOWN})
+                return _sums(counted) if kinds else ()
             case "question-num":
                 return [mention.value for mention in find_numbers(node.argument)]
             case "time-diff" | "month-diff" | "day-diff":
@@ -128,14 +158,36 @@ def _exact(value: float) -> int:
     return round(Decimal(f"{value:.15g}").scaleb(12))
 
 
+def _rounds_to(quotient: Decimal, value: float) -> bool:
+    roundings = (
+        quotient.scaleb(places).to_integral(ROUND_HALF_UP).scaleb(-places) for places in range(3)
+    )
+    return Decimal(f"{value:.15g}") in roundings
+
+
+def _sums(addends: Iterable[set[int]]) -> set[int]:
+    totals = {0}
+    for addend in addends:
+        if len(totals) * len(addend) > MOST_ADDITIONS:
+            raise Unchecked
+        totals = {total + number for total in totals for number in addend}
+    return totals
+
+
+def _means(numbers: list[int]) -> Iterator[Decimal]:
+    """Of the smallest subsets first, which are the likeliest to be meant."""
+    subsets = (part for size in range(len(numbers)) for part in combinations(numbers, size + 1))
+    yield from (Decimal(sum(part)).scaleb(-12) / len(part) for part in islice(subsets, MOST_MEANS))
+    if next(subsets, None):
+        raise Unchecked
+
+
 def _is_sum(addends: list[set[int]], value: int) -> bool:
     """Meets in the middle, since the sums of all the addends are too many to list."""
     halves = [{0}, {0}]
     for addend in sorted(addends, key=len, reverse=True):
         fewer, more = sorted(halves, key=len)
-        if len(fewer) * len(addend) > MOST_ADDITIONS:
-            raise Unchecked
-        halves = [{total + number for total in fewer for number in addend}, more]
+        halves = [_sums([fewer, addend]), more]
     return any(value - total in halves[1] for total in halves[0])
 
 

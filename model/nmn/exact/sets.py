@@ -17,18 +17,40 @@ Relation = Callable[[Tensor, Tensor], Tensor]
 
 SUREST = math.log(0.999)  # so that a wrong member can still be unlearned
 DOUBTFUL = 8  # elements of a sum that are tried both in and out
+SHARPNESS = 4.0  # the logit of a group outdoing one that is smaller by one
 
 
 def log_rank(present: Tensor, rank: int, from_end: bool) -> Tensor:
-    """The log chance that exactly `rank` - 1 elements come before each one, for rank 1 or 2."""
+    """The log chance that exactly `rank` - 1 elements come before each one."""
+    return log_ranks(present, rank, from_end)[..., -1]
+
+
+def log_ranks(present: Tensor, most: int, from_end: bool) -> Tensor:
+    """`log_rank` for each rank from 1 to `most`: [n, K, most]."""
     if from_end:
-        return log_rank(present.flip(-1), rank, False).flip(-1)
+        return log_ranks(present.flip(-1), most, False).flip(1)
     present, absent = _both_ways(present)
     none_before = pad(absent[:, :-1], (1, 0)).cumsum(-1)
-    if rank == 1:
-        return none_before
-    odds = pad((present - absent)[:, :-1], (1, 0), value=NEVER)
-    return none_before + odds.logcumsumexp(-1)
+    odds = [torch.zeros_like(present)]  # of that many before it, against none
+    while len(odds) < most:
+        latest = (present - absent + odds[-1]).clamp(min=NEVER)
+        odds.append(pad(latest[:, :-1], (1, 0), value=NEVER).logcumsumexp(-1))
+    return none_before[..., None] + torch.stack(odds, dim=-1)
+
+
+def log_commonest(present: Tensor, groups: Tensor, most: bool) -> Tensor:
+    """The log chance [n, G] that no group in the set outdoes each one in its expected size.
+
+    Here `present` [n, K] holds chances, and `groups` [n, K] numbers each element's group.
+    """
+    empty = present.new_zeros(len(present), int(groups.max()) + 1)
+    sizes, there = (
+        empty.scatter_add(1, groups, present),
+        empty.scatter_reduce(1, groups, present, "amax"),
+    )
+    lead = (sizes[:, None] - sizes[..., None]) * (SHARPNESS if most else -SHARPNESS)  # [n, G, G]
+    rivals = there[:, None] * (1 - torch.eye(empty.shape[1], device=empty.device))
+    return (-rivals * lead.sigmoid() * math.exp(SUREST)).log1p().sum(-1)
 
 
 def extreme(present: Tensor, alignment: Tensor, largest: bool) -> Tensor:

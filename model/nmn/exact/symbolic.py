@@ -5,7 +5,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from model.encoding.codes import YEAR_UNIT
+from model.encoding.codes import LARGEST_CODE, YEAR_UNIT
 from model.tensors import LOG_FLOOR, NEVER, masked
 
 EMPTY_BELOW = 0.1  # not 0.5, as people seldom ask to count what is not there
@@ -63,6 +63,19 @@ def combine(x: Outcomes, y: Outcomes, sign: int) -> Outcomes:
         (x.log_p[:, :, None] + y.log_p[:, None]).flatten(1),
         (x.codes[:, :, None] + sign * y.codes[:, None]).flatten(1),
     )
+
+
+def quotient(top: Outcomes, bottom: Tensor, times: int, decimals: int, units: Tensor) -> Outcomes:
+    """`times` * top / bottom [n, K], with halves rounded away from 0, as codes in `units` [n, 1].
+
+    A division by 0, and a result that no code holds, lose their mass.
+    """
+    # In doubles, which not every device has: a product of codes would overflow.
+    steps = top.codes.cpu().double() * (times * 10**decimals) / bottom.cpu().double()
+    steps, step = steps.sign() * (steps.abs() + 0.5).floor(), units.cpu() // 10**decimals
+    fits = ((steps * step).abs() < LARGEST_CODE) & (step > 0)  # false for NaN
+    codes = torch.where(fits, steps, 0).long() * step
+    return Outcomes(masked(top.log_p, fits.to(bottom.device)), codes.to(bottom.device))
 
 
 def year_difference(later: Outcomes, earlier: Outcomes) -> Outcomes:

@@ -40,7 +40,7 @@ class Modules(nn.Module):
         self.filter, self.project, self.extreme = filter, project, extreme
         self.implicit, self.counter, self.tagger, self.several = implicit, counter, tagger, several
         self.distinct_operands, self.option_answers = distinct_operands, option_answers
-        self.added = nn.ModuleDict()  # users' modules that have weights
+        self.added = nn.ModuleDict()  # modules that bring their own weights, as users' do
 
     def add_own(self, names: Iterable[str], width: int) -> None:
         for name in names:

@@ -1,16 +1,19 @@
 """What a module is given when it runs."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
 from torch import Tensor
+from torch.nn.functional import pad
 
 from model.encoding.encoder import Encoded
+from model.encoding.features import PassagePieces
 from model.encoding.hints import HINTS
 from model.encoding.packing import Batch
 from model.nmn.exact.symbolic import Outcomes
+from model.tensors import padded
 
 Key = tuple[int, int]  # a question of the batch, and a node of its program in post-order
 
@@ -92,6 +95,12 @@ class Calls:
     def query(self) -> Tensor:
         """The string argument as a vector: [n, H]."""
         return (self.argument[:, None] @ self.words).squeeze(1)
+
+    def per_wordpiece(self, read: Callable[[PassagePieces], list[int]]) -> Tensor:
+        """What `read` finds in each call's passage: [n, T], with -1 at padding."""
+        rows = [read(self.scene.batch.passages[at]) for at in self.askers]
+        found = padded(rows, self.mask.device, fill=-1)
+        return pad(found, (0, self.mask.shape[1] - found.shape[1]), value=-1)
 
     def add_loss(self, name: str, losses: Tensor) -> None:
         self.scene.losses.setdefault(name, []).append((self.questions, losses))

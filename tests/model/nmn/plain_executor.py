@@ -2,13 +2,18 @@
 
 import datetime
 import itertools
+import math
 import operator
+import re
 from collections import defaultdict
+from decimal import ROUND_HALF_UP, Decimal
 
 import torch
 
+from model.core.mentions.scores import find_plays, find_scores
+from model.core.text import sentences
 from model.encoding.codes import SCALE, code_date
-from model.nmn.exact.sets import DOUBTFUL
+from model.nmn.exact.sets import DOUBTFUL, SHARPNESS
 from model.nmn.modules.alignment import DistancePrior
 from model.nmn.modules.calls import Calls
 from model.nmn.modules.local import LocalFilter
@@ -41,10 +46,9 @@ class PlainExecutor:
             self.q = self.alpha @ scene.encoded.questions[0]
             self.calls = Calls(scene, torch.tensor([0]), self.alpha[None])
             inputs = [stack.pop() for _ in node.children][::-1]
-            stack.append(self.apply(node.module, *inputs))
             read = [child.module for child in node.children] == ["find-num"] * 2
-            if read and self.settings.distinct_operands:
-                stack[-1] = self.of_two_mentions(-1 if node.module == "num-diff" else 1, *inputs)
+            self.distinct = read and self.settings.distinct_operands
+            stack.append(self.apply(node.module, *inputs))
             outputs.append(stack[-1])
         return outputs
 
@@ -95,8 +99,35 @@ class PlainExecutor:
             case ["sum", "num"]:
                 present = self.members(x) @ self.alignment("numbers", self.numbers)
                 return subset_sums(present, [m.code for m in self.item.passage.numbers])
-            case ["num", "sum"]:
-                return summed((a + b, p) for a, b, p in both(x, y))
+            case ["filter", "top" | "bottom" as which, "num"]:
+                members, alignment = self.members(x), self.alignment("numbers", self.numbers)
+                passes = sum(
+                    p * exactly_before(members @ alignment, before, which == "top")
+                    for before in range(len(self.numbers))
+                    for size, p in y.items()
+                    if (before + 1) * SCALE <= size
+                )
+                return self.from_set(members * (alignment * passes).sum(-1))
+            case ["find", "most" | "least" as which, "frequent"]:
+                members = self.members(x)
+                return self.from_set(members * commonest(members, self.item.passage, which))
+            case ["score", part]:
+                scores = find_scores(self.item.passage.text)
+                places = zip(self.item.passage.offsets, x / x.sum(), strict=True) if scores else ()
+                return summed((getattr(nearest(scores, at), part) * SCALE, p) for at, p in places)
+            case ["sum", "points"]:
+                points = points_by_wordpiece(self.item.passage)
+                return subset_sums(self.members(x), points) if points else {0: 1.0}
+            case ["mean", "num"]:
+                present = self.members(x) @ self.alignment("numbers", self.numbers)
+                sets = subsets(present, [m.code for m in self.item.passage.numbers])
+                return self.rounded(module, ((sum(s), len(s) * SCALE, p) for s, p in sets))
+            case ["num", "ratio"]:
+                return self.rounded(module, self.operands(x, y))
+            case ["percent", way]:
+                sign = 100 if way == "rise" else -100
+                changes = ((sign * (a - b), abs(b), p) for a, b, p in self.operands(x, y))
+                return self.rounded(module, changes)
             case ["month" | "day" as unit, "diff"]:
                 return elapsed(self.two_dates(x, "dates", y, "dates"), unit)
             case ["month" | "day" as unit, "diff", "single"]:
@@ -121,7 +152,8 @@ class PlainExecutor:
             case ["time", "diff", "single"]:
                 return years(self.two_dates(x, "end", x, "start"))
             case ["num", operation]:
-                return summed((a + b if operation == "add" else a - b, p) for a, b, p in both(x, y))
+                sign = -1 if operation == "diff" else 1
+                return summed((a + sign * b, p) for a, b, p in self.operands(x, y))
             case ["count"]:
                 mean = self.net.counter.size(self.calls, given)[0]
                 mean = 9 if mean > 10 else mean
@@ -199,9 +231,20 @@ class PlainExecutor:
         values.by_mention = dict(zip(mentions, mass, strict=True))
         return values
 
-    def of_two_mentions(self, sign, x, y):
+    def operands(self, x, y):
+        if not self.distinct:
+            return both(x, y)
         pairs = both(x.by_mention, y.by_mention)
-        return summed((a.code + sign * b.code, p) for a, b, p in pairs if a.position != b.position)
+        return ((a.code, b.code, p) for a, b, p in pairs if a.position != b.position)
+
+    def rounded(self, module, divisions):
+        choice = self.net.added[module].decimals(self.q).softmax(-1).tolist()
+        return summed(
+            (int((Decimal(a) / b).quantize(Decimal(10) ** -at, ROUND_HALF_UP) * SCALE), p * share)
+            for a, b, p in divisions
+            for at, share in enumerate(choice)
+            if b
+        )
 
     def two_dates(self, x, x_kind, y, y_kind):
         """Each pair of dates' codes, with its chance."""
@@ -253,19 +296,55 @@ def log(attention):
 
 def exactly_before(present, wanted, from_end):
     """For each element, the chance that `wanted` of those before it are present."""
-    counts, chances = [1.0, 0.0], []
+    counts, chances = [1.0] + [0.0] * wanted, []
     for p in (present.flip(0) if from_end else present).clamp(max=0.999).tolist():
         chances.append(counts[wanted])
-        counts = [counts[0] * (1 - p), counts[1] * (1 - p) + counts[0] * p]
+        counts = [
+            same * (1 - p) + less * p for same, less in zip(counts, [0, *counts], strict=False)
+        ]
     return torch.tensor(chances[::-1] if from_end else chances)
 
 
+def subsets(present, codes):
+    """Each subset of the likeliest elements, with its chance. The surest of many are in all."""
+    ranked = sorted(zip(present.clamp(max=0.999).tolist(), codes, strict=True), reverse=True)
+    sure = max(sum(p > 0.5 for p, _ in ranked) - DOUBTFUL, 0)
+    ways = [[([code], p)] + [([], 1 - p)] * (at >= sure) for at, (p, code) in enumerate(ranked)]
+    for chosen in itertools.product(*ways[: sure + DOUBTFUL]):
+        yield [code for taken, _ in chosen for code in taken], math.prod(p for _, p in chosen)
+
+
 def subset_sums(present, codes):
-    sums = {0: 1.0}
-    for p, code in sorted(zip(present.tolist(), codes, strict=True))[-DOUBTFUL:]:
-        p = min(p, 0.999)
-        sums = summed((a + b, q) for a, b, q in both(sums, {0: 1 - p, code: p} if code else {0: 1}))
-    return sums
+    return summed((sum(subset), p) for subset, p in subsets(present, codes))
+
+
+def nearest(mentions, offsets):
+    return min(mentions, key=lambda m: max(m.start - offsets[0], offsets[0] - m.end))
+
+
+def points_by_wordpiece(passage):
+    plays, points = find_plays(passage.text), []
+    for offsets in passage.offsets if plays else ():
+        [(start, end)] = (s for s in sentences(passage.text) if s[0] <= offsets[0] < s[1])
+        own = [play for play in plays if start <= play.start < end]
+        points.append(SCALE * (nearest(own, offsets).value if own else 7))
+    return points
+
+
+def commonest(members, passage, which):
+    """For each wordpiece, the chance that no other name in the set outdoes its own."""
+    runs = [m.span() for m in re.finditer(r"[A-Z]\w*(?: [A-Z]\w*)*", passage.text)]
+    spans = [next((r for r in runs if r[0] <= word[0] < r[1]), word) for word in passage.words]
+    names = [passage.text[start:end].split()[-1].lower() for start, end in spans]
+    present = defaultdict(dict)
+    for name, span, p in zip(names, spans, members.tolist(), strict=True):
+        present[name][span] = max(p, present[name].get(span, 0))
+    wins = dict.fromkeys(present, 1.0)
+    for name, rival in itertools.permutations(present, 2):
+        lead = sum(present[rival].values()) - sum(present[name].values())
+        outdoes = 0.5 + math.tanh(SHARPNESS * (lead if which == "most" else -lead) / 2) / 2
+        wins[name] *= 1 - 0.999 * max(present[rival].values()) * outdoes
+    return torch.tensor([wins[name] for name in names])
 
 
 def elapsed(dates, unit):
