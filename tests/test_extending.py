@@ -50,7 +50,7 @@ def test_the_page(tmp_path, models, capsys):
         program, *arguments = shlex.split(line)
         tiny = ["--set=reader=none", "--encoder", models / "bert"] if "train" in arguments else []
         result = run(BIN / program, *arguments, *tiny, cwd=tmp_path)
-    assert json.loads(result.stdout).keys() == {"all", "others"}
+    assert json.loads(result.stdout).keys() == {"all", "others", "out"}
     assert project.json("show", "--module", "mine")["counts"]["pairs"] == {"reworded": 3}
     first = json.loads((tmp_path / "runs/mine/metrics.jsonl").read_text().splitlines()[0])
     assert first["sparse_loss"] > 0 and first["paired_loss"] > 0
@@ -71,7 +71,7 @@ def build(project, *flags, ok=True):
 
 
 def test_rows_set_aside_for_want_of_a_module_come_back_with_it(own_project):
-    assert "Set aside: 1" in build(own_project).stdout
+    assert "Set aside: 2" in build(own_project).stdout
     assert "0 of 2 checked programs" in build(own_project, "--module", "mine").stdout
     assert own_project.version().question("others").program.startswith("count(without(")
 

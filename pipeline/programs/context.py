@@ -1,8 +1,11 @@
 """What a program rule may read, and how it declines."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple
 
+from model.core.language import Node
 from model.core.tables import Answer
 from model.core.text import content_stems, stem, words
 
@@ -16,6 +19,15 @@ SUPERLATIVE_MODULES = {
     "shortest": "find-min-num",
     "nearest": "find-min-num",
 }
+
+
+Match = re.Match[str]
+
+
+class Kind(NamedTuple):
+    name: str
+    wording: str  # searched for in lower case; its named groups are the builder's arguments
+    build: Callable[[Match], Node] | None  # None: a kind that no program answers
 
 
 class Rejected(Exception):

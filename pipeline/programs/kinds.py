@@ -6,14 +6,16 @@ They read the question alone, and never its answer or passage.
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from typing import NamedTuple
 
-from model.core.language import Node, call
+from model.core.language import Node, call, find
 from model.core.text import tidy
-from pipeline.programs.context import Rejected, has
-from pipeline.programs.ellipsis import YEAR, completed_without_case
+from pipeline.programs.clauses import restated
+from pipeline.programs.context import Kind, Match, Rejected, has
+from pipeline.programs.ellipsis import completed_without_case
+from pipeline.programs.everyday import EVERYDAY, change, total
 from pipeline.programs.options import EARLIER, LATER, OR, compare
 from pipeline.programs.phrases import (
+    FALL,
     LEAST,
     LESS,
     MORE,
@@ -21,20 +23,13 @@ from pipeline.programs.phrases import (
     NOT,
     NUMBER,
     PLAY,
+    RISE,
     amount,
     amounts,
     events,
     listed,
     mention,
 )
-
-Match = re.Match[str]
-
-
-class Kind(NamedTuple):
-    name: str
-    wording: str  # searched for in lower case; its named groups are the builder's arguments
-    build: Callable[[Match], Node] | None  # None: a kind that no program answers
 
 
 def _time_between(match: Match) -> Node:
@@ -79,20 +74,28 @@ def _amount_difference(match: Match) -> Node:
     return _difference(first, second, match.string)
 
 
-def _change(match: Match) -> Node:
-    times = (re.sub(f"^(?={YEAR})", "in ", match[end]) for end in ("start", "end"))
-    old, new = (amount(f"{match['a']} {time}") for time in times)
-    return call("num-diff", *((old, new) if has(_FALL, match.string) else (new, old)))
-
-
 def _complement(match: Match) -> Node:
     return call("num-diff", call("implicit-num"), amounts(listed(match["a"]) or [""]))
 
 
 def _sum(match: Match) -> Node:
-    if len(items := listed(match["a"])) < 2:
-        raise Rejected("total_of_unnamed_parts")
-    return replace(amounts(items), module="num-add")
+    return total(match["a"])
+
+
+def _most_frequent(match: Match) -> Node:
+    module = f"find-{'most' if has('most|more', match['rank']) else 'least'}-frequent"
+    owners = call("project", events(f"{match['verb']} {match['a']}"), argument=match["wh"])
+    return call("spans", call(module, owners))
+
+
+def _owner_of_extreme(match: Match) -> Node:
+    """Without options, "more" asks for the most."""
+    module = f"find-{'max' if has(MORE, match['rank']) else 'min'}-num"
+    return _name(call(module, mention(f"{match['verb']} {match['a']}")), match)
+
+
+def _total_yards(plays: str) -> Node:
+    return call("sum-num", events(re.sub(r"\byards\b", "", plays, count=1)))
 
 
 def _name(events: Node, match: Match) -> Node:
@@ -115,15 +118,14 @@ _THAN = (
 )
 _BOUND = rf"(?:(?:{MORE}|{LESS}) than|over|under|at least|above|below|between) {NUMBER}"
 _PERCENT = r"(?:percent\w*|per cent|%)"
-_FALL = r"(?:decreas|drop|declin|f[ae]ll|reduc|shr[iau]nk|go down)\w*"
-_RISE = r"(?:increas|gr[oe]w|r[io]se|chang|improv|go up)\w*"
 _ON_PLAYS = rf"^(?=.*\b(?:{PLAY})\b).*?"
 _NOT_A_QUANTITY = r"^(?!.*\bhow (?:many|much)\b)"
 _YARDS = rf"(?:{_HOW_MANY}(?: total)? yards?(?: long)?|\bhow (?:long|far))"
 _WH = r"(?:(?:in|on|at|to|from|by|during|for|with) )?(?:which|what|whom?|whose|where)"
 _ROLES = "player|team|kicker|quarterback|qb|receiver|wr|te|running ?back|rb|quarter|half"
 _WHO = rf"(?P<wh>\b{_WH}(?: (?:two )?(?:{_ROLES})s?)?)"
-_WHICH = rf"(?P<wh>\b{_WH} (?P<noun>.+?))(?= (?:is|are|was|were|ha[dsv]e?|ma[dk]es?|did|\w+ed)\b)"
+_VERB = r"is|are|was|were|ha[dsv]e?|ma[dk]es?|did|\w+ed|won|lost|got|took|sold|spent|paid|held|drew"
+_WHICH = rf"(?P<wh>\b{_WH} (?P<noun>.+?))(?= (?:{_VERB})\b)"
 # Things that a passage names one by one, where it would give a figure for people or money.
 _NAMED_THINGS = (
     "different|times|countries|nations|cities|towns|states|provinces|regions|places|locations|areas"
@@ -131,12 +133,19 @@ _NAMED_THINGS = (
     "|religions|parties|teams|players|quarterbacks|kickers|receivers|leaders|kings|battles|wars"
     "|treaties|events|types|kinds|categories|sons|brothers|of (?:the|these)"
 )
+_FINAL_SCORE = find("")  # no words of a question name it, and so nothing is tied to it
+# To score in a game of football, unlike "the highest score" and "scored the most runs".
+_SCORING = r"(?<!est )scored?(?! (?:the most|more than \S+) (?!points)\w+s\b)"
+_MID_GAME = r"half\w*|quarters?|before|after|when"
+_STANDING = r"lead\w*|trail\w*|ahead|behind|win\w*|los\w+|up|down|have"
+_COUNTED_IN_BULK = "people|persons|residents|households|families|individuals|percent\\w*|in|of|more"
 _FIGURES = (
     "men|soldiers|troops|casualties|ships|planes|guns|dollars|millions?|thousands?|miles|kilometers"
     "|passes|carries|catches|receptions"
 )
 
 KINDS = (
+    *EVERYDAY,
     # Choices
     Kind(
         "compare_dates",
@@ -199,6 +208,24 @@ KINDS = (
         _duration,
     ),
     # Football
+    Kind(
+        "score_margin",
+        rf"^(?:by )?how many points (?!.*\b(?:{_MID_GAME}|games?|season)\b)(?:did|was|were) "
+        r".*\b(?:win|won|lose|beat|defeat)\b",
+        lambda _: call("score-margin", _FINAL_SCORE),
+    ),
+    Kind(
+        "score_total",
+        r"^how many (?:total )?points (?:were scored|did both teams (?:combined )?score)"
+        r"(?: (?:in total|in all|combined|overall|by both teams|(?:in|during) the game))*$",
+        lambda _: call("score-total", _FINAL_SCORE),
+    ),
+    Kind(
+        "points_in_period",
+        rf"^how many (?:total )?(?P<a>points (?!.*\b(?:{_STANDING}|each|{MORE}|{LESS})\b)"
+        r"(?:were scored|did .+) (?:in|during) the \w+ (?:quarter|half))$",
+        lambda m: call("sum-points", events(m["a"])),
+    ),
     Kind("points_scored", rf"{_HOW_MANY} (?:total |more |fewer )?points\b(?!.*{_PERCENT})", None),
     Kind(
         "yards_difference",
@@ -228,7 +255,7 @@ KINDS = (
         "total_yards",
         rf"{_ON_PLAYS}{_HOW_MANY} (?=.*\b(?:total|combined|all|goals|touchdowns|passes|runs)\b)"
         rf"(?P<a>(?:total |combined )?(?:(?:{PLAY}) (?:passing |rushing )?)?yards .+)",
-        lambda m: call("sum-num", events(re.sub(r"\byards\b", "", m["a"], count=1))),
+        lambda m: _total_yards(m["a"]),
     ),
     Kind(
         "yards",
@@ -252,14 +279,22 @@ KINDS = (
         lambda m: call("count", events(m["a"])),
     ),
     Kind(
+        "most_frequent_owner",
+        rf"^(?P<wh>who|(?:which|what) (?:player|kicker|quarterback|qb|receiver)) "
+        r"(?P<verb>\w+(?: for)?) (?:the )?(?P<rank>most|more|fewer|fewest|least|less) "
+        rf"(?:(?:amount|number) of )?(?P<a>(?:{PLAY})(?: in the .+)?)$",
+        _most_frequent,
+    ),
+    Kind(
         "most_frequent",
         rf"{_NOT_A_QUANTITY}.*\b(?:most|more(?! than)|fewer|fewest|least|less(?! than))\b"
-        rf".*\b(?:{PLAY}|points|passes)\b|\b(?:scored?|allowed) (?:the )?(?:most|more|least)",
+        rf".*\b(?:{PLAY}|points|passes)\b|\b(?:scored?|allowed) (?:the )?(?:most|more|least)"
+        r"\b(?! (?:than \S+ )?(?!points|yards)\w+s\b)",
         None,
     ),
     Kind(
         "scorer",
-        rf"{_NOT_A_QUANTITY}(?=.*\b(?:{PLAY}|scored?)\b).*?{_WHO} (?P<a>.+)",
+        rf"{_NOT_A_QUANTITY}(?=.*\b(?:{PLAY}|{_SCORING})\b).*?{_WHO} (?P<a>.+)",
         lambda m: _name(events(m["a"]), m),
     ),
     # Stated figures
@@ -286,19 +321,26 @@ KINDS = (
     ),
     Kind(
         "change",
-        rf"\bhow (?:many|much) (?:\S+ ){{0,3}}?(?:did|has|was) (?P<a>.+?) (?:{_RISE}|{_FALL}).*? "
+        rf"\bhow (?:many|much) (?:\S+ ){{0,3}}?(?:did|has|was) (?P<a>.+?) (?:{RISE}|{FALL}).*? "
         r"(?:from|between) (?P<start>.+?) (?:to|and) (?P<end>.+)",
-        _change,
+        change,
     ),
     Kind(
         "other_arithmetic",
         rf"\bhow (?:many|much) (?:(?:\S+ ){{0,2}}(?:{MORE}|{LESS})\b(?! than {NUMBER})"
-        rf"|.*\b(?:{_RISE}|{_FALL}|differen(?:ce|tial)|compared?|average|left|remain\w*)\b)",
+        rf"|.*\b(?:{RISE}|{FALL}|differen(?:ce|tial)|compared?|average|left|remain\w*)\b)",
         None,
     ),
     Kind(
         "count_over_bound",
         rf"{_HOW_MANY} (?=(?:\w+ ){{0,2}}(?:{_NAMED_THINGS}|years)\b)(?P<a>.+\b{_BOUND}.*)",
+        lambda m: call("count", events(m["a"], plays=False)),
+    ),
+    Kind(
+        "count_over_bound",
+        rf"^how many (?!(?:{_COUNTED_IN_BULK}|{_FIGURES}|yards|games)\b)"
+        rf"(?P<a>(?:\w+ )?\w+s (?:\w+ ){{1,3}}(?:{_BOUND}|{NUMBER} (?:\w+ )?or (?:{MORE}|{LESS}))"
+        rf"(?!.*\b(?:years?|age)\b)(?<!\b1\d\d\d)(?<!\b20\d\d).*)",
         lambda m: call("count", events(m["a"], plays=False)),
     ),
     Kind(
@@ -328,10 +370,37 @@ KINDS = (
         rf"{_HOW_MANY} (?!of )(?!.* and )(?P<a>(?:\S+ ){{0,2}}(?:{_FIGURES}) (?:did|does|were).+)",
         lambda m: amount(m["a"]),
     ),
+    Kind(
+        "number",
+        rf"^how (?:many|much) (?P<a>(?:\w+ ){{0,2}}did the (?:second[ -])?(?:{MOST}|{LEAST})\b.+)",
+        lambda m: amount(m["a"]),
+    ),
     Kind("count_or_figure", _HOW_MANY, None),
+    Kind(
+        "number",
+        rf"^how much (?!time)(?!.*\b(?:and|{MORE}|{LESS})\b)(?P<a>.+)",
+        lambda m: amount(m["a"]),
+    ),
     # Names and dates
     Kind("which_over_bound", rf"{_WHICH} (?P<a>.*\b{_BOUND}.*)", _name_in_group),
+    Kind(
+        "which_over_bound",
+        rf"^(?P<wh>who) (?P<a>\w+ {_BOUND}.*)",
+        lambda m: _name(events(m["a"], plays=False), m),
+    ),
     Kind("which_extreme", rf"{_WHICH} (?P<a>.*\b(?:{MOST}|{LEAST})\b.*)", _name_in_group),
+    Kind(
+        "which_extreme",
+        rf"^(?P<wh>who|which \w+|what \w+) (?P<a>\w+ the (?:second[ -])?(?:{MOST}|{LEAST}) \w+s\b.*"
+        rf"|\w+ the (?!most|least)(?:{MOST}|{LEAST})\b.*|\w+ the (?:most|least)$)",
+        lambda m: _name(events(m["a"], plays=False), m),
+    ),
+    Kind(
+        "which_extreme",
+        rf"^(?P<wh>who|which \w+) (?P<verb>\w+) (?:an? |the )?(?P<rank>{MORE}|{LESS}) "
+        r"(?!.*\b(?:than|total|yards)\b)(?P<a>.+)",
+        _owner_of_extreme,
+    ),
     Kind("comparison_without_options", rf"\b(?:{MORE}|{LESS}|{MOST}|{LEAST}|same)\b", None),
     Kind(
         "date",
@@ -365,7 +434,7 @@ def kind_of(question: str) -> str:
 
 
 def _matching(question: str) -> Iterator[tuple[Kind, Match]]:
-    text = question.rstrip("?./ ").lower()  # so that no rule can depend on capitals
+    text = restated(question.rstrip("?./ ").lower())  # so that no rule can depend on capitals
     return ((kind, match) for kind in KINDS if (match := re.search(kind.wording, text)))
 
 

@@ -16,7 +16,10 @@ PLAY = (
 MOST = "|".join([*(high for high, _ in MEASURES), "top"])
 LEAST = "|".join(low for _, low in MEASURES)
 MORE = "more|larger|bigger|higher|longer|greater|farther|further|older|taller|warmer|hotter|better"
-LESS = "less|lesser|fewer|smaller|lower|shorter|younger|colder|worse"
+MORE += "|heavier|deeper|richer|dearer|costlier"
+LESS = "less|lesser|fewer|smaller|lower|shorter|younger|colder|worse|lighter|poorer|cheaper"
+FALL = r"(?:decreas|drop|declin|f[ae]ll|reduc|shr[iau]nk|go down)\w*"
+RISE = r"(?:increas|gr[oe]w|r[io]se|chang|improv|go up)\w*"
 NUMBER = r"\$?(?:\d[\d,]*(?:\.\d+)?|one|two|three|four|five|six|seven|eight|nine|ten)\b(?!/\d)"
 NOT = r"(?:not|\w+n'?t(?<=n't)|(?:were|was|are|is|did|do|does)nt)"
 # "Not the largest" and "didn't kick over 30" ask for what no one module gives.
@@ -55,10 +58,10 @@ _PLAY_SELECTORS = (
     ("last|final", "find-last"),
 )
 _LATER_PLACE = r"third|(?:four|fif|six|seven|eigh|nin|ten|eleven|twelf)th|\d*(?:3rd|\dth)"
-_SEVERAL = "two|three|four|five|six|seven|eight|nine|ten|[2-9]|10"
+SEVERAL = "two|three|four|five|six|seven|eight|nine|ten|[2-9]|10"
 _BEYOND_SECOND = (
-    rf"(?:{_LATER_PLACE}|{_SEVERAL})[ -](?:{MOST}|{LEAST})"
-    rf"|top (?:{_SEVERAL})|(?:{MOST}|{LEAST}) (?:two|three)"
+    rf"(?:{_LATER_PLACE}|{SEVERAL})[ -](?:{MOST}|{LEAST})"
+    rf"|top (?:{SEVERAL})|(?:{MOST}|{LEAST}) (?:two|three)"
 )
 _BEYOND_SECOND_PLAY = (
     "third|fourth|fifth|3rd|4th|5th|(?:first|last) (?:two|three|[23])"
@@ -66,7 +69,7 @@ _BEYOND_SECOND_PLAY = (
 )
 _FILLER = (
     r"\b(?:in|of|during|for|throughout) (?:the|this) (?:entire |whole )?(?:game|match)\b"
-    r"|\b(?:in )?total\b|\bcombined\b|(?<!living )\b(?:all ?)?together\b"
+    r"|\b(?:in )?total\b|\bcombined\b|(?<!living )\b(?:all? ?)?together\b"
     r"|,? \bin terms of percentage\b,?"
     r"|\b(?:according to|from|in) the census\b"
 )

@@ -120,8 +120,8 @@ class Splits(QuestionStage):
 class Programs(QuestionStage):
     """Give programs by a question's wording and by converting BREAK's QDMR."""
 
-    code_version = 7
-    libraries = ("pandas", "snowballstemmer")
+    code_version = 8
+    libraries = ("lemminflect", "pandas", "snowballstemmer")
     rules = choice(
         "extended",
         RULE_SETS,

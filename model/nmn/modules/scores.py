@@ -1,7 +1,9 @@
 """Modules that give a game's points: from a stated score, or by adding up football's plays."""
 
+from collections import defaultdict
 from functools import lru_cache
 
+import torch
 from torch import Tensor
 
 from model.core.mentions.scores import TOUCHDOWN, find_plays, find_scores
@@ -13,7 +15,9 @@ from model.nmn.exact.symbolic import Outcomes
 from model.nmn.modules.assembly import Modules
 from model.nmn.modules.calls import Calls
 from model.nmn.modules.registry import register
-from model.tensors import masked
+from model.tensors import NEVER, masked
+
+_BySpan = dict[Span | None, int]
 
 
 @register("score-margin", part="margin")
@@ -26,9 +30,12 @@ def stated_score(modules: Modules, calls: Calls, attention: Attention, part: str
 
 @register("sum-points")
 def points_of_plays(modules: Modules, calls: Calls, attention: Attention) -> Outcomes:
-    points = calls.per_wordpiece(_points)
+    points = calls.per_wordpiece(lambda passage: [worth for _, worth in _plays(passage)])
+    firsts = calls.per_wordpiece(lambda passage: [first for first, _ in _plays(passage)])
     _need(calls, points, "the program needs football's scoring plays, and the passage has none")
-    plays = masked(attention.members().log, points >= 0)
+    # A play counts once, and is as sure as its surest wordpiece.
+    members = masked(attention.members().log, points >= 0)
+    plays = torch.full_like(members, NEVER).scatter_reduce(1, firsts.clamp(min=0), members, "amax")
     return calls.coded(symbolic.likeliest(sets.total(plays, points)))
 
 
@@ -39,24 +46,29 @@ def _need(calls: Calls, values: Tensor, reason: str) -> None:
 
 @lru_cache(maxsize=1024)
 def _nearest_scores(passage: PassagePieces, part: str) -> list[int]:
-    scores = {(s.start, s.end): getattr(s, part) for s in find_scores(passage.text)}
-    return [_nearest(scores, start, -1) for start, _ in passage.offsets]
+    scores: _BySpan = {(s.start, s.end): getattr(s, part) for s in find_scores(passage.text)}
+    return [scores.get(_nearest(scores, start), -1) for start, _ in passage.offsets]
 
 
 @lru_cache(maxsize=1024)
-def _points(passage: PassagePieces) -> list[int]:
-    """By the nearest play of a wordpiece's sentence. "A 6-yard run" that scores is a touchdown."""
-    plays: dict[int, dict[Span, int]] = {}
+def _plays(passage: PassagePieces) -> list[tuple[int, int]]:
+    """For each wordpiece, the first one of its play, and the play's points.
+
+    That is the nearest play of its sentence. Without one, as in "a 6-yard run", it is a touchdown.
+    """
+    named: dict[int, _BySpan] = defaultdict(dict)
     for start, end, points in find_plays(passage.text):
         for piece in passage.covering((start, end))[:1]:
-            plays.setdefault(passage.sentences[piece], {})[start, end] = int(points)
-    return [
-        _nearest(plays.get(sentence, {}), start, TOUCHDOWN if plays else -1)
-        for sentence, (start, _) in zip(passage.sentences, passage.offsets, strict=True)
-    ]
+            named[passage.sentences[piece]][start, end] = int(points)
+    otherwise, firsts, plays = TOUCHDOWN if named else -1, dict[object, int](), []
+    for at, sentence in enumerate(passage.sentences):
+        play = _nearest(named[sentence], passage.offsets[at][0])
+        plays.append(
+            (firsts.setdefault((sentence, play), at), named[sentence].get(play, otherwise))
+        )
+    return plays
 
 
-def _nearest(values: dict[Span, int], place: int, otherwise: int) -> int:
-    if not values:
-        return otherwise
-    return values[min(values, key=lambda span: max(span[0] - place, place - span[1]))]
+def _nearest(values: _BySpan, place: int) -> Span | None:
+    spans = filter(None, values)
+    return min(spans, key=lambda span: max(span[0] - place, place - span[1]), default=None)

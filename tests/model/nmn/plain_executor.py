@@ -116,8 +116,9 @@ class PlainExecutor:
                 places = zip(self.item.passage.offsets, x / x.sum(), strict=True) if scores else ()
                 return summed((getattr(nearest(scores, at), part) * SCALE, p) for at, p in places)
             case ["sum", "points"]:
-                points = points_by_wordpiece(self.item.passage)
-                return subset_sums(self.members(x), points) if points else {0: 1.0}
+                plays = surest_by_play(self.members(x), self.item.passage)
+                points = [SCALE * (play.value if play else 7) for _, play in plays]
+                return subset_sums(torch.tensor([*plays.values()]), points) if plays else {0: 1.0}
             case ["mean", "num"]:
                 present = self.members(x) @ self.alignment("numbers", self.numbers)
                 sets = subsets(present, [m.code for m in self.item.passage.numbers])
@@ -322,13 +323,14 @@ def nearest(mentions, offsets):
     return min(mentions, key=lambda m: max(m.start - offsets[0], offsets[0] - m.end))
 
 
-def points_by_wordpiece(passage):
-    plays, points = find_plays(passage.text), []
-    for offsets in passage.offsets if plays else ():
+def surest_by_play(members, passage):
+    plays, surest = find_plays(passage.text), {}
+    for offsets, p in zip(passage.offsets, members.tolist(), strict=True) if plays else ():
         [(start, end)] = (s for s in sentences(passage.text) if s[0] <= offsets[0] < s[1])
         own = [play for play in plays if start <= play.start < end]
-        points.append(SCALE * (nearest(own, offsets).value if own else 7))
-    return points
+        key = start, nearest(own, offsets) if own else None
+        surest[key] = max(p, surest.get(key, 0))
+    return surest
 
 
 def commonest(members, passage, which):

@@ -122,7 +122,7 @@ def test_they_are_learned_from_answers_alone(make_network):
         Question(text, passage, text, program=program, answer=Answer(spans=(gold,)))
         for passage, text, program, gold in lessons
     ]
-    network = make_network(epochs=80, learning_rate=3e-3, head_learning_rate=1e-2)
+    network = make_network(epochs=80)
     fit(network, build_examples(network, passages, questions, [])[0])
     answers = Predictor(network, passages).answers(questions)
     assert answers == {text: (gold,) for _, text, _, gold in lessons}

@@ -12,6 +12,58 @@ from pipeline.sources.questions import read_corpus
 from pipeline.superlatives import MEASURES
 
 PROGRAMS = """
+options_first | Did Silva or Costa receive fewer votes?
+    spans(num-compare-lt(find[Costa], find[Silva]))
+options_first | Did the merger or the lawsuit come first?
+    spans(date-compare-lt(find[the lawsuit], find[the merger]))
+compare_numbers | Which of Khan and Patel took more wickets?
+    spans(num-compare-gt(find[Patel], find[Khan]))
+margin | By how many votes did Silva beat Costa?
+    num-diff(find-num(find[votes Silva]), find-num(find[votes Costa]))
+margin | How far behind Silva was Costa?
+    num-diff(find-num(find[Silva]), find-num(find[Costa]))
+difference | How many runs more than Khan did Patel score?
+    num-diff(find-num(find[Patel score]), find-num(find[Khan score]))
+sum | What is the total of the votes for Silva and Costa?
+    num-add(find-num(find[votes for Silva]), find-num(find[votes for Costa]))
+sum | How many runs did Ahmed and Lindqvist score in total?
+    num-add(find-num(find[runs Ahmed]), find-num(find[runs Lindqvist]))
+sum | Calculate the total revenue for 2020 and 2021.
+    num-add(find-num(find[revenue for 2020]), find-num(find[revenue for 2021]))
+change | What was the increase in revenue between 2021 and 2022?
+    num-diff(find-num(find[revenue in 2022]), find-num(find[revenue in 2021]))
+change | From 2019 to 2021, how much did profit fall?
+    num-diff(find-num(find[profit in 2019]), find-num(find[profit in 2021]))
+percent_change | By what percentage did sales grow from 2020 to 2021?
+    percent-rise(find-num(find[sales in 2021]), find-num(find[sales in 2020]))
+percent_change | What was the percentage decrease in costs between 2019 and 2020?
+    percent-fall(find-num(find[costs in 2020]), find-num(find[costs in 2019]))
+ratio | How many times as many cars as buses were sold?
+    num-ratio(find-num(find[cars]), find-num(find[buses were sold]))
+mean | What was the average length of the field goals?
+    mean-num(find[field goals])
+top | Which were the two largest parties?
+    spans(project[Which](filter-top-num(find[parties], question-num[two])))
+which_extreme | Who received the most votes?
+    spans(project[Who](find-max-num(find[received votes])))
+which_extreme | Which party won fewer seats?
+    spans(project[Which party](find-min-num(find[won seats])))
+number | How many runs did the top scorer make?
+    find-num(find-max-num(find[runs did scorer make]))
+difference | What was the difference between the highest and lowest prices?
+    num-diff(find-num(find-max-num(find[prices])), find-num(find-min-num(find[prices])))
+count_over_bound | How many batters scored at least 51 runs?
+    count(filter-num-ge(find[batters scored runs], question-num[51]))
+which_over_bound | Who scored more than 50 runs?
+    spans(project[Who](filter-num-gt(find[scored runs], question-num[50])))
+most_frequent_owner | Which kicker made the most field goals?
+    spans(find-most-frequent(project[Which kicker](find[made field goals])))
+score_margin | How many points did the Otters win by?
+    score-margin(find)
+score_total | How many total points were scored in the game?
+    score-total(find)
+points_in_period | How many points did the Otters score in the first half?
+    sum-points(filter[in the first half](find[points did the Otters score]))
 compare_dates | What happened second: the siege or the truce?
     spans(date-compare-gt(find[the truce], find[the siege]))
 compare_counts | Who kicked more field goals, Prellow or Naskow?
@@ -92,18 +144,21 @@ def test_every_kind_has_a_case():
     ("question", "reason"),
     [
         ("How many points did the Otters score?", "points_scored"),
+        ("How many points did the Otters lead by at halftime?", "points_scored"),
+        ("How many games did the Otters win against the Bears?", "season_record"),
+        ("How many cars were built between 1904 and 1905?", "count_or_figure"),
         ("Who kicked the third longest field goal?", "rank_past_second"),
         ("Who scored the second to last touchdown?", "rank_past_second"),
         ("How many touchdowns were scored in the first 5 minutes?", "rank_past_second"),
         ("Which did not happen first, the siege or the treaty?", "no_direction"),
         ("Which city is the sixth largest?", "rank_past_second"),
         ("How many yards was the 10th longest field goal?", "rank_past_second"),
-        ("Which cities are the five largest?", "rank_past_second"),
+        ("How many people live in the five largest cities combined?", "unnamed_parts"),
         ("Which is not larger, Leeds or York?", "no_direction"),
         ("Which city was not the largest?", "negated"),
         ("Who did not kick the longest field goal?", "negated"),
         ("How many field goals were not over 30 yards?", "negated"),
-        ("Who threw the most touchdown passes?", "most_frequent"),
+        ("Which team scored the most points?", "most_frequent"),
         ("Which team won, the Otters or the Kites?", "other_choice"),
         ("How many pledges did Orvane make?", "count_or_figure"),
         ("Was the siege a success?", "no_known_kind"),
