@@ -137,6 +137,12 @@ def version_page(tmp_path_factory):
     rows["refused"].append(
         Refused("q9", "x", "generated", "negation", 0, 0, "", "", 0.9, "Not?", "count(find[not])")
     )
+    guesses = ("count(find[<b>goals</b>])", "find-num(find[gnus])")
+    rows["questions"].append(
+        Question(
+            "g", "p50", "How many?", program=guesses[0], program_rule="searched", guesses=guesses
+        )
+    )
     rows["passages"].append(Passage("last", "Okapis were seen."))
     answers = {"answer": Answer("2"), "validated_answers": (Answer("2"), Answer("3"))}
     rows["questions"].append(
@@ -200,6 +206,16 @@ def test_filters_and_search_cover_what_is_not_drawn(page, version_page):
     press(page, "#clear")
     page.select_option("#split", "test")
     assert texts(page, "#matches, #passage h2") == ["1 passage", "last"]
+
+
+def test_searched_programs_are_shown_as_guesses(page, version_page):
+    visit(page, version_page)
+    assert "guess: count(find) or find-num(find)" in texts(page, "td")
+    page.fill("#search", "gnus")
+    assert texts(page, ".guess") == [
+        "Guess: count(find[<b>goals</b>])",
+        "Guess: find-num(find[gnus])",
+    ]
 
 
 def test_back_restores_each_earlier_view(page, version_page):

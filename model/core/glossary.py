@@ -47,7 +47,7 @@ RULES = {
     "who": "Who made a play, by the paper's rule.",
     # Not read from the wording
     "qdmr": "The program was converted from the question's QDMR, the steps that BREAK lists.",
-    "searched": "No rule reads the question. The program was chosen because it gives the answer.",
+    "searched": "No rule reads the question. Its programs are guesses that give the answer.",
     "given": "The program came with the question, or from your corrections or wordings.",
 }
 

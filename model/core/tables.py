@@ -73,6 +73,7 @@ class Question:
     answer: Answer = Answer()
     validated_answers: tuple[Answer, ...] = ()
     by_value: bool = False  # its numbers are scored by value, and not by DROP's official rule
+    guesses: tuple[str, ...] = ()  # the searched programs, of which `program` is the first
 
     @property
     def answers(self) -> list[Answer]:
@@ -190,7 +191,10 @@ def _builder(hint: Any) -> Callable[[Any], Any] | None:
         return (lambda values: tuple(map(item, values))) if item else tuple
     if isinstance(hint, type) and dataclasses.is_dataclass(hint):
         nested = {f.name: build for f in dataclasses.fields(hint) if (build := _builder(f.type))}
-        return lambda row: hint(**row | {name: build(row[name]) for name, build in nested.items()})
+        # An earlier format lacks some columns, which keep their defaults.
+        return lambda row: hint(
+            **row | {name: build(row[name]) for name, build in nested.items() if name in row}
+        )
     return None
 
 

@@ -28,6 +28,7 @@ class Example:
     question: Supervised
     ties: tuple[Tie, ...] = ()
     rotation: tuple["Example", ...] = ()  # practice questions that take its place, epoch by epoch
+    guesses: tuple[Supervised, ...] = ()  # its searched programs, if there are several
 
     @property
     def item(self) -> Item:
@@ -42,7 +43,10 @@ class Example:
 
 
 class Totals(NamedTuple):
-    """What the terms are averaged over. Counted on a whole batch, so that its parts add up."""
+    """What the terms are averaged over. Counted on a whole batch, so that its parts add up.
+
+    That is before any guess is chosen, so a question counts as its first.
+    """
 
     questions: int
     arguments: int

@@ -7,7 +7,7 @@ from torch import Tensor
 from torch.nn.functional import pad, softplus
 
 from model.nmn.exact.symbolic import Outcomes, log_absent
-from model.objectives.targets import Taggings
+from model.objectives.targets import Supervised, Taggings
 from model.tensors import NEVER, masked, padded
 
 
@@ -42,6 +42,16 @@ def tagging_loss(logits: Tensor, golds: Sequence[Taggings]) -> Tensor:
     gain = masked((inside * logits.index_select(0, rows)[:, None]).sum(-1), stops > 0)
     later = pad(softplus(gain)[:, 1:], (0, 1)).flip(-1).cumsum(-1).flip(-1)  # [strings, O]
     return softplus(logits).sum(-1).index_add(0, rows, (gain + later).logsumexp(-1), alpha=-1)
+
+
+def answer_log_p(output: Outcomes | Tensor, question: Supervised) -> Tensor:
+    """log Pr(gold) for one question's root: [1]. Unlike a loss, it is NEVER where out of reach."""
+    if isinstance(output, Tensor):
+        never = output.new_full([1], NEVER)
+        return -tagging_loss(output, [question.taggings]) if question.taggings else never
+    if question.answer_code is None:
+        return output.log_p.new_full([1], NEVER)
+    return output.log_probability(output.codes.new_tensor([question.answer_code]))
 
 
 def several_loss(logits: Tensor, golds: Sequence[Taggings]) -> Tensor:

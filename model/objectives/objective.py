@@ -1,8 +1,9 @@
-"""Running a batch's gold programs, and handing the result to each term."""
+"""Running a batch's gold or likeliest programs, and handing the result to each term."""
 
 import sys
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 import torch
 from torch import Tensor
@@ -10,8 +11,12 @@ from torch import Tensor
 from model.base import BaseObjective
 from model.core.errors import InputError
 from model.nmn.execution.executor import execute
+from model.nmn.execution.trace import Key, Trace
+from model.nmn.modules.calls import Scene
 from model.nmn.network import Network
 from model.objectives.examples import Example, Totals, TrainingBatch, participants
+from model.objectives.losses import answer_log_p
+from model.objectives.targets import Supervised
 from model.objectives.terms import ADDED_TERMS, Term
 
 
@@ -38,6 +43,7 @@ class Objective(BaseObjective):
         return Totals.of(batch)
 
     def forward(self, examples: Sequence[Example], totals: Totals) -> dict[str, Tensor]:
+        examples = self.with_likeliest_guesses(examples)
         network, index = self.network, participants(examples)
         questions = list(index)
         ties = [
@@ -56,14 +62,9 @@ class Objective(BaseObjective):
         counted = torch.tensor([uses[at] for at in index.values()], device=network.device)
         roots = [(at, len(questions[at].steps) - 1) for at in sorted(uses)]
 
-        items = [question.item for question in questions]
-        scene = network.encode(items)
-        network.consult(scene, items, [question.consults for question in questions])
-        actions, programs = [q.actions for q in questions], [q.steps for q in questions]
-        log_p, attention = network.parser(scene.encoded, scene.batch.question_mask, actions)
         read = ties if network.settings.pair_weight or ADDED_TERMS else []
         wanted = [*roots, *(key for tie in read for key in tie)]
-        trace = execute(network.neural_modules, scene, programs, attention, wanted)
+        scene, log_p, attention, trace = self._run(questions, wanted)
 
         batch = TrainingBatch(
             examples, questions, totals, ties, scene, log_p, attention, counted, roots
@@ -73,3 +74,30 @@ class Objective(BaseObjective):
             if not isinstance(value, Tensor | float | int) or torch.as_tensor(value).dim():
                 raise InputError(f"term '{name}': must return one number")
         return {name: torch.as_tensor(v, device=network.device) for name, v in values.items()}
+
+    @torch.no_grad()
+    def with_likeliest_guesses(self, examples: Sequence[Example]) -> Sequence[Example]:
+        """Hard EM: a question takes the guess with the highest P(program) P(answer | program)."""
+        guesses = [guess for example in examples for guess in example.guesses]
+        if not guesses:
+            return examples
+        roots = [(at, len(guess.steps) - 1) for at, guess in enumerate(guesses)]
+        _, program_log_p, _, trace = self._run(guesses, roots)
+        answers = [answer_log_p(trace.read([root]), guesses[root[0]]) for root in roots]
+        joint = dict(zip(guesses, (program_log_p + torch.cat(answers)).tolist(), strict=True))
+        return [
+            replace(e, question=max(e.guesses, key=joint.__getitem__, default=e.question))
+            for e in examples
+        ]
+
+    def _run(
+        self, questions: list[Supervised], wanted: list[Key]
+    ) -> tuple[Scene, Tensor, Tensor, Trace]:
+        """With the parser's log p(program) [N] and log attention [N, S, Q]."""
+        network, items = self.network, [question.item for question in questions]
+        scene = network.encode(items)
+        network.consult(scene, items, [question.consults for question in questions])
+        actions, programs = [q.actions for q in questions], [q.steps for q in questions]
+        log_p, attention = network.parser(scene.encoded, scene.batch.question_mask, actions)
+        trace = execute(network.neural_modules, scene, programs, attention, wanted)
+        return scene, log_p, attention, trace

@@ -116,10 +116,10 @@ def _prepare(
         marked[mark.question_id].append(mark)
 
     @cache
-    def supervised(question_id: str) -> Supervised:
+    def supervised(question_id: str, guess: str = "") -> Supervised:
         question = by_id[question_id]
         item = Item(passage(question.passage_id), asking(question_id))
-        program = parse(question.program or "")
+        program = parse(guess or question.program or "")
         target = supervise(item, program, question.answer, grammar)
         # Written questions are too many to read, and keep the steps able to do without hints.
         consults = program if question.origin == DROP_ORIGIN else None
@@ -176,9 +176,14 @@ def _prepare(
         "truncated_passages": sum(pieces.lost > 0 for pieces in read),
         "truncated_wordpieces": sum(pieces.lost for pieces in read),
     }
-    examples = {
-        key: Example(supervised(key), tuple(ties[key])) for key in _shown([*ties], "practice")
-    }
+
+    def example(key: str) -> Example:
+        # A tie names a node of the first program, so a tied question keeps that one.
+        guesses = by_id[key].guesses if len(by_id[key].guesses) > 1 and not ties[key] else ()
+        targets = tuple(supervised(key, guess) for guess in guesses)
+        return Example(supervised(key), tuple(ties[key]), guesses=targets)
+
+    examples = {key: example(key) for key in _shown([*ties], "practice")}
     rotations = [tuple(examples[key] for key in slot) for slot in practice]
     in_turns = [replace(turns[0], rotation=turns) for turns in rotations]
     return [*(examples[key] for key in real), *in_turns], counts
@@ -204,9 +209,8 @@ def _lacks(question: Question, grammar: Grammar) -> bool:
     """Whether its program calls a module that came after the run's weights."""
     if len(grammar.modules) == len(MODULES):
         return False
-    return any(
-        node.module not in grammar.modules for node in parse(question.program or "").post_order()
-    )
+    programs = map(parse, question.guesses or [question.program or ""])
+    return any(node.module not in grammar.modules for p in programs for node in p.post_order())
 
 
 def _is_negative_difference(question: Question) -> bool:

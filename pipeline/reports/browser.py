@@ -86,7 +86,7 @@ def _passages(version: Version) -> list[dict[str, Any]]:
                 {"id": key, "text": question.question, "split": question.split}
                 | {"answers": list(map("; ".join, question.golds)), "links": links[key]}
                 | {"program": question.program, "rule": question.program_rule}
-                | {"reason": question.reject_reason}
+                | {"guesses": question.guesses, "reason": question.reject_reason}
             )
     texts = version.passages()
     training_first = sorted(asked, key=lambda key: SPLITS.index(asked[key][0]["split"]))

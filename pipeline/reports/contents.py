@@ -7,7 +7,7 @@ from typing import Any
 from model.core.errors import InputError
 from model.core.language import parse
 from model.core.output.terminal import format_table
-from model.core.tables import DROP_ORIGIN, SPLITS
+from model.core.tables import DROP_ORIGIN, SPLITS, Question
 from model.core.versions import Version, tags, version_ids
 from pipeline.reports._ties import format_ties, tie_report
 from pipeline.store.publish import content_id
@@ -49,7 +49,7 @@ def show(version: Version, examples: int) -> dict[str, Any]:
     reject_reasons: dict[str, Counter[str]] = defaultdict(Counter)
     for question in version.questions():
         if question.origin == DROP_ORIGIN and question.program:
-            program_types[parse(question.program).shape][question.split] += 1
+            program_types[_program_type(question)][question.split] += 1
         elif question.reject_reason:
             reject_reasons[question.reject_reason][question.split] += 1
 
@@ -71,6 +71,11 @@ def show(version: Version, examples: int) -> dict[str, Any]:
         "ties": tie_report(version),
         "examples": example_pairs(version, examples),
     }
+
+
+def _program_type(question: Question) -> str:
+    guessed = " or ".join(parse(guess).shape for guess in question.guesses)
+    return f"guess: {guessed}" if guessed else parse(question.program or "").shape
 
 
 def format_show(result: dict[str, Any]) -> str:

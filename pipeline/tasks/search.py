@@ -11,8 +11,9 @@ from pipeline.tasks.stage import Counts, Stage, write
 
 
 class SearchedPrograms(Stage):
-    """Give training questions without a program one that yields their answer. They get no pairs."""
+    """Guess the programs of training questions that no rule reads. They get no pairs."""
 
+    code_version = 2
     libraries = ("snowballstemmer",)
     enabled = switch(True, "Whether to search. A subset, and [Programs] rules = paper, never do.")
 
@@ -26,4 +27,8 @@ class SearchedPrograms(Stage):
         found = [
             old for old, new in zip(before, after, strict=True) if new.program_rule == SEARCHED
         ]
-        return {"found": len(found), **Counter(f"found.{q.reject_reason}" for q in found)}
+        return {
+            "found": len(found),
+            "with_several_guesses": sum(len(question.guesses) > 1 for question in after),
+            **Counter(f"found.{question.reject_reason}" for question in found),
+        }

@@ -26,7 +26,8 @@ function drawPassage({ passage, questions }) {
     Object.assign(drawn.get(question.id), { tabIndex: -1 }).append(
       element("div", "", element("b", "", marked(question.text)), " ", element("span", "faint id", marked(question.id))),
       element("div", "faint", "Answer: ", marked([...new Set(question.answers)].join(" | ") || "none")),
-      question.program ? element("code", "program", marked(question.program)) : "",
+      question.program && !question.guesses.length ? element("code", "program", marked(question.program)) : "",
+      ...question.guesses.map((guess) => element("div", "guess", "Guess: ", element("code", "program", marked(guess)))),
       question.rule || question.reason ? element("div", "faint kind", question.program ? "Rule: " : "No program: ", explained(question.rule ?? question.reason)) : "",
       ...question.links.map((link) => drawLink(link, drawn)),
     );
@@ -52,7 +53,7 @@ function narrowed(passage) {
     && (view.refusal ? link.refusal && ["any", link.refusal].includes(view.refusal) : !link.refusal);
   const questions = passage.questions.flatMap((question) => {
     if ((view.split && question.split !== view.split) || (view.reason && question.reason !== view.reason)) return [];
-    const hit = named || isHit(question.id, question.text, ...question.answers, question.program);
+    const hit = named || isHit(question.id, question.text, ...question.answers, question.program, ...question.guesses);
     const links = ranked(question.links.filter((link) => isListed(link) && (hit || isHit(link.id, link.text, link.answer, link.ours, link.theirs))));
     return links.length || (hit && !view.source && !view.refusal) ? [{ ...question, links, score: links[0]?.score ?? null }] : [];
   });
