@@ -28,7 +28,9 @@ def draw_curves(panels: Panels, path: Path) -> None:
         axes.spines[["top", "right"]].set_visible(False)
     every[0].set(ylabel="Shortcut, written (%)")
     shown = [row for row in _COLOURS if row in lines]
-    figure.legend(list(map(lines.__getitem__, shown)), shown, loc="outside right", frameon=False)
+    figure.legend(
+        list(map(lines.__getitem__, shown)), shown, loc="outside right center", frameon=False
+    )
     # Without a date or random ids, the same results give the same file.
     with rc_context({"svg.hashsalt": "", "svg.fonttype": "none"}), atomic_file(path) as temporary:
         figure.savefig(temporary, format="svg", metadata={"Date": None, "Creator": None})

@@ -28,7 +28,7 @@ LOG = "train.log"
 
 
 def trained(
-    out: Path, version: Version, preset: str, changes: Changes, device: str, watch: Any
+    out: Path, version: Version, preset: str, changes: Changes, device: str, watch: Any = None
 ) -> Run:
     """The finished run in `out`. It is started or continued first, if it needs to be."""
     from model.launch import train
