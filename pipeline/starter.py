@@ -17,7 +17,7 @@ _HEADER = (
 _FIRST = (
     "paths PairingDataset Splits Programs SearchedPrograms Corrections FoundCandidates FoundPairs "
     "TemplatePairs QuestionGenerator GeneratedQuestions GeneratedCandidates GeneratedPairs "
-    "FilePairs"
+    "FilePairs CheckedAnswers CheckedPairs PracticeQuestions"
 ).split()
 
 

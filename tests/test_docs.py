@@ -58,7 +58,7 @@ def test_the_tutorial(tmp_path, models):
             else []
         )
         printed += run(BIN / program, *arguments, *tiny, cwd=tmp_path).stdout
-    for said in ("9 of 25 checked programs", "Programs changed: 6", "The second run mended"):
+    for said in ("8 of 25 checked programs", "Programs changed: 6", "The second run mended"):
         assert said in printed
     assert "Asked:   What do the revenues of 2021 and 2022 come to?" in printed
     assert (tmp_path / "answers.csv").read_text().count("\n") == 1 + 34

@@ -161,11 +161,11 @@ def version_page(tmp_path_factory):
 
 def test_questions_without_a_program_are_grouped_by_their_opening(page, version_page):
     visit(page, version_page)
-    why = f"1: {KINDS['count_or_figure']}"
-    assert texts(page, "#openings td") == ["how many? How many?", "1", why]
+    why = "".join(f"1: {KINDS[reason]}" for reason in ("searched", "count_or_figure"))
+    assert texts(page, "#openings td") == ["how many? How many?", "2", why]
     press(page, "#openings a")
     page.wait_for_function("() => document.querySelector('#search').value")
-    assert texts(page, "#matches, #passage h2") == ["1 passage", "last"]
+    assert texts(page, "#matches, #passage h2") == ["2 passages", "p50"]
 
 
 def test_pairs_are_found_by_score_source_and_refusal(page, version_page):

@@ -27,7 +27,6 @@ _RESTATEMENTS = (
     (r"^(?:name|identify) the (\w+) with ", r"which \1 had "),
     (r"^(?:add(?: up| together)?|sum(?: up)?|total(?: up)?) (?=.* and )", "what is the sum of "),
     (r"^subtract (.+) from (.+)", r"what is the difference between \2 and \1"),
-    (r"^what do (.+ and .+) (?:add up|come|amount|sum) to$", r"what is the sum of \1"),
     # Options that come before what is asked of them
     (r"^(?:of|between|out of) ([^,]+) and ([^,]+), ((?:which|who)\b(?!.* or ).+)", r"\3, \1 or \2"),
     (

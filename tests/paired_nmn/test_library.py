@@ -126,9 +126,9 @@ def test_the_example_does_the_whole_job_on_a_csv(tmp_path, models, monkeypatch, 
     first, last = map(float, re.search(r"went from (\S+) to (\S+)", out).groups())
     assert last < first / 2 and "on 4 questions" in out and Path("out/errors.html").exists()
     assert "There is no test split" in err
-    assert re.search(r"\n9 of 25 checked programs cannot give .*\n.*\n.*\n.* 1\.73 ", err)
+    assert re.search(r"\n8 of 25 checked programs cannot give .*\n.*\n.* come to\? +177 ", err)
     questions = paired_nmn.open_version(artifacts="out/artifacts").questions
-    assert questions[questions.reject_reason == "given_none"].program.isna().tolist() == [True]
+    assert (questions.program_rule == "given").sum() == 6
 
 
 def test_build_takes_a_file_and_settings_and_names_a_bad_one(project, monkeypatch):

@@ -10,7 +10,6 @@ import pytest
 import torch
 from helpers import ROOT
 
-from model.core.language import MODULES
 from model.core.versions import Version
 from model.legacy.records import upgraded
 from model.objectives.preparation import build_examples
@@ -22,12 +21,13 @@ from model.training.loop import Trainer
 
 RECORDED = Path(__file__).with_name("released_losses.json")
 STORED = ROOT / "tests" / "released" / "format-2"
+MODULES = Run.open(STORED / "run").record["modules"]
 SMALL = {"precision": "fp32", "parser_size": 16, "batch_questions": 6}
 CASES = ("quick", "quick, supervised partners", "paper", "mtmsn")
 
 
 def stored_run(case):
-    record = {"format_version": 2, "preset": case.partition(",")[0], "modules": list(MODULES)}
+    record = {"format_version": 2, "preset": case.partition(",")[0], "modules": MODULES}
     recorded = json.loads(RECORDED.read_text())[case]
     return Run(Path(), upgraded(record | recorded, Path("absent")))
 
@@ -36,7 +36,7 @@ def first_updates(run):
     version, settings, parts = Version.open(STORED / "version"), run.settings, run.parts()
     pairs = [] if settings.pairs == "none" else version.pairs()
     torch.manual_seed(settings.seed)
-    network = parts.network(STORED / "run" / "encoder")
+    network = parts.network(STORED / "run" / "encoder", MODULES)
     tables = version.passages(), version.questions(), pairs, version.marks()
     examples, _ = build_examples(network, *tables, parts.bare_rules)
     trainer = Trainer(parts.objective(network), examples, World(torch.device("cpu")), parts.clip)

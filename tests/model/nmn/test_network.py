@@ -262,7 +262,7 @@ def test_a_question_that_is_not_read_whole_gets_no_answer(make_network, model):
 @pytest.mark.parametrize("parts", ["quick", "plain", "paper"])
 def test_a_network_has_no_weight_that_it_never_uses(make_network, parts):
     network = make_network("paper" if parts == "paper" else "quick", parts=parts).train()
-    rng, items = random.Random(0), items_of(network)[: len(MODULES)]
+    rng, items = random.Random(0), (2 * items_of(network))[: len(MODULES)]
     tops = [random_program(rng, MODULES[module].output, 1, module) for module in MODULES]
     programs = [call("spans", top) if top.type is Type.ATTENTION else top for top in tops]
     roots = [outputs[-1] for outputs in run_all(network, items, programs)]

@@ -51,10 +51,10 @@ def test_an_answer_in_words_chooses_too(make_network):
 
 
 def test_training_prefers_the_guess_that_explains_other_answers_too(make_network):
-    """In half of the games, one field goal's yards happen to equal the number of field goals."""
+    """In two of the games, one field goal's yards happen to equal the number of field goals."""
     rng, passages, questions = random.Random(0), {}, []
     for game in range(8):
-        yards, by_chance = rng.sample(range(20, 50), 2 + game // 2 % 2), game % 2
+        yards, by_chance = rng.sample(range(20, 50), 2 + game // 4), game % 4 == 3
         yards[0] = len(yards) if by_chance else yards[0]
         passages[f"p{game}"] = " ".join(f"Prellow made a {n}-yard field goal." for n in yards)
         question = Question(f"q{game}", f"p{game}", "How many field goals?")
@@ -62,7 +62,7 @@ def test_training_prefers_the_guess_that_explains_other_answers_too(make_network
         questions.append(guessed(question, *[FIGURE] * by_chance, COUNT))
     network = make_network(epochs=30, head_learning_rate=1e-2)
     examples, _ = build_examples(network, passages, questions, [])
-    assert chosen(network, examples) == ["count", "find-num"] * 4
+    assert chosen(network, examples) == ["count", "count", "count", "find-num"] * 2
     fit(network, examples)
     assert chosen(network, examples) == ["count"] * 8
     answers = {question.question_id: question.answer.strings for question in questions}
