@@ -128,7 +128,7 @@ def test_the_example_does_the_whole_job_on_a_csv(tmp_path, models, monkeypatch, 
     assert "There is no test split" in err
     assert re.search(r"\n8 of 25 checked programs cannot give .*\n.*\n.* come to\? +177 ", err)
     questions = paired_nmn.open_version(artifacts="out/artifacts").questions
-    assert (questions.program_rule == "given").sum() == 6
+    assert questions[questions.reject_reason == "given_none"].program.isna().tolist() == [True]
 
 
 def test_build_takes_a_file_and_settings_and_names_a_bad_one(project, monkeypatch):

@@ -10,7 +10,8 @@ PASSAGES = {
     "game": "The Owls beat the Larks 24-17. It rained all day.",
     "port": "The port had 340 cranes, of which 215 were electric. Tolna had 120 cranes.",
     "docks": "The port had two docks, and 3 tugs served them.",
-    "ages": "In the town, 12.5% were under 18, 20.2% were 18 to 24, 40% were 25 to 64 and 27.3% were older.",
+    "ages": "In the town, 12.5% were under 18, 20.2% were 18 to 24, "
+    "40% were 25 to 64 and 27.3% were older.",
     "siege": "The siege began in 1702 and was lifted in 1710.",
 }
 
