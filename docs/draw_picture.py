@@ -10,7 +10,7 @@ from pathlib import Path
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("page", type=Path, help="as `explain --html` wrote it")
 parser.add_argument("--out", type=Path, default=Path(__file__).with_name("explain.png"))
-parser.add_argument("--height", type=int, default=640)
+parser.add_argument("--height", type=int, default=735)
 args = parser.parse_args()
 browser = next(filter(shutil.which, ("chromium", "chromium-browser", "google-chrome")), None)
 if not browser:

@@ -81,6 +81,8 @@ SMALL_PAPER = {
     "learning_rate": 1.5e-4,
     "head_learning_rate": 1e-3,
 }
+# Without these, it does not learn on so small an encoder.
+CRUTCHES = {"score_scale": 0.1, "count_spread": 1.0, "zero_years": False}
 # The same network over a MiniLM that is trained, with practice so that it has time to cheat.
 GPU_PAPER = (
     SMALL_PAPER
@@ -123,7 +125,7 @@ RUNS = [
     *_runs("iid", "iid", EQUAL, SOURCES | MTMSN, 2),
     *_runs("complex-arithmetic", "complex-arithmetic", EQUAL, ROWS | MTMSN, 2),
     *_runs("default", "iid", {}, ROWS, 3, scored="all"),
-    Planned("paper-preset", NONE, "iid", SMALL_PAPER, preset="paper"),
+    Planned("paper-preset", NONE, "iid", SMALL_PAPER | CRUTCHES, preset="paper"),
 ]
 
 
