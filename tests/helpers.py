@@ -23,8 +23,7 @@ import torch
 from luigi.setup_logging import InterfaceLogging
 
 from model.core.versions import Version
-from pipeline import config
-from pipeline.pairs import lexicon
+from pipeline import config, lexicon
 from pipeline.sources.catalog import SAMPLE
 
 ROOT = Path(__file__).parents[1]

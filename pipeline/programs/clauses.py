@@ -5,7 +5,7 @@ All text here is in lower case.
 
 import re
 
-from pipeline.pairs import lexicon
+from pipeline import lexicon
 from pipeline.programs.context import has
 from pipeline.programs.ellipsis import YEAR
 from pipeline.programs.phrases import LEAST, LESS, MORE, MOST, listed, trimmed

@@ -7,8 +7,8 @@ from itertools import combinations, pairwise, takewhile
 
 from model.core.mentions import MONTHS
 from model.core.text import ARTICLES, sentences
+from pipeline.lexicon import is_gerund, is_past, is_plural, lemmas
 from pipeline.pairs.checking.terms import Kind, Term, content, read_terms
-from pipeline.pairs.lexicon import is_gerund, is_past, is_plural, lemmas
 
 SAME = "same"
 UNDECIDED = "undecided"  # a few ordinary words differ, which may be a paraphrase

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from model.core.mentions import MONTHS, format_number, parse_number
 from model.core.text import tidy, tokenize
-from pipeline.pairs.lexicon import AUXILIARIES, FUNCTION_WORDS, RELATIVES, is_past, lemmas, root
+from pipeline.lexicon import AUXILIARIES, FUNCTION_WORDS, RELATIVES, is_past, lemmas, root
 from pipeline.superlatives import HIGH_WORDS, LOW_WORDS, SIZES
 
 

@@ -5,7 +5,7 @@ An operand such as "Irish" means little alone, so its partner borrows from the r
 
 import re
 
-from pipeline.pairs.lexicon import inflect, lemmas
+from pipeline.lexicon import inflect, lemmas
 from pipeline.pairs.templates.grammar import (
     NOUN_PHRASE,
     PLACES,

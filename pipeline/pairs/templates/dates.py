@@ -2,7 +2,7 @@
 
 import re
 
-from pipeline.pairs.lexicon import inflect, lemmas
+from pipeline.lexicon import inflect, lemmas
 from pipeline.pairs.templates.grammar import NOUN_PHRASE, PLACES, classes, definite, fits, split
 from pipeline.pairs.templates.phrasing import EVENTS, Wording, ask_when
 from pipeline.programs.context import Rejected, has

@@ -5,7 +5,7 @@ A text becomes a string with a letter for each word, so that a grammar is a regu
 
 import re
 
-from pipeline.pairs.lexicon import (
+from pipeline.lexicon import (
     DETERMINERS,
     PREPOSITIONS,
     PRONOUNS,

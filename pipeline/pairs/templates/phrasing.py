@@ -7,7 +7,7 @@ Each function returns a question and those of its words that are the partner's o
 import re
 from typing import NamedTuple
 
-from pipeline.pairs.lexicon import (
+from pipeline.lexicon import (
     AUXILIARIES,
     DETERMINERS,
     FUNCTION_WORDS,

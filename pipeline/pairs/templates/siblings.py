@@ -7,7 +7,7 @@ kind of question teaches `find` thus reaches a kind that is really asked, which 
 import re
 
 from model.core.language import Node, call, find
-from pipeline.pairs.lexicon import inflect, is_plural, lemmas
+from pipeline.lexicon import inflect, is_plural, lemmas
 from pipeline.pairs.templates import phrasing
 from pipeline.programs.context import Rejected
 from pipeline.programs.kinds import by_kind

@@ -14,8 +14,8 @@ from dataclasses import dataclass, replace
 from model.core.language import Node, Type, call, find, parse
 from model.core.tables import Question
 from model.core.text import tidy, words
+from pipeline.lexicon import PREPOSITIONS, PRONOUNS, is_plural
 from pipeline.pairs.checking.terms import Kind, content, read_terms
-from pipeline.pairs.lexicon import PREPOSITIONS, PRONOUNS, is_plural
 from pipeline.pairs.mining.matching import Refusal
 from pipeline.pairs.partners import TiedPartner
 from pipeline.pairs.templates import phrasing
