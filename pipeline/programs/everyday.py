@@ -40,13 +40,13 @@ _TIMES = "years?|months?|days?|times"
 _FOOTBALL = rf"{PLAY}|yards?|yardage|points?"
 
 
-def total(phrase: str) -> Node:
-    if len(items := conjuncts(phrase)) < 2:
+def total(match: Match) -> Node:
+    if len(items := conjuncts(match["a"])) < 2:
         raise Rejected("total_of_unnamed_parts")
     return replace(amounts(items), module="num-add")
 
 
-def new_and_old(match: Match) -> tuple[Node, Node]:
+def _new_and_old(match: Match) -> tuple[Node, Node]:
     """One quantity at the two times that a question names."""
     times = (re.sub(f"^(?={YEAR})", "in ", match[end]) for end in ("end", "start"))
     new, old = (amount(f"{match['a']} {time}") for time in times)
@@ -54,12 +54,12 @@ def new_and_old(match: Match) -> tuple[Node, Node]:
 
 
 def change(match: Match) -> Node:
-    new, old = new_and_old(match)
+    new, old = _new_and_old(match)
     return call("num-diff", *((old, new) if has(f"{FALL}|lose", match.string) else (new, old)))
 
 
 def _percent_change(match: Match) -> Node:
-    return call("percent-fall" if has(FALL, match.string) else "percent-rise", *new_and_old(match))
+    return call("percent-fall" if has(FALL, match.string) else "percent-rise", *_new_and_old(match))
 
 
 def _two_sides(match: Match) -> tuple[Node, Node]:
@@ -184,13 +184,13 @@ EVERYDAY = (
         "sum",
         rf"^(?!.*\b(?:{_FOOTBALL})\b){_WHAT_WAS}(?:total|sum|combined|aggregate)(?: of)? "
         "(?P<a>.+ and .+)",
-        lambda match: total(match["a"]),
+        total,
     ),
     Kind(
         "sum",
         r"^(?:how much|what (?:is|was|are|were)) (?P<a>.+ and .+) "
         r"(?:in total|combined|(?:al)?together)$",
-        lambda match: total(match["a"]),
+        total,
     ),
     Kind("mean", rf"{_WHAT_WAS}(?:average|mean) (?:length |distance )?(?P<a>.+)", _mean),
     Kind(

@@ -78,10 +78,6 @@ def _complement(match: Match) -> Node:
     return call("num-diff", call("implicit-num"), amounts(listed(match["a"]) or [""]))
 
 
-def _sum(match: Match) -> Node:
-    return total(match["a"])
-
-
 def _most_frequent(match: Match) -> Node:
     module = f"find-{'most' if has('most|more', match['rank']) else 'least'}-frequent"
     owners = call("project", events(f"{match['verb']} {match['a']}"), argument=match["wh"])
@@ -92,10 +88,6 @@ def _owner_of_extreme(match: Match) -> Node:
     """Without options, "more" asks for the most."""
     module = f"find-{'max' if has(MORE, match['rank']) else 'min'}-num"
     return _name(call(module, mention(f"{match['verb']} {match['a']}")), match)
-
-
-def _total_yards(plays: str) -> Node:
-    return call("sum-num", events(re.sub(r"\byards\b", "", plays, count=1)))
 
 
 def _name(events: Node, match: Match) -> Node:
@@ -255,7 +247,7 @@ KINDS = (
         "total_yards",
         rf"{_ON_PLAYS}{_HOW_MANY} (?=.*\b(?:total|combined|all|goals|touchdowns|passes|runs)\b)"
         rf"(?P<a>(?:total |combined )?(?:(?:{PLAY}) (?:passing |rushing )?)?yards .+)",
-        lambda m: _total_yards(m["a"]),
+        lambda m: call("sum-num", events(re.sub(r"\byards\b", "", m["a"], count=1))),
     ),
     Kind(
         "yards",
@@ -348,18 +340,18 @@ KINDS = (
         rf"{_HOW_MANY} (?!{_PERCENT})(?=(?:\w+ )?(?:{_NAMED_THINGS})\b(?<!the)(?<!these))(?P<a>.+)",
         lambda m: call("count", mention(m["a"])),
     ),
-    Kind("sum", rf"{_HOW_MANY} .*\beither (?P<a>.+)", _sum),
+    Kind("sum", rf"{_HOW_MANY} .*\beither (?P<a>.+)", total),
     Kind(
         "sum",
         rf"{_HOW_MANY} (?=.*(?:\b(?:total|combined|together|altogether)\b|{OR}))"
         rf"(?:(?:in )?{_PERCENT} )?(?P<a>.+)",
-        _sum,
+        total,
     ),
     Kind(
         "sum",
         rf"{_HOW_MANY} (?P<a>(?:[\w-]+,? ){{1,4}}and(?: [\w-]+){{1,2}}?) "
         r"(?:were|are|is|did|do|reside|live)\b",
-        _sum,
+        total,
     ),
     # DROP's writers had to beat a reading model, so a figure that is simply stated is rare.
     Kind("unstated_percent", rf"(?:{_HOW_MANY}|\bwhat) .*{_PERCENT}", None),

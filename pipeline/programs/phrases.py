@@ -15,8 +15,10 @@ PLAY = (
 )
 MOST = "|".join([*(high for high, _ in MEASURES), "top"])
 LEAST = "|".join(low for _, low in MEASURES)
-MORE = "more|larger|bigger|higher|longer|greater|farther|further|older|taller|warmer|hotter|better"
-MORE += "|heavier|deeper|richer|dearer|costlier"
+MORE = (
+    "more|larger|bigger|higher|longer|greater|farther|further|older|taller|warmer|hotter|better"
+    "|heavier|deeper|richer|dearer|costlier"
+)
 LESS = "less|lesser|fewer|smaller|lower|shorter|younger|colder|worse|lighter|poorer|cheaper"
 FALL = r"(?:decreas|drop|declin|f[ae]ll|reduc|shr[iau]nk|go down)\w*"
 RISE = r"(?:increas|gr[oe]w|r[io]se|chang|improv|go up)\w*"
