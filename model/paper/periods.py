@@ -23,6 +23,7 @@ class PeriodGate(nn.Module):
         named = _quarters(batch.passage_stems) * batch.passage_mask  # [B, T]
         places = torch.arange(named.shape[1], device=named.device)
         latest = (places * (named > 0)).float().cummax(1).values  # floats: MPS cannot reduce int64
+        latest = latest * batch.passage_mask  # or padding would count as the first sentence
         # A sentence is in the last period that was named before it ends.
         sentences = batch.sentences.clamp(min=0)
         by_sentence = torch.zeros_like(latest).scatter_reduce(1, sentences, latest, "amax")

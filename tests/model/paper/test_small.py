@@ -61,3 +61,11 @@ def test_the_filter_keeps_the_period_that_is_named(make_network, period, kept):
     passage, passed = run.item.passage, run.steps[1].output.exp()
     likely = [number.position for number in passage.numbers if passed[number.position] > 1e-4]
     assert [report[slice(*passage.words[at])] for at in likely] == kept
+
+
+def test_a_first_sentence_keeps_its_period_beside_a_longer_passage(make_network):
+    report = "Ivo hit from 10 in the first quarter. In the third quarter he hit from 40."
+    asked = "How many kicks in the first quarter?", parse("count(filter(find))")
+    predictor = Predictor(make_network("paper-small"), {"p": report, "long": f"{report} " * 2})
+    run, _ = predictor.inspect([("p", *asked), ("long", *asked)])
+    assert run.steps[1].output.exp()[run.item.passage.numbers[0].position] > 0.99
