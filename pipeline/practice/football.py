@@ -1,12 +1,14 @@
 """Questions about a football report's scoring plays."""
 
 import random
+from collections import Counter
 from collections.abc import Callable
 from typing import NamedTuple
 
+from model.core.mentions.scores import TOUCHDOWN
 from model.core.tables import Answer
 from model.core.text import Span
-from pipeline.practice.plays import FIELD_GOAL, PASS, RUN, TOUCHDOWNS, Play, Report
+from pipeline.practice.plays import FIELD_GOAL, PASS, POINTS, RUN, TOUCHDOWNS, Play, Report
 
 Asked = tuple[str, Answer]
 Members = dict[str, list[Span]]  # by module
@@ -73,6 +75,7 @@ class Draft:
     def __init__(self, report: Report, rng: random.Random, topic: Topic | None = None) -> None:
         self.rng, self.topic = rng, topic or rng.choices(TOPICS, (4, 2, 1.5, 2, 4))[0]
         self.whole = report.whole.issuperset(self.topic.kinds)
+        self.usual_points = POINTS in report.whole
         self.plays = [play for play in report.plays if play.kind in self.topic.kinds]
         self.noun = self.pick(self.topic.nouns)
         self.verb, self.past = self.pick(self.topic.verbs).split("/")
@@ -90,6 +93,17 @@ class Draft:
     def kind_is_clear(self) -> bool:
         """Without its verb, "touchdown" is more than the passes."""
         return self.noun != "touchdown" or self.topic.kinds == TOUCHDOWNS
+
+    @property
+    def measured(self) -> bool:
+        return all(play.yards for play in self.found)
+
+    def narrow_to_team(self) -> str:
+        if not all(play.team for play in self.plays):
+            return ""
+        team = self.rng.choice(self.plays).team
+        self.found = self.plays = [play for play in self.plays if play.team == team]
+        return self.pick(f"the {team[0]}|the {team[0]}|{team[1]}")
 
     def narrow_to_period(self, chance: float) -> None:
         unit = self.rng.choice(("half", "quarter"))
@@ -117,7 +131,8 @@ class Draft:
 
     def ranked(self) -> tuple[str, Play | None]:
         rank = self.rng.choices(list(_RANKS), _RANK_WEIGHTS)[0]
-        return rank, next(iter(_RANKS[rank](self.plays)), None)
+        known = self.measured or not rank.endswith("est")
+        return rank, next(iter(_RANKS[rank](self.plays) if known else []), None)
 
     def ending(self, wordings: str) -> str:
         return (self.period or self.pick(f"||{wordings}")) + "?"
@@ -127,7 +142,7 @@ def _count(draft: Draft) -> Asked | None:
     player = draft.narrow_to_player(0.5)
     draft.narrow_to_period(0.45)
     things, plays = draft.nouns, draft.plays
-    if plays and draft.rng.random() < 0.15:
+    if plays and draft.measured and draft.rng.random() < 0.15:
         bound = max(draft.rng.choice(plays).yards // 5 * 5 + draft.rng.choice((0, 5)), 5)
         longer = draft.rng.random() < 0.6
         plays = [p for p in plays if (p.yards > bound if longer else p.yards < bound)]
@@ -145,7 +160,7 @@ def _yards(draft: Draft) -> Asked | None:
     player = draft.narrow_to_player(0.35)
     draft.narrow_to_period(0.2)
     rank, play = draft.ranked()
-    if not play or not draft.kind_is_clear:
+    if not play or not play.yards or not draft.kind_is_clear:
         return None
     owner = f"{player}'s" if player else "the"
     opening = draft.pick("How many yards was|How many yards was|How long was")
@@ -178,7 +193,7 @@ def _first_points(draft: Draft) -> Asked | None:
 def _who_by_length(draft: Draft) -> Asked | None:
     play = draft.rng.choice(draft.plays)
     name = draft.topic.player(play)
-    if not name or sum(other.yards == play.yards for other in draft.plays) > 1:
+    if not name or not play.yards or sum(other.yards == play.yards for other in draft.plays) > 1:
         return None
     draft.found = [play]
     question = f"{draft.pick('Who|Which player')} {draft.past} the {play.yards}-yard {draft.noun}?"
@@ -188,7 +203,7 @@ def _who_by_length(draft: Draft) -> Asked | None:
 def _spread(draft: Draft) -> Asked | None:
     player = draft.narrow_to_player(0.4)
     lengths = [play.yards for play in draft.plays]
-    if len(set(lengths)) < 2 or not draft.kind_is_clear:
+    if len(set(lengths)) < 2 or not (draft.kind_is_clear and draft.measured):
         return None
     owner, again = (f"{player}'s", "his") if player else ("the", "the")
     question = (
@@ -201,11 +216,61 @@ def _spread(draft: Draft) -> Asked | None:
 def _total(draft: Draft) -> Asked | None:
     player = draft.narrow_to_player(0.6)
     draft.narrow_to_period(0.2)
-    if not 2 <= len(draft.plays) <= 6 or not draft.kind_is_clear:
+    if not 2 <= len(draft.plays) <= 6 or not (draft.kind_is_clear and draft.measured):
         return None
     action = f"did {player} {draft.verb}" if player else "were there"
     question = f"How many total yards of {draft.nouns} {action}{draft.ending(' in the game')}"
     return question, Answer(str(sum(play.yards for play in draft.plays)))
+
+
+def _count_for_team(draft: Draft) -> Asked | None:
+    team = draft.narrow_to_team()
+    draft.narrow_to_period(0.45)
+    if not team or not draft.kind_is_clear:
+        return None
+    action = f"did {team} {draft.pick(f'score|have|{draft.verb}')}"
+    question = f"How many {draft.nouns} {action}{draft.ending(' in the game')}"
+    return question, Answer(str(len(draft.plays)))
+
+
+def _count_of_length(draft: Draft) -> Asked | None:
+    yards = draft.rng.choice(draft.plays).yards
+    if not (draft.measured and draft.kind_is_clear):
+        return None
+    draft.found = [play for play in draft.plays if play.yards == yards]
+    question = f"How many {yards}-yard {draft.nouns} were {draft.pick('there|scored')}?"
+    return question, Answer(str(len(draft.found)))
+
+
+def _who_most(draft: Draft) -> Asked | None:
+    names = [draft.topic.player(play) for play in draft.plays]
+    tally = Counter(name.split()[-1] for name in names if name).most_common(2)
+    if not all(names) or len(tally) < 2 or tally[0][1] == tally[1][1]:
+        return None
+    name = next(name for name in names if name.endswith(tally[0][0]))
+    question = f"{draft.pick('Who|Which player')} {draft.past} the most {draft.nouns}?"
+    return question, Answer(spans=(name,))
+
+
+def _first_team(draft: Draft) -> Asked | None:
+    draft.narrow_to_period(0.3)
+    rank = draft.pick("first|first|last")
+    play = next(iter(_RANKS[rank](draft.plays)), None)
+    if not play or not play.team:
+        return None
+    when = draft.pick(f"{rank}|{rank}|the {rank} points")
+    question = f"Which team scored {when}{draft.ending(' in the game')}"
+    return question, Answer(spans=(play.team_as_named,))
+
+
+def _points(draft: Draft) -> Asked | None:
+    team = draft.narrow_to_team() if draft.rng.random() < 0.5 else ""
+    draft.narrow_to_period(1)
+    if not (draft.period and draft.usual_points):
+        return None
+    points = sum(3 if play.kind == FIELD_GOAL else TOUCHDOWN for play in draft.plays)
+    action = f"did {team} score" if team else "were scored"
+    return f"How many points {action}{draft.period}?", Answer(str(points))
 
 
 _FORMS = {
@@ -217,12 +282,23 @@ _FORMS = {
     _total: 1,
     _who_by_length: 0.5,
 }
+_HARD_FORMS = {
+    _count_for_team: 5,
+    _points: 4,
+    _first_team: 1.5,
+    _who_most: 1,
+    _count_of_length: 0.5,
+}
+_OF_ANY_SCORE = (_first_points, _first_team, _points)
 
 
-def ask_about_plays(report: Report, rng: random.Random) -> tuple[str, Answer, Members] | None:
+def ask_about_plays(
+    report: Report, rng: random.Random, hard: bool
+) -> tuple[str, Answer, Members] | None:
     """A random question, or None if the draw does not fit this report."""
-    form = rng.choices(list(_FORMS), list(_FORMS.values()))[0]
-    draft = Draft(report, rng, ANY_SCORE if form is _first_points else None)
+    forms = _FORMS | (_HARD_FORMS if hard else {})
+    form = rng.choices(list(forms), list(forms.values()))[0]
+    draft = Draft(report, rng, ANY_SCORE if form in _OF_ANY_SCORE else None)
     asked = form(draft) if draft.plays and (draft.whole or form is _who_by_length) else None
     sets = {"find": draft.found, "filter": draft.plays if draft.period else []}
     return asked and (*asked, {key: [play.place for play in plays] for key, plays in sets.items()})

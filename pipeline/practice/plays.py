@@ -8,6 +8,7 @@ from model.core.text import Span, plain, sentences
 
 FIELD_GOAL, PASS, RUN, OTHER_TOUCHDOWN = "field goal", "pass", "run", "other touchdown"
 TOUCHDOWNS = (PASS, RUN, OTHER_TOUCHDOWN)
+POINTS = "points"  # as a kind that is whole: every score was worth the usual 3 or 7
 
 # Capitalised words that are no part of a player's name.
 _NOT_A_PLAYER = (
@@ -20,40 +21,40 @@ _NOT_A_PLAYER = (
     "|The|A|In|After|Afterwards|Then|They|He|However|Later|But|And|Kicker|Quarterback|Rookie"
 )
 _WORD = rf"(?!(?:{_NOT_A_PLAYER})\b)(?:(?:[A-Z]\. ?){{1,2}}(?= )|[A-Z]'?[A-Za-z-]*[a-z])"
-_NAME = rf"(?<![\w'-]){_WORD}(?: {_WORD}){{0,2}}"
-_ROLE = r"(?:(?:[A-Z]{1,2}|rookie|backup|wide|tight|end|running|\w*back|receiver|\w*kicker) ){0,3}"
-_TOUCHDOWN = "(?:touchdown|TD)"
+NAME = rf"(?<![\w'-]){_WORD}(?: {_WORD}){{0,2}}"
+ROLE = r"(?:(?:[A-Z]{1,2}|rookie|backup|wide|tight|end|running|\w*back|receiver|\w*kicker) ){0,3}"
+TOUCHDOWN = "(?:touchdown|TD)"
 _YARDS = r"\d{1,3}[- ]yard"
 _LENGTHS = rf"(?P<yards>{_YARDS}(?:(?:,|,? and) (?:an? )?{_YARDS})*)"
 
 _PLAYS = [
     (kind, re.compile(pattern))
     for kind, pattern in (
-        (FIELD_GOAL, rf"{_LENGTHS} (?:(?P<by>{_NAME}) )?(?:field goal|FG)s?"),
+        (FIELD_GOAL, rf"{_LENGTHS} (?:(?P<by>{NAME}) )?(?:field goal|FG)s?"),
         (FIELD_GOAL, r"field goals? (?:of|from) (?P<yards>\d\d(?:(?:,|,? and) \d\d)*) yards"),
-        (PASS, rf"{_LENGTHS} {_TOUCHDOWN} (?:pass(?:es)?|catch|reception|strike|throw|toss)"),
-        (PASS, rf"{_LENGTHS} pass(?: (?:to|from) {_ROLE}{_NAME}){{0,2}} for a {_TOUCHDOWN}"),
-        (RUN, rf"{_LENGTHS} (?:{_TOUCHDOWN} (?:runs?|rush|scramble)|rushing {_TOUCHDOWN})"),
-        (RUN, rf"{_LENGTHS} run(?: by {_ROLE}{_NAME})? for a {_TOUCHDOWN}"),
+        (PASS, rf"{_LENGTHS} {TOUCHDOWN} (?:pass(?:es)?|catch|reception|strike|throw|toss)"),
+        (PASS, rf"{_LENGTHS} pass(?: (?:to|from) {ROLE}{NAME}){{0,2}} for a {TOUCHDOWN}"),
+        (RUN, rf"{_LENGTHS} (?:{TOUCHDOWN} (?:runs?|rush|scramble)|rushing {TOUCHDOWN})"),
+        (RUN, rf"{_LENGTHS} run(?: by {ROLE}{NAME})? for a {TOUCHDOWN}"),
         (
             OTHER_TOUCHDOWN,
-            rf"return(?:ed|ing) (?:[\w'.-]+ ){{1,5}}(?P<yards>\d+) yards for a {_TOUCHDOWN}",
+            rf"return(?:ed|ing) (?:[\w'.-]+ ){{1,5}}(?P<yards>\d+) yards for a {TOUCHDOWN}",
         ),
     )
 ]
 _DIGITS = re.compile(r"\d+")
 _MISSED = re.compile(r"miss|block|attempt|\btry\b|wide (?:left|right)|no good|fail|nullif")
 _SUBJECT = re.compile(
-    rf"(?P<name>{_NAME})(?:'s?)? (?:(?:would )?(?!and |to |by |with |from )(?P<verb>[a-z]+) )?"
+    rf"(?P<name>{NAME})(?:'s?)? (?:(?:would )?(?!and |to |by |with |from )(?P<verb>[a-z]+) )?"
     r"(?:(?:in|on|for|with) )?(?:(?:an?|the|another) )?(?:[a-z-]+ing )?$"
 )
 _CONNECTION = re.compile(
-    rf"(?P<by>{_NAME}) (?:would )?(?:found|find\w*|hit\w*|(?:hook\w* up|connect\w*) with) {_ROLE}"
-    rf"(?P<to>{_NAME})(?: again)? (?:on|for|with) an? $"
+    rf"(?P<by>{NAME}) (?:would )?(?:found|find\w*|hit\w*|(?:hook\w* up|connect\w*) with) {ROLE}"
+    rf"(?P<to>{NAME})(?: again)? (?:on|for|with) an? $"
 )
-_CREDIT = re.compile(rf" (?P<role>by|from|to) {_ROLE}(?P<name>{_NAME})")
+_CREDIT = re.compile(rf" (?P<role>by|from|to) {ROLE}(?P<name>{NAME})")
 _QUARTERS = {"first": 1, "1st": 1, "opening": 1, "second": 2, "2nd": 2, "third": 3, "3rd": 3}
-_PERIOD = re.compile(
+PERIOD = re.compile(
     r"(?P<over>scoreless )?\b(?P<nth>first|1st|opening|second|2nd|third|3rd|fourth|4th|final)"
     r"[ -](?P<unit>quarter|period|half)|(?<!into )(?<!to )(?<!force )(?<!forcing )\bovertime",
     re.IGNORECASE,
@@ -70,11 +71,13 @@ class Period(NamedTuple):
 @dataclass(frozen=True)
 class Play:
     kind: str
-    yards: int
+    yards: int  # 0 where the report does not say
     by: str  # the kicker, passer or runner, as the report names them there; may be empty
     to: str  # a pass's receiver
     period: Period
-    place: Span  # of its yards
+    place: Span  # of its yards, or else of a word that no other play has
+    team: tuple[str, ...] = ()  # its nickname and its city, if they are known
+    team_as_named: str = ""  # the last of its names before the play
 
     @property
     def scorer(self) -> str:
@@ -92,7 +95,7 @@ def read_report(passage: str) -> Report:
     unread = ""
     for start, end in sentences(text):
         sentence = text[start:end]
-        marks = [(mark.start(), _period(mark)) for mark in _PERIOD.finditer(sentence)]
+        marks = [(mark.start(), read_period(mark)) for mark in PERIOD.finditer(sentence)]
         found = [(m, kind) for kind, pattern in _PLAYS for m in pattern.finditer(sentence)]
         rest = sentence
         for match, kind in sorted(found, key=lambda pair: pair[0].start()):
@@ -101,7 +104,7 @@ def read_report(passage: str) -> Report:
             rest = rest.replace(match[0], "")
             earlier = [named for at, named in marks if at < match.start()]
             when = earlier[-1] if earlier else marks[0][1] if marks else period
-            by, to = _players(match, kind)
+            by, to = read_players(match, kind)
             plays += [
                 Play(kind, int(yards[0]), by, to, when, yards.span())
                 for yards in _DIGITS.finditer(text, *(start + at for at in match.span("yards")))
@@ -109,19 +112,19 @@ def read_report(passage: str) -> Report:
         period = marks[-1][1] if marks else period
         unread += rest
     whole = set() if re.search("field goal|FG|yarder", unread, re.IGNORECASE) else {FIELD_GOAL}
-    if not re.search(rf"{_TOUCHDOWN}|yarder|yard (?:pass|run|score)|yards out|end zone", unread):
+    if not re.search(rf"{TOUCHDOWN}|yarder|yard (?:pass|run|score)|yards out|end zone", unread):
         whole.update(TOUCHDOWNS)
     return Report(plays, whole)
 
 
-def _period(mark: re.Match[str]) -> Period:
+def read_period(mark: re.Match[str]) -> Period:
     if not mark["nth"]:
         return Period(3, 5)
     nth = _QUARTERS.get(mark["nth"].lower(), 4) + bool(mark["over"])
     return Period(min(nth, 2)) if mark["unit"].lower() == "half" else Period((nth + 1) // 2, nth)
 
 
-def _players(match: re.Match[str], kind: str) -> tuple[str, str]:
+def read_players(match: re.Match[str], kind: str) -> tuple[str, str]:
     before = match.string[: match.start()]
     credits: dict[str, str] = {}
     at = match.end("yards") if " for a " in match[0] else match.end()

@@ -11,6 +11,7 @@ from model.core.files import digest
 from model.core.tables import PRACTICE_ORIGIN, TRAIN, Answer, Mark, Question
 from model.core.text import tidy
 from pipeline.pairs.generation.prompts import is_football
+from pipeline.practice.close_reading import read_closely
 from pipeline.practice.football import Members, ask_about_plays
 from pipeline.practice.history import ask_about_events, read_events
 from pipeline.practice.plays import read_report
@@ -19,6 +20,7 @@ from pipeline.programs.kinds import by_kind
 
 DRAWS_PER_QUESTION = 3
 
+Drawn = tuple[str, Answer, Members]
 Row = tuple[Question, Members]
 
 
@@ -30,14 +32,16 @@ def write_practice(
     withheld: Collection[str] = (),
     held_out: bool = False,
     kinds: Collection[str] = (),
+    hard: bool = True,
 ) -> tuple[list[Question], list[Mark]]:
     written, marks = [], []
     for passage_id, split in sorted({(q.passage_id, q.split) for q in questions}):
         if split != TRAIN and not held_out:
             continue
+        drawn = _draw(passages[passage_id], most, seed, hard)
         rows = [
             row
-            for row in _questions(passage_id, passages[passage_id], split, most, seed)
+            for row in _questions(passage_id, split, drawn)
             if split != TRAIN or row[0].program_rule not in withheld
         ]
         for question, members in _in_equal_numbers(rows, kinds) if kinds else rows:
@@ -47,8 +51,8 @@ def write_practice(
     return written, marks
 
 
-def _questions(passage_id: str, passage: str, split: str, most: int, seed: int) -> Iterator[Row]:
-    for text, answer, members in _draw(passage, most, seed):
+def _questions(passage_id: str, split: str, drawn: list[Drawn]) -> Iterator[Row]:
+    for text, answer, members in drawn:
         key = f"{PRACTICE_ORIGIN}-{digest([passage_id, text])[:16]}"
         with suppress(Rejected):
             # The same rules as for real questions, so that the parser learns one language.
@@ -63,10 +67,11 @@ def _in_equal_numbers(rows: list[Row], kinds: Collection[str]) -> Iterator[Row]:
     return chain.from_iterable(zip(*filter(None, of_each), strict=False))
 
 
-def _draw(passage: str, most: int, seed: int) -> list[tuple[str, Answer, Members]]:
+def _draw(passage: str, most: int, seed: int, hard: bool) -> list[Drawn]:
     rng = random.Random(f"{seed} {tidy(passage)}")
     if is_football(passage):
-        ask = partial(ask_about_plays, read_report(passage), rng)
+        report = read_closely(passage) if hard else read_report(passage)
+        ask = partial(ask_about_plays, report, rng, hard)
     else:
         events = read_events(passage)
         ask, most = partial(ask_about_events, events, rng), min(most, len(events))

@@ -21,6 +21,8 @@ _AUXILIARY = "did|does|do|was|were|is|are|has|have|had"
 _RESTATEMENTS = (
     (_ASIDE, " "),
     (r"^what's", "what is"),
+    (rf"^(how (?:many|much) (?:\w+ )?(?:{MORE}|{LESS})\b(?!.* than ).+) then ", r"\1 than "),
+    (r"^of the (\w+)(?: listed)?, which (?=is|are|was|were)(?!.* or )", r"which \1 "),
     (rf"^(?:{_COMMAND}) (?=how |wh)", ""),
     (rf"^(?:{_COMMAND}) (?=the |\w+'s )", "what is "),
     (r"^(?:name|identify) the (\w+) (?:that|who|which) ", r"which \1 "),

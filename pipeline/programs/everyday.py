@@ -192,6 +192,12 @@ EVERYDAY = (
         r"(?:in total|combined|(?:al)?together)$",
         total,
     ),
+    Kind(
+        "sum",
+        rf"^how (?:many|much) (?!.*\b(?:{MORE}|{LESS}|of the)\b)"
+        rf"(?=.*\b(?:total|combined|together)\b)(?P<a>.*\bthe (?:{SEVERAL}) (?:{MOST}|{LEAST}) .+)",
+        lambda match: call("sum-num", events(match["a"], plays=has(PLAY, match.string))),
+    ),
     Kind("mean", rf"{_WHAT_WAS}(?:average|mean) (?:length |distance )?(?P<a>.+)", _mean),
     Kind(
         "mean",

@@ -57,6 +57,8 @@ def _play_difference(match: Match, measure: Callable[[Node], Node]) -> Node:
 
 
 def _yards(plays: Node) -> Node:
+    if plays.module in ("filter-top-num", "filter-bottom-num"):  # it would give only one of them
+        raise Rejected("rank_past_second")
     return call("find-num", plays)
 
 
@@ -108,7 +110,10 @@ _THAN = (
     "(?:(?:rather |when |as |in )?(?:than|compared? (?:to|with)|comparison to|opposed to)"
     r"|versus|vs\.?|(?<!and )over(?! \d| the age)(?!.* than ))"
 )
-_BOUND = rf"(?:(?:{MORE}|{LESS}) than|over|under|at least|above|below|between) {NUMBER}"
+_BOUND = (
+    rf"(?:(?:(?:{MORE}|{LESS}) than|over|under|at least|above|below|between) {NUMBER}"
+    rf"|{NUMBER}%? or (?:more|less|fewer|higher|lower)\b)"
+)
 _PERCENT = r"(?:percent\w*|per cent|%)"
 _ON_PLAYS = rf"^(?=.*\b(?:{PLAY})\b).*?"
 _NOT_A_QUANTITY = r"^(?!.*\bhow (?:many|much)\b)"
@@ -116,7 +121,10 @@ _YARDS = rf"(?:{_HOW_MANY}(?: total)? yards?(?: long)?|\bhow (?:long|far))"
 _WH = r"(?:(?:in|on|at|to|from|by|during|for|with) )?(?:which|what|whom?|whose|where)"
 _ROLES = "player|team|kicker|quarterback|qb|receiver|wr|te|running ?back|rb|quarter|half"
 _WHO = rf"(?P<wh>\b{_WH}(?: (?:two )?(?:{_ROLES})s?)?)"
-_VERB = r"is|are|was|were|ha[dsv]e?|ma[dk]es?|did|\w+ed|won|lost|got|took|sold|spent|paid|held|drew"
+_VERB = (
+    r"is|are|was|were|ha[dsv]e?|ma[dk]es?|did|\w+ed|saw|sent|spoke"
+    "|won|lost|got|took|sold|spent|paid|held|drew"
+)
 _WHICH = rf"(?P<wh>\b{_WH} (?P<noun>.+?))(?= (?:{_VERB})\b)"
 # Things that a passage names one by one, where it would give a figure for people or money.
 _NAMED_THINGS = (
@@ -155,6 +163,12 @@ KINDS = (
         "compare_numbers",
         rf"{_NOT_A_QUANTITY}.*\b(?:{MORE}|{LESS}|{MOST}|{LEAST})\b.*{OR}",
         lambda m: compare(m.string, "num"),
+    ),
+    Kind(
+        "span",
+        rf"^(?!.*\b{NOT}\b)(?P<wh>who|where|wh(?:ich|at)(?: (?!was|is)\w+)?) "
+        rf"(?P<a>[^,:]+[,:].*{OR}.+)",
+        lambda m: _name(mention(re.split("[,:]", m["a"])[0]), m),
     ),
     Kind("other_choice", rf"{_NOT_A_QUANTITY}.*{OR}", None),
     # Time
@@ -195,6 +209,12 @@ KINDS = (
     Kind("time_before", rf"{_TIME} (?P<earlier>.+ .+) before (?P<later>.+)", _time_between),
     Kind(
         "duration",
+        rf"{_TIME} (?:(?:time )?span(?:ned)?|apart|in a row)(?: (?:did|was|were|during))? "
+        "(?P<a>.+)",
+        _duration,
+    ),
+    Kind(
+        "duration",
         rf"{_TIME}(?: long)? (?:did|was|were|had|has|does)(?: it take)?(?!.* than ) "
         r"(?P<a>.+?)(?: last(?:ed)?(?: for)?)?$",
         _duration,
@@ -202,21 +222,30 @@ KINDS = (
     # Football
     Kind(
         "score_margin",
-        rf"^(?:by )?how many points (?!.*\b(?:{_MID_GAME}|games?|season)\b)(?:did|was|were) "
-        r".*\b(?:win|won|lose|beat|defeat)\b",
+        rf"^(?:by )?how many points (?!.*\b(?:{_MID_GAME}|(?<!the )game|games|season)\b)"
+        r"(?:did|was|were) .*\b(?:win|won|lose|beat|defeat)\b",
         lambda _: call("score-margin", _FINAL_SCORE),
     ),
     Kind(
         "score_total",
-        r"^how many (?:total )?points (?:were scored|did both teams (?:combined )?score)"
-        r"(?: (?:in total|in all|combined|overall|by both teams|(?:in|during) the game))*$",
+        r"^how many (?:total )?points (?:in total |in all |total )?"
+        r"(?:were scored?|did (?:both|the(?: two)?) teams (?:combined? (?:to )?)?score)"
+        r"(?: (?:in total|in all|combined|overall|by both teams"
+        r"|(?:in|during|throughout|by the end of) the (?:entire |whole )?game))*$",
         lambda _: call("score-total", _FINAL_SCORE),
     ),
     Kind(
         "points_in_period",
         rf"^how many (?:total )?(?P<a>points (?!.*\b(?:{_STANDING}|each|{MORE}|{LESS})\b)"
-        r"(?:were scored|did .+) (?:in|during) the \w+ (?:quarter|half))$",
+        r"(?:were scored|did .+) (?:(?:(?:in|during) )?the \w+ (?:quarter|half)|by half ?time))"
+        r"(?: of the game)?$",
         lambda m: call("sum-points", events(m["a"])),
+    ),
+    Kind(
+        "difference",
+        rf"^(?!.*\b(?:{_MID_GAME}|combined)\b)how many (?:(?:{MORE}|{LESS}) (?=points)|points "
+        rf"(?:{MORE}|{LESS}) )(?P<a>.+?),? {_THAN} (?P<b>.+)",
+        _amount_difference,
     ),
     Kind("points_scored", rf"{_HOW_MANY} (?:total |more |fewer )?points\b(?!.*{_PERCENT})", None),
     Kind(
@@ -340,6 +369,11 @@ KINDS = (
         rf"{_HOW_MANY} (?!{_PERCENT})(?=(?:\w+ )?(?:{_NAMED_THINGS})\b(?<!the)(?<!these))(?P<a>.+)",
         lambda m: call("count", mention(m["a"])),
     ),
+    Kind(
+        "total_yards",
+        rf"^how many total (?P<a>yards did (?!.*(?: and |{OR}|season)).+)",
+        lambda m: call("sum-num", events(m["a"])),
+    ),
     Kind("sum", rf"{_HOW_MANY} .*\beither (?P<a>.+)", total),
     Kind(
         "sum",
@@ -354,7 +388,12 @@ KINDS = (
         total,
     ),
     # DROP's writers had to beat a reading model, so a figure that is simply stated is rare.
-    Kind("unstated_percent", rf"(?:{_HOW_MANY}|\bwhat) .*{_PERCENT}", None),
+    Kind("unstated_percent", rf"(?:{_HOW_MANY} .*|\bwhat (?:(?:is|was) the )?){_PERCENT}", None),
+    Kind(
+        "number",
+        r"^how many (?P<a>yards did (?!.*\b(?:and|both|all)\b).+)",
+        lambda m: amount(m["a"]),
+    ),
     Kind("season_record", rf"{_HOW_MANY} (?:\w+ )?(?:games|wins|losses|yards)\b", None),
     Kind("other_time", _TIME, None),
     Kind(
@@ -377,13 +416,20 @@ KINDS = (
     Kind("which_over_bound", rf"{_WHICH} (?P<a>.*\b{_BOUND}.*)", _name_in_group),
     Kind(
         "which_over_bound",
-        rf"^(?P<wh>who) (?P<a>\w+ {_BOUND}.*)",
+        rf"^(?P<wh>who) (?P<a>\w+ (?:for )?{_BOUND}.*)",
+        lambda m: _name(events(m["a"], plays=False), m),
+    ),
+    Kind(
+        "which_extreme",
+        rf"^(?P<wh>which|what|who) (?:is|was) (?P<a>the (?:\w+ with the )?(?:second[ -])?"
+        rf"(?:{MOST}|{LEAST}) (?!of ).+)",
         lambda m: _name(events(m["a"], plays=False), m),
     ),
     Kind("which_extreme", rf"{_WHICH} (?P<a>.*\b(?:{MOST}|{LEAST})\b.*)", _name_in_group),
     Kind(
         "which_extreme",
-        rf"^(?P<wh>who|which \w+|what \w+) (?P<a>\w+ the (?:second[ -])?(?:{MOST}|{LEAST}) \w+s\b.*"
+        rf"^(?P<wh>who|which \w+|what \w+) (?P<a>\w+ the (?:second[ -])?(?:{MOST}|{LEAST}) "
+        r"(?:\w+ )?\w+s\b.*"
         rf"|\w+ the (?!most|least)(?:{MOST}|{LEAST})\b.*|\w+ the (?:most|least)$)",
         lambda m: _name(events(m["a"], plays=False), m),
     ),
@@ -402,6 +448,16 @@ KINDS = (
     Kind(
         "span",
         rf"(?:^|, )(?P<wh>{_WH}(?:(?<=ch|at) (?!did|was|were|is|are|happened)\w+)?) (?P<a>.+)",
+        lambda m: _name(mention(m["a"]), m),
+    ),
+    Kind(
+        "span",
+        r"^(?P<wh>why|how) (?:did|was|were|had|is|are|does) (?P<a>.+)",
+        lambda m: _name(mention(m["a"]), m),
+    ),
+    Kind(
+        "span",
+        r"^(?P<a>\S+ .+) (?P<wh>whom?|where|(?:what|which)(?: \w+){0,3})$",
         lambda m: _name(mention(m["a"]), m),
     ),
 )

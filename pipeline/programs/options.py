@@ -9,7 +9,8 @@ from pipeline.programs.phrases import LEAST, LESS, MORE, MOST, NEGATED, listed
 
 # An "or" between options, unlike that of "65 or older".
 OR = (
-    r",? or (?!(?:(?<=\d or )|(?<=years or )|(?<=yards or )|(?<=age or )|(?<=old or ))"
+    r",? or (?!(?:(?<=[\d%] or )|(?<=two or )|(?<=ten or )"
+    r"|(?<=years or )|(?<=yards or )|(?<=age or )|(?<=old or ))"
     rf"(?:{MORE}|{LESS}|over|above|under|below)\b(?! (?:than|the age|age|\d)))"
 )
 EARLIER = "first|earlier|earliest|sooner|1st|forst|firts"

@@ -31,6 +31,7 @@ NEGATED = (
 )
 
 _UNIT = r"(?: (?:thousand|[mb]illion))?(?:[- ]?(?:yards?|yds?|percent|%)(?: long| in length)?)?"
+_YEARS = r"(?:1\d|20)\d\d (?:and|to) (?:1\d|20)\d\d(?! \w+s\b)"  # a time, and no bound
 _ORDINAL = "first|second|third|fourth|1st|2nd|3rd|4th|last|final|opening"
 _PERIOD = (
     rf"\b(?:(?:in|of|during|after|before|by) )?(?:the )?(?:(?:{_ORDINAL})(?: (?:and|or) (?:the )?"
@@ -38,7 +39,7 @@ _PERIOD = (
 )
 # Each condition's numbers are its modules' bounds, in order.
 _CONDITIONS = (
-    (rf"(?:between|from) ({NUMBER}){_UNIT} ?(?:and|to|-) ?({NUMBER})", ("ge", "le")),
+    (rf"(?:between|from) (?!{_YEARS})({NUMBER}){_UNIT} ?(?:and|to|-) ?({NUMBER})", ("ge", "le")),
     (rf"(?:of )?({NUMBER}){_UNIT} or (?:{MORE}|over|above)", ("ge",)),
     (rf"(?:of )?({NUMBER}){_UNIT} or (?:{LESS}|under|below)", ("le",)),
     (rf"(?:of )?(?:at least|no (?:{LESS}) than) ({NUMBER})", ("ge",)),
@@ -61,6 +62,7 @@ _PLAY_SELECTORS = (
 )
 _LATER_PLACE = r"third|(?:four|fif|six|seven|eigh|nin|ten|eleven|twelf)th|\d*(?:3rd|\dth)"
 SEVERAL = "two|three|four|five|six|seven|eight|nine|ten|[2-9]|10"
+_FEW = rf"(?:the )?(?P<size>{SEVERAL}) (?P<rank>{MOST}|{LEAST})"
 _BEYOND_SECOND = (
     rf"(?:{_LATER_PLACE}|{SEVERAL})[ -](?:{MOST}|{LEAST})"
     rf"|top (?:{SEVERAL})|(?:{MOST}|{LEAST}) (?:two|three)"
@@ -117,6 +119,7 @@ def events(text: str, sibling: Node | None = None, plays: bool = True) -> Node:
         condition, text = _cut(pattern + _UNIT, text)
         if condition:
             bounds += zip(relations, condition.groups(), strict=True)
+    few, text = _cut(_FEW, text)
     if has(_BEYOND_SECOND, text) or (plays and has(_BEYOND_SECOND_PLAY, text)):
         raise Rejected("rank_past_second")
     selector = None
@@ -128,6 +131,9 @@ def events(text: str, sibling: Node | None = None, plays: bool = True) -> Node:
         node = call("filter", node, argument=period[0])
     for relation, bound in bounds:
         node = call(f"filter-num-{relation}", node, call("question-num", argument=bound))
+    if few:
+        module = "filter-top-num" if has(MOST, few["rank"]) else "filter-bottom-num"
+        node = call(module, node, call("question-num", argument=few["size"]))
     return call(selector, node) if selector else node
 
 
@@ -141,6 +147,8 @@ def listed(text: str) -> list[str]:
 
 def amount(text: str, sibling: Node | None = None) -> Node:
     """A number that the passage states: the largest, if the text says so."""
+    if has(_FEW, text):
+        raise Rejected("total_of_unnamed_parts")
     if has(rf"(?<!at )(?:{MOST}|{LEAST})", text):
         return call("find-num", events(text, sibling, plays=False))
     return call("find-num", mention(text))

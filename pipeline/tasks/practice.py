@@ -14,9 +14,11 @@ from pipeline.tasks.stage import Counts, Stage, write
 class PracticeQuestions(Stage):
     """Write questions with computed answers about the training passages."""
 
+    code_version = 2
     per_passage = number(32, 0, 500, "How many to write about each, at most. 0: the stage is off.")
     seed = number(0, 0, 2**31, "Decides which ones those are.")
     kinds = choices((), KIND_NAMES, "Keep only these kinds, in equal numbers. Empty: all.")
+    hard = switch(True, "Also read loose wordings, such as 'two field goals', and ask about teams.")
     held_out = switch(False, "Also write about validation and test passages, to be scored apart.")
 
     def upstream(self) -> list[Stage]:
@@ -33,6 +35,7 @@ class PracticeQuestions(Stage):
             Splits().withheld,
             self.held_out,
             self.kinds,
+            self.hard,
         )
         write(folder, "questions", Question, questions)
         write(folder, "marks", Mark, marks)

@@ -8,6 +8,7 @@ from model.core.tables import Answer, Question
 from model.objectives.losses import member_loss
 from model.objectives.preparation import build_examples
 from model.training.batches import epoch_batches
+from pipeline.practice.close_reading import read_closely
 from pipeline.practice.football import ask_about_plays
 from pipeline.practice.plays import FIELD_GOAL, TOUCHDOWNS, read_report
 from pipeline.practice.write import write_practice
@@ -55,7 +56,7 @@ def test_a_kind_with_an_unread_mention_is_not_counted(more, whole):
 
 def test_answers_are_computed_from_the_plays():
     rng, report = random.Random(0), read_report(GAME)
-    drawn = filter(None, (ask_about_plays(report, rng) for _ in range(40_000)))
+    drawn = filter(None, (ask_about_plays(report, rng, hard=False) for _ in range(40_000)))
     asked = {question: answer for question, answer, _ in drawn}
     expected = {
         "How many field goals were kicked?": "3",
@@ -73,6 +74,55 @@ def test_answers_are_computed_from_the_plays():
         "Which player scored first during the second half?": "Tom Naskow",
     }
     assert {question: asked[question].strings[0] for question in expected} == expected
+
+
+HARD = (
+    "In the first quarter, the Saints struck first as Dan Prellow kicked two field goals. "
+    "The Bears replied with a touchdown pass from Ed Vance to Al Ruskerby. "
+    "In the second quarter, Prellow missed a 50-yard field goal. "
+    "In the third quarter, Chicago answered as Tom Naskow hit a field goal from 49 yards out. "
+    "In the fourth quarter, New Orleans closed with Bo Lind's 7-yard touchdown run."
+)
+
+
+def test_a_close_reading_knows_loose_wordings_misses_and_teams():
+    report = read_closely(HARD)
+    assert [(p.kind, p.yards, p.scorer, p.team[0], p.period.quarter) for p in report.plays] == [
+        ("field goal", 0, "Dan Prellow", "Saints", 1),
+        ("field goal", 0, "Dan Prellow", "Saints", 1),
+        ("pass", 0, "Al Ruskerby", "Bears", 1),
+        ("field goal", 49, "Tom Naskow", "Bears", 3),
+        ("run", 7, "Bo Lind", "Saints", 4),
+    ]
+    assert len({play.place for play in report.plays}) == 5  # or a count could not reach them all
+    assert report.whole >= {FIELD_GOAL, *TOUCHDOWNS} and not read_report(HARD).whole
+
+
+def test_hard_questions_ask_about_teams_and_never_rank_an_unknown_length():
+    rng, report = random.Random(0), read_closely(HARD)
+    drawn = filter(None, (ask_about_plays(report, rng, hard=True) for _ in range(20_000)))
+    asked = {question: answer.strings[0] for question, answer, _ in drawn}
+    expected = {
+        "How many field goals were kicked?": "3",
+        "How many field goals did the Saints score?": "2",
+        "How many touchdowns did Chicago score in the first half?": "1",
+        "Which team scored last?": "New Orleans",
+        "Who kicked the most field goals?": "Dan Prellow",
+        "How many yards was Tom Naskow's longest field goal?": "49",
+    }
+    assert {question: asked[question] for question in expected} == expected
+    assert "How many yards was the longest field goal?" not in asked
+
+
+def test_points_are_asked_for_only_where_every_score_has_its_usual_worth():
+    def points(passage):
+        rng, report = random.Random(0), read_closely(passage)
+        drawn = filter(None, (ask_about_plays(report, rng, hard=True) for _ in range(2000)))
+        return {q: answer.strings[0] for q, answer, _ in drawn if q.startswith("How many points")}
+
+    game = GAME.replace("a 33-yard and ", "")
+    assert points(game)["How many points were scored in the second half?"] == "17"
+    assert not points(f"{game} The two-point try failed.")
 
 
 def test_only_training_passages_get_questions_and_their_programs_can_answer():

@@ -12,6 +12,26 @@ from pipeline.sources.questions import read_corpus
 from pipeline.superlatives import MEASURES
 
 PROGRAMS = """
+sum | How many people live in the five largest cities combined?
+    sum-num(filter-top-num(find[people live in cities], question-num[five]))
+span | Which team won, the Otters or the Kites?
+    spans(project[Which team](find[won]))
+span | Why did the mill close?
+    spans(project[Why](find[mill close]))
+span | The duke seized power from whom?
+    spans(project[whom](find[duke seized power from]))
+number | How many yards did Ivo kick?
+    find-num(find[yards did Ivo kick])
+difference | How many more households then families were there?
+    num-diff(find-num(find[households]), find-num(find[families]))
+which_extreme | What was the largest party?
+    spans(project[What](find-max-num(find[party])))
+which_extreme | Which crime saw the largest fall between 1990 and 2013?
+    spans(project[Which crime](find-max-num(find[crime saw fall between 1990 and 2013])))
+which_over_bound | Which regions had 20% or more of exports?
+    spans(project[Which regions](filter-num-ge(find[regions had of exports], question-num[20])))
+compare_numbers | Which group is larger: Asian or two or more races?
+    spans(num-compare-gt(find[two or more races], find[Asian]))
 options_first | Did Silva or Costa receive fewer votes?
     spans(num-compare-lt(find[Costa], find[Silva]))
 options_first | Did the merger or the lawsuit come first?
@@ -153,13 +173,14 @@ def test_every_kind_has_a_case():
         ("Which did not happen first, the siege or the treaty?", "no_direction"),
         ("Which city is the sixth largest?", "rank_past_second"),
         ("How many yards was the 10th longest field goal?", "rank_past_second"),
-        ("How many people live in the five largest cities combined?", "unnamed_parts"),
+        ("How many people live in the cities combined?", "unnamed_parts"),
+        ("How many yards was Ivo's two longest field goals?", "rank_past_second"),
         ("Which is not larger, Leeds or York?", "no_direction"),
         ("Which city was not the largest?", "negated"),
         ("Who did not kick the longest field goal?", "negated"),
         ("How many field goals were not over 30 yards?", "negated"),
         ("Which team scored the most points?", "most_frequent"),
-        ("Which team won, the Otters or the Kites?", "other_choice"),
+        ("Did the Otters win or lose?", "other_choice"),
         ("How many pledges did Orvane make?", "count_or_figure"),
         ("Was the siege a success?", "no_known_kind"),
     ],
