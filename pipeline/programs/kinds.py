@@ -24,6 +24,7 @@ from pipeline.programs.phrases import (
     NUMBER,
     PLAY,
     RISE,
+    YEARS,
     amount,
     amounts,
     events,
@@ -111,7 +112,8 @@ _THAN = (
     r"|versus|vs\.?|(?<!and )over(?! \d| the age)(?!.* than ))"
 )
 _BOUND = (
-    rf"(?:(?:(?:{MORE}|{LESS}) than|over|under|at least|above|below|between) {NUMBER}"
+    rf"(?:(?:(?:{MORE}|{LESS}) than|over|under|at least|above|below|between(?! {YEARS}))"
+    rf" {NUMBER}"
     rf"|{NUMBER}%? or (?:more|less|fewer|higher|lower)\b)"
 )
 _PERCENT = r"(?:percent\w*|per cent|%)"

@@ -31,7 +31,7 @@ NEGATED = (
 )
 
 _UNIT = r"(?: (?:thousand|[mb]illion))?(?:[- ]?(?:yards?|yds?|percent|%)(?: long| in length)?)?"
-_YEARS = r"(?:1\d|20)\d\d (?:and|to) (?:1\d|20)\d\d(?! \w+s\b)"  # a time, and no bound
+YEARS = r"(?:1\d|20)\d\d (?:and|to) (?:1\d|20)\d\d(?! \w+s\b)"  # a time, and no bound
 _ORDINAL = "first|second|third|fourth|1st|2nd|3rd|4th|last|final|opening"
 _PERIOD = (
     rf"\b(?:(?:in|of|during|after|before|by) )?(?:the )?(?:(?:{_ORDINAL})(?: (?:and|or) (?:the )?"
@@ -39,7 +39,7 @@ _PERIOD = (
 )
 # Each condition's numbers are its modules' bounds, in order.
 _CONDITIONS = (
-    (rf"(?:between|from) (?!{_YEARS})({NUMBER}){_UNIT} ?(?:and|to|-) ?({NUMBER})", ("ge", "le")),
+    (rf"(?:between|from) (?!{YEARS})({NUMBER}){_UNIT} ?(?:and|to|-) ?({NUMBER})", ("ge", "le")),
     (rf"(?:of )?({NUMBER}){_UNIT} or (?:{MORE}|over|above)", ("ge",)),
     (rf"(?:of )?({NUMBER}){_UNIT} or (?:{LESS}|under|below)", ("le",)),
     (rf"(?:of )?(?:at least|no (?:{LESS}) than) ({NUMBER})", ("ge",)),
