@@ -3,6 +3,7 @@
 # make run DATA=DIR          the same on real data, downloading what DIR lacks
 # make run TRAIN="..."       with more flags for `python -m model train`
 # make experiments DATA=DIR  the runs that are not yet recorded for that data, then their tables
+# make starter DATA=DIR      trains the model that comes with the package, into model/starter
 # make paper                 the paper's recipe at full size, for a GPU; ALLOW_CPU=1 goes on without
 PYTHON ?= python3
 VENV ?= .venv
@@ -29,7 +30,7 @@ BIN = $(VENV)/bin
 WRONG_PYTHON = ERROR: Python %d.%d will not do: 3.11 to 3.13 is needed, as Luigi supports no later one. \
 	Name another, as in: make setup PYTHON=python3.13
 
-.PHONY: setup demo run experiments paper test lint
+.PHONY: setup demo run experiments starter paper test lint
 
 setup: $(VENV)/installed
 
@@ -58,6 +59,10 @@ experiments: setup
 	$(if $(DATA),"$(BIN)/python" -m experiments versions $(ONLY) --artifacts "$(ARTIFACTS)" --data "$(DATA)" --flags="$(PIPELINE)")
 	"$(BIN)/python" -m experiments run $(ONLY) --artifacts "$(ARTIFACTS)" --jobs "$(JOBS)"
 	"$(BIN)/python" -m experiments draw $(ONLY) --artifacts "$(ARTIFACTS)"
+
+starter: setup
+	"$(BIN)/python" -m experiments versions presets/starter --artifacts "$(ARTIFACTS)" --data "$(or $(DATA),$(ARTIFACTS)/data)"
+	"$(BIN)/python" -m experiments starter --artifacts "$(ARTIFACTS)"
 
 paper: setup
 	"$(BIN)/python" -m experiments device $(if $(filter-out 0,$(ALLOW_CPU)),--allow-cpu)

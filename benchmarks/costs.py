@@ -24,9 +24,13 @@ def cost(work: Callable[[], object]) -> dict[str, float]:
 def _cost(work: Callable[[], object]) -> dict[str, float]:
     started = time.perf_counter()
     work()
-    peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
+    used = resource.getrusage(resource.RUSAGE_CHILDREN)
     in_a_gib = 2**30 if platform.system() == "Darwin" else 2**20  # bytes there, and KiB elsewhere
-    return {"seconds": time.perf_counter() - started, "peak_gib": peak / in_a_gib}
+    return {
+        "seconds": time.perf_counter() - started,
+        "processor_seconds": used.ru_utime + used.ru_stime,
+        "peak_gib": used.ru_maxrss / in_a_gib,
+    }
 
 
 def write_copies(data: Path, folder: Path, times: int, share: float = 1) -> None:

@@ -10,6 +10,7 @@ from experiments.full_size import counts, device
 from experiments.plan import VERSIONS, select
 from experiments.results import RECORDED, WORKING_SET, Results, data_of, folder_for
 from experiments.running import perform
+from experiments.starter import starter
 from model.core.errors import InputError
 from model.core.output.terminal import format_table
 from model.core.versions import LATEST, Version, tags
@@ -83,8 +84,8 @@ def draw(args: Namespace) -> None:
     from experiments.page import Page
 
     results = _results(args)
-    folder = Path("docs") if results.folder == RECORDED else results.folder
-    page = args.page or folder / "experiments.md"
+    own = Path("docs/results.md") if results.folder == RECORDED else None
+    page = args.page or own or results.folder / "experiments.md"
     Page(results).write(page)
     print(f"Wrote {page}")
 
@@ -108,7 +109,7 @@ def _data(args: Namespace) -> str:
 def build_command() -> Command:
     command = Command("python -m experiments", description=__doc__)
     commands, subs = command.add_subparsers(required=True, metavar="COMMAND"), {}
-    for action in (status, versions, run, merge, draw, counts, device):
+    for action in (status, versions, run, merge, draw, starter, counts, device):
         text = action.__doc__
         sub = subs[action] = commands.add_parser(action.__name__, help=text, description=text)
         sub.set_defaults(action=action)
@@ -128,6 +129,7 @@ def build_command() -> Command:
     sub.add_argument("--runs", type=Path, default="runs", help="where the runs' folders go")
     sub.add_argument("--copy-to", type=Path, metavar="DIR", help="record results there too")
     sub.add_argument("--trial", type=Path, metavar="DIR", help="score validation alone, into DIR")
+    subs[starter].add_argument("--runs", type=Path, default="runs", help="as given to run")
     subs[merge].add_argument("folders", type=Path, nargs="+", help="as written by --copy-to")
     subs[draw].add_argument("--page", type=Path, help="default: experiments.md beside the results")
     subs[counts].add_argument("version", nargs="?", default=LATEST, help="an id, tag or path")

@@ -11,7 +11,7 @@ from paired_nmn.trials import ALL, NONE, ROWS, UNTIED, Changes
 
 Scored = Literal["paper set", "all"]
 
-HELD_OUT, ON_A_GPU = "cheat-held-out", "table-4"
+HELD_OUT, ON_A_GPU, WITHOUT_BART = "cheat-held-out", "table-4", "found-template"
 _COUNTS = (
     "count_plays,count_scorers,count_named,count_over_bound,count_or_figure,"
     "count_difference,compare_counts,season_record"
@@ -19,7 +19,7 @@ _COUNTS = (
 _TABLE_4 = (
     "--subset min-max-count --sources template --TemplatePairs-practice true "
     "--PracticeQuestions-per-passage 128 --PracticeQuestions-kinds yards,count_plays "
-    "--PracticeQuestions-held-out true"
+    "--PracticeQuestions-held-out true --PracticeQuestions-hard false"
 )
 
 # Tags, and the flags of PairingDataset that build them. The last one built stays `latest`.
@@ -27,6 +27,7 @@ VERSIONS = {
     "cheat": _TABLE_4,
     HELD_OUT: f"{_TABLE_4} --Splits-withheld {_COUNTS}",
     "complex-arithmetic": "--subset complex-arithmetic",
+    WITHOUT_BART: "--sources found,template",
     "iid": "",
 }
 
@@ -81,8 +82,6 @@ SMALL_PAPER = {
     "learning_rate": 1.5e-4,
     "head_learning_rate": 1e-3,
 }
-# Without these, it does not learn on so small an encoder.
-CRUTCHES = {"score_scale": 0.1, "count_spread": 1.0, "zero_years": False}
 # The same network over a MiniLM that is trained, with practice so that it has time to cheat.
 GPU_PAPER = (
     SMALL_PAPER
@@ -98,6 +97,10 @@ GPU_PAPER = (
         "checkpoint_minutes": 2,
     }
 )
+# The package holds only trained weights, so the starter's encoder stays frozen.
+STARTER = {"reader_steps": "all", "epochs": 8}
+# What `train --init starter` does unless told otherwise. It suits about a hundred questions.
+FINE_TUNING: Changes = {"head_learning_rate": 5e-4, "batch_questions": 8}
 # `paper` takes nothing from a partner but its tie, so it has no row `untied`.
 PAPER_ROWS = {NONE: ROWS[NONE], ALL: ROWS[ALL], "supervised": {"supervise_partners": True}}
 
@@ -125,7 +128,9 @@ RUNS = [
     *_runs("iid", "iid", EQUAL, SOURCES | MTMSN, 2),
     *_runs("complex-arithmetic", "complex-arithmetic", EQUAL, ROWS | MTMSN, 2),
     *_runs("default", "iid", {}, ROWS, 3, scored="all"),
-    Planned("paper-preset", NONE, "iid", SMALL_PAPER | CRUTCHES, preset="paper"),
+    *_runs("presets", WITHOUT_BART, {}, {"quick": {}, "starter": STARTER}, 1, scored="all"),
+    *_runs("presets", WITHOUT_BART, {}, {"best": {}}, 1, "best", scored="all"),
+    Planned("paper-preset", NONE, "iid", SMALL_PAPER, preset="paper"),
 ]
 
 

@@ -4,6 +4,7 @@ import shlex
 from argparse import Namespace
 from dataclasses import asdict
 from functools import partial
+from pathlib import Path
 
 from experiments.plan import HELD_OUT, Planned
 from experiments.results import Results, data_of
@@ -11,6 +12,12 @@ from model.core.files import digest
 from model.core.versions import Version
 from model.presets import PRESETS
 from paired_nmn.trials import LOG, logged, trained
+
+
+def folder_of(planned: Planned, version: Version, runs: Path) -> Path:
+    """With other settings or data a run starts afresh, and leaves the earlier one alone."""
+    settings = PRESETS[planned.preset].updated({**planned.settings, "seed": planned.seed})
+    return runs / f"{planned.name}-{digest([version.id, asdict(settings)])[:8]}"
 
 
 def perform(planned: Planned, args: Namespace, outputs: list[Results]) -> None:
@@ -22,9 +29,7 @@ def perform(planned: Planned, args: Namespace, outputs: list[Results]) -> None:
     if planned.version == HELD_OUT:
         refuse_answered_counts(version)
     changes = {**planned.settings, "seed": planned.seed}
-    # With other settings or data a run starts afresh, and leaves the earlier one alone.
-    recipe = digest([version.id, asdict(PRESETS[planned.preset].updated(changes))])
-    folder = args.runs / f"{planned.name}-{recipe[:8]}"
+    folder = folder_of(planned, version, args.runs)
     print(f"Running {planned.name}; see {folder / LOG}", flush=True)
     with logged(folder):
         run = trained(

@@ -42,6 +42,10 @@ class BaseNetwork(nn.Module, ABC):
     def device(self) -> torch.device:
         return next(self.parameters()).device
 
+    def delicate_parts(self) -> list[nn.Module]:
+        """Those that learn at `learning_rate`, and not at `head_learning_rate`."""
+        return [self.encoder]
+
     def lacking(self, program: Node) -> list[str]:
         """The program's modules that it cannot run."""
         return [node.module for node in program.post_order() if node.module not in self.vocabulary]
@@ -56,10 +60,12 @@ class BaseNetwork(nn.Module, ABC):
         given: Sequence[Node | None] = (),
         inspected: bool = False,
         typed: bool = False,
+        hinted: bool = True,
     ) -> list[Prediction]:
         """Answer by its own programs, or by the `given` ones where there are any.
 
         With `typed`, a given program's own arguments say where in the question each step looks.
+        Unless `hinted`, no step consults the reader.
         """
 
 

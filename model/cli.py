@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 PROG = "python -m model"
 _QUESTIONS = "questions in DROP's or SQuAD's layout, or a flat CSV, JSON Lines or Parquet file"
+_RUN = "a folder that train wrote, or starter"
 _DEVICE = "cpu, cuda or mps (default: the best)"
 # Settings that have a flag of their own.
 _FLAGS = ("pairs", "encoding", "encoder", "epochs", "max_steps", "seed")
@@ -84,12 +85,12 @@ def evaluate(args: argparse.Namespace) -> None:
         rows = details.side_by_side(rows, scored[1].rows)
         changes = {k: sum(r["change"] == k for r in rows) for k in (details.MENDED, details.BROKE)}
         result = result | changes | {"second": scored[1].result}
-        reports = [f"{printable(one.run.path)}: {format_evaluation(one.result)}" for one in scored]
+        reports = [f"{printable(one.run.name)}: {format_evaluation(one.result)}" for one in scored]
         ending = "The second run mended {mended:,} answers and broke {broke:,}.".format(**changes)
         text = "\n\n".join([*reports, ending])
     print(json.dumps(result, indent=2) if args.json else text)
     if args.details:
-        details.write_details(rows, args.details)
+        details.write_details(details.with_own_columns(rows, scored[0].questions), args.details)
     if args.html:
         from model.evaluation.error_page import write_error_page
 
@@ -118,15 +119,15 @@ def explain(args: argparse.Namespace) -> None:
         try:
             explained.append((run, explain_answer(network, passage, question, program)))
         except InputError as error:
-            raise InputError(f"{run.path}: {error}") from error
+            raise InputError(f"{run.name}: {error}") from error
     if args.json:
-        documents = [{"run": str(run.path)} | asdict(shown) | gold for run, shown in explained]
+        documents = [{"run": run.name} | asdict(shown) | gold for run, shown in explained]
         print(json.dumps(documents if len(runs) > 1 else documents[0], indent=2))
     else:
         if gold:
             known = f"{gold['accepted'] or '(none)'}, by {gold['gold_program'] or 'no program'}"
             print(f"Asked:   {printable(question)}\nGold:    {printable(known)}\n")
-        print("\n\n".join(f"Run:     {printable(run.path)}\n{shown}" for run, shown in explained))
+        print("\n\n".join(f"Run:     {printable(run.name)}\n{shown}" for run, shown in explained))
     if args.html:
         write_page(args.html, explanation_page(explained, **gold))
         print(f"Wrote {args.html}", file=sys.stderr)
@@ -167,7 +168,7 @@ def predict(args: argparse.Namespace) -> None:
     predictions = predictor.predict(corpus.questions, progress=True)
     official.warn_of_unanswered(rows := details.answer_rows(corpus.questions, predictions))
     if as_table:
-        details.write_details(rows, args.out)
+        details.write_details(details.with_own_columns(rows, corpus.questions), args.out)
     else:
         ids = (question.question_id for question in corpus.questions)
         answers = dict(zip(ids, (p.answer for p in predictions), strict=True))
@@ -246,7 +247,7 @@ def build_parser(prog: str = PROG) -> argparse.ArgumentParser:
         if action in (explain, predict):
             sub.add_argument("--device", default="auto", help=_DEVICE)
         if action in (evaluate, predict):
-            sub.add_argument("run", type=Path, help="a folder that train wrote")
+            sub.add_argument("run", type=Path, help=_RUN)
         if action in (predict, score):
             sub.add_argument(
                 "--encoding",
@@ -272,7 +273,7 @@ def build_parser(prog: str = PROG) -> argparse.ArgumentParser:
     compare.add_arguments(command(compare.compare))
 
     sub = command(explain)
-    sub.add_argument("runs", type=Path, nargs="+", metavar="RUN", help="a folder that train wrote")
+    sub.add_argument("runs", type=Path, nargs="+", metavar="RUN", help=_RUN)
     sub.add_argument("--passage", metavar="TEXT", help="the text to read")
     sub.add_argument("--question", metavar="TEXT", help="a question about it")
     sub.add_argument("--id", metavar="QUESTION_ID", help="a version's question, instead of those")

@@ -153,7 +153,9 @@ def _restore(
 def _announce(version: Version, network: BaseNetwork, data: _Data, world: World) -> None:
     settings, device = network.settings, describe_device(world.device)
     print(f"Training on version {version.id}, on {device}: {json.dumps(data.counts)}", flush=True)
-    frozen = not any(weight.requires_grad for weight in network.encoder.parameters())
+    frozen = not any(
+        weight.requires_grad for part in network.delicate_parts() for weight in part.parameters()
+    )
     if frozen and settings.learning_rate != Settings.learning_rate:
         warn("learning_rate does nothing, as the encoder is frozen; lower frozen_share")
     if (idle := world.size - settings.batch_questions) > 0:

@@ -28,7 +28,7 @@ from model.objectives.terms import (
     overflow_term,
 )
 from model.paper.attention import UNCONVERTED
-from model.paper.modules import AlignedProjection, SentenceGate, extreme_draw, xavier
+from model.paper.modules import AlignedProjection, SentenceGate, extreme_draw
 from model.paper.periods import PeriodGate
 from model.paper.readouts import GruCounter, GruTagger, count_by_floored_bell
 from model.paper.small import NumberFind, OwnNumber, ShapeCounter, count_from_one
@@ -109,17 +109,18 @@ class Paper(Parts):
         settings = self.settings
         return Modules(
             find=[
-                xavier(Similarity(width, settings.score_scale), rows=width),
+                Similarity(width, settings.score_scale),
                 SharedWords() if settings.word_overlap else None,
                 FewMembers() if settings.readout == "direct" else None,
                 HintScorer(width) if hinted else None,
             ],
-            aligner=xavier(WindowedAligner(width, settings.score_scale), rows=2 * width),
+            aligner=WindowedAligner(width, settings.score_scale),
             filter=SentenceGate(width),
             project=AlignedProjection(windowed=True),
             implicit=implicit_chooser(width),
             several=Several(width) if settings.whole_spans else None,
             option_answers=False,
+            delicate=True,  # at a rate that suits the parser, its unscaled scores saturate
             **readout(settings, PeakTagger),
         )
 

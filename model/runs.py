@@ -3,16 +3,17 @@
 import os
 import shutil
 from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from model.core.errors import InputError
 from model.core.files import cached_sha256, digest, read_json, write_json
 from model.core.language import MODULES
+from model.core.pretrained.hub import pinned_folder
 from model.core.tables import TRAIN
 from model.core.text import passage_identity
-from model.core.versions import Version, check_format
+from model.core.versions import LATEST, Version, check_format
 from model.legacy.records import upgraded
 from model.settings import Settings
 
@@ -32,6 +33,8 @@ FROZEN = f"{ENCODER}/frozen.safetensors"
 TRAINED_ON = "trained_on.json"
 TENSORBOARD = "tensorboard"
 _OUTPUTS = (CHECKPOINT, WEIGHTS, METRICS, ENCODER, TRAINED_ON, TENSORBOARD)
+STARTER = "starter"  # the name of the run that comes with the package
+STARTER_FOLDER = Path(__file__).with_name(STARTER)
 
 # By version id, the identities of the passages that were trained on; None where they are unknown.
 TrainedOn = dict[str, list[str] | None]
@@ -44,6 +47,8 @@ class Run:
 
     @classmethod
     def open(cls, path: str | Path) -> "Run":
+        if str(path) == STARTER and not Path(STARTER, RECORD).exists():
+            path = STARTER_FOLDER
         file = Path(path) / RECORD
         if not file.is_file():
             raise InputError(f"{path}: not a run folder: it has no {RECORD}")
@@ -68,6 +73,15 @@ class Run:
             "modules": list(MODULES) if settings.model == "nmn" else [],
         }
         return cls(path, record)
+
+    @property
+    def name(self) -> str:
+        return STARTER if self.path == STARTER_FOLDER else str(self.path)
+
+    @property
+    def pinned(self) -> dict[str, list[str]]:
+        """In place of an `encoder` folder, the hub name and commit of its encoder and reader."""
+        return self.record.get("pinned", {})
 
     @property
     def settings(self) -> Settings:
@@ -99,8 +113,8 @@ class Run:
         self, artifacts: str | Path = "artifacts", other: str | Path | None = None
     ) -> Version:
         """`other`, or else the version that it was trained on: where it then lay, or by its id."""
-        if other:
-            return Version.open(other, artifacts)
+        if other or self.pinned:  # the starter's own version is not distributed
+            return Version.open(other or LATEST, artifacts)
         stored = self.record["version"]
         if Path(stored["path"]).is_dir():
             version = Version.open(stored["path"])
@@ -179,6 +193,14 @@ class Run:
 
     def blank_network(self, parts: "Parts | None" = None) -> "BaseNetwork":
         """The run's encoder, tokenizer, reader and modules, without its weights."""
+        from model.networks import outside_code
+
+        self.check_outside_code("module", outside_code())
+        parts = parts or self.parts()
+        if self.pinned:
+            folders: Any = {role: str(pinned_folder(*model)) for role, model in self.pinned.items()}
+            pretrained = type(parts)(replace(parts.settings, **folders))
+            return pretrained.network(None, self.record["modules"])
         for name in ("config.json", "tokenizer.json"):
             if not (self.path / ENCODER / name).is_file():
                 raise InputError(f"{self.path / ENCODER}: damaged: it has no {name}")
@@ -187,17 +209,15 @@ class Run:
                 raise InputError(
                     f"{self.path / name}: damaged: is missing, or differs from its hash"
                 )
-        from model.networks import outside_code
-
-        self.check_outside_code("module", outside_code())
-        return (parts or self.parts()).network(self.path / ENCODER, self.record["modules"])
+        return parts.network(self.path / ENCODER, self.record["modules"])
 
     def fill(self, network: "BaseNetwork") -> "BaseNetwork":
         """Give a network the run's chosen weights."""
         from model.weights import fill_network, read_tensors
 
         chosen = read_tensors(self.weights_file)[0]
-        fill_network(network, self.frozen_weights() | chosen, self.weights_file)
+        pretrained = network.encoder.state_dict(prefix="encoder.") if self.pinned else {}
+        fill_network(network, pretrained | self.frozen_weights() | chosen, self.weights_file)
         return network
 
     def frozen_weights(self) -> dict[str, "Tensor"]:

@@ -66,7 +66,9 @@ class EncoderSettings:
     )
     encoder_dropout: float = _setting(0.0, "dropout throughout the encoder", 0, 0.9)
     precision: str = _setting(
-        "auto", "the encoder's arithmetic; auto is bf16 where native", choices=PRECISIONS
+        "auto",
+        "arithmetic; where they are native, auto is bf16, and int8 for the reader",
+        choices=PRECISIONS,
     )
 
 

@@ -17,6 +17,7 @@ from paired_nmn.api import (
     Scores,
     Tables,
     build,
+    compare,
     convert_qdmr,
     evaluate,
     load_run,
@@ -26,6 +27,7 @@ from paired_nmn.api import (
 )
 
 if TYPE_CHECKING:
+    from model.paired import paired_loss
     from paired_nmn.dataset import PairedBatch, PairedDataset, PairedExample, collate_pairs
 
 __all__ = [
@@ -41,17 +43,21 @@ __all__ = [
     "ablate",
     "build",
     "collate_pairs",
+    "compare",
     "convert_qdmr",
     "evaluate",
     "load_run",
     "open_version",
+    "paired_loss",
     "score",
     "train",
 ]
 
 
 def __getattr__(name: str) -> Any:
-    """The dataset's names, which need torch."""
+    """The names that need torch."""
     if name not in __all__:
         raise AttributeError(f"module '{__name__}' has no attribute '{name}'")
-    return getattr(import_module("paired_nmn.dataset"), name)
+    return getattr(
+        import_module("model.paired" if name == "paired_loss" else "paired_nmn.dataset"), name
+    )

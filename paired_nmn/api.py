@@ -103,7 +103,7 @@ class Answerer:
 
 
 def load_run(path: str | Path, device: str = "auto") -> Answerer:
-    """Load a folder that `train` wrote."""
+    """Load a folder that `train` wrote, or "starter"."""
     return Answerer(Run.open(path), device)
 
 
@@ -159,6 +159,7 @@ def evaluate(
     """Score a run, as `paired-nmn evaluate` does. By default, on its own version."""
     from pandas import DataFrame
 
+    from model.evaluation.details import with_own_columns
     from model.evaluation.error_page import write_error_page
     from model.evaluation.evaluate import evaluate_runs
 
@@ -171,7 +172,32 @@ def evaluate(
     if html:
         write_error_page(Path(html), [scored], version.passages())
     shown = {key: scored.result[key] for key in ("f1", "em", "questions", "left_out", "finished")}
-    return Scores(**shown, details=DataFrame(scored.rows), report=scored.result)
+    details = DataFrame(with_own_columns(scored.rows, scored.questions))
+    return Scores(**shown, details=details, report=scored.result)
+
+
+def compare(
+    runs: Sequence[Answerer | str | Path],
+    split: str = "validation",
+    *,
+    programs: str = "predicted",
+    questions: str | None = None,
+    artifact: Tables | str | Path | None = None,
+    artifacts: str | Path = "artifacts",
+    device: str = "auto",
+) -> dict[str, Any]:
+    """What `paired-nmn compare --json` prints. Runs that differ only in seed form a group."""
+    from model.evaluation.compare import compare_runs
+    from model.evaluation.evaluate import check_scoring
+
+    check_scoring(split, programs)
+    if not runs or isinstance(runs, str | Path):
+        raise InputError("runs: needs a list of runs")
+    if questions not in (None, "paper", "all"):
+        raise InputError(f"questions: '{questions}' is not one of paper, all")
+    stored = [run.run if isinstance(run, Answerer) else Run.open(run) for run in runs]
+    version = version_name(artifact or "")
+    return compare_runs(stored, split, programs, version, artifacts, device, questions)
 
 
 def convert_qdmr(question: str, decomposition: str) -> str:

@@ -42,6 +42,33 @@ class PairedBatch:
     first: Tensor  # [pairs] the row of each pair's question
     second: Tensor  # [pairs] the row of its partner
 
+    def lined_up(
+        self, outputs: Tensor, inputs: Any, passage_side: int = 1
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        """The two sides of each pair and their mask, for `paired_loss`, token beside same token.
+
+        `inputs` is what a Hugging Face tokenizer gave for the questions and the passages, and
+        `outputs` is [rows, tokens] or [rows, tokens, H]. Only the passage's tokens are kept, as far
+        as both rows have them. `passage_side` is 0 if the passages were given first.
+        """
+        ids = torch.as_tensor(inputs["input_ids"], device=outputs.device)  # [rows, tokens]
+        if len(ids) != len(self.questions) or outputs.shape[:2] != ids.shape:
+            raise InputError(
+                f"lined_up: needs a row of inputs and of outputs for each of {len(self.questions)} "
+                f"questions, and has {list(ids.shape)} and {list(outputs.shape)}"
+            )
+        sides = [inputs.sequence_ids(row) for row in range(len(ids))]
+        inside = ids.new_tensor([[side == passage_side for side in row] for row in sides]).bool()
+        places = (~inside).int().argsort(dim=1, stable=True)  # the passage's tokens come first
+        first, second = ((rows[:, None], places[rows]) for rows in (self.first, self.second))
+        mask = inside[first] & inside[second]  # [pairs, tokens]
+        if not inside.any() or (ids[first] != ids[second])[mask].any():
+            raise InputError(
+                "lined_up: a pair's rows do not hold the same passage; call the tokenizer with the "
+                "questions and then the passages, or give passage_side=0"
+            )
+        return outputs[first], outputs[second], mask.view(*mask.shape, *[1] * (outputs.dim() - 2))
+
 
 def collate_pairs(examples: Sequence[PairedExample], **_: Any) -> PairedBatch:
     """A question takes one row, however many pairs it is in."""

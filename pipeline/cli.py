@@ -34,7 +34,7 @@ _VERSION = "a version's id, tag or path"
 def init(args: argparse.Namespace) -> None:
     """Write a starter tasks.cfg here, with every setting. No file is overwritten."""
     path = Path("tasks.cfg")
-    starter.write_starter(path, _flags(args))
+    starter.write_first_config(path, _flags(args))
     build = "luigi --module pipeline PairingDataset" if args.prog == PROG else f"{args.prog} build"
     text = f"Wrote {path}. Build a version with:\n  {build}"
     _print(args, {"path": str(path)}, lambda _: text)

@@ -4,7 +4,7 @@ import dataclasses
 import re
 import types
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar, get_args, get_origin
 
@@ -59,6 +59,12 @@ class Passage:
 
 
 @dataclass(frozen=True)
+class Cell:
+    column: str
+    text: str
+
+
+@dataclass(frozen=True)
 class Question:
     question_id: str
     passage_id: str
@@ -74,6 +80,7 @@ class Question:
     validated_answers: tuple[Answer, ...] = ()
     by_value: bool = False  # its numbers are scored by value, and not by DROP's official rule
     guesses: tuple[str, ...] = ()  # the searched programs, of which `program` is the first
+    own_cells: tuple[Cell, ...] = field(default=(), compare=False)  # of a user's other columns
 
     @property
     def answers(self) -> list[Answer]:

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
+from itertools import accumulate, groupby
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,17 +11,18 @@ from torch import Tensor
 
 from model.settings import EncoderSettings
 
-PACK_TOKENS = 512  # question wordpieces for each copy of a shared passage
+PACK_TOKENS = 4096  # question wordpieces for each copy of a shared passage
+BLOCK_TOKENS = 192  # of those, about so many attend at once, since the cost grows with the square
 
 Ids = list[int]
 Places = list[int]  # in a batch's tokens
 
 
 class Block(NamedTuple):
-    """Consecutive tokens of a pack, and the stretch of the pack that they attend to."""
+    """Consecutive tokens of a pack, and the part of the pack that they attend to."""
 
     size: int
-    keys: slice
+    keys: slice | Tensor
     mask: Tensor | None  # [size, keys]; None where they attend to all of it
 
 
@@ -67,12 +69,12 @@ class JointLayout(Layout):
         asked = [tokens.append([self.cls, *question, self.sep], 0, 0) for question in questions]
         sizes = [len(part) for part in (*read, *asked)]
         owner = torch.from_numpy(np.repeat(np.arange(len(sizes)), sizes)).to(tokens.device)
-        tokens.packs.append(self._blocks(sizes[: len(read)], owner, len(asked)))
+        tokens.packs.append(self._blocks(sizes[: len(read)], sizes[len(read) :], owner))
         passage = [at for window in read for at in window[len(self.opening) : -1]]
         return [passage, *(question[:-1] for question in asked)]
 
-    def _blocks(self, windows: list[int], owner: Tensor, questions: int) -> list[Block]:
-        """`owner` [pack] numbers each token's window or question, windows first."""
+    def _blocks(self, windows: list[int], questions: list[int], owner: Tensor) -> list[Block]:
+        """From the sizes of both. `owner` [pack] numbers each token's window or question."""
         if len(windows) == 1:
             return [Block(len(owner), slice(None), None)]
         masks = [((owner == at) | (owner == len(windows)))[None] for at in range(len(windows))]
@@ -87,10 +89,17 @@ class SharedLayout(JointLayout):
         super().__init__(tokenizer, settings, max_positions - 1)
         self.budget, self.opening = PACK_TOKENS, [self.cls]
 
-    def _blocks(self, windows: list[int], owner: Tensor, questions: int) -> list[Block]:
+    def _blocks(self, windows: list[int], questions: list[int], owner: Tensor) -> list[Block]:
         blocks, start = [], 0
         for size in windows:
             blocks.append(Block(size, slice(start, start + size), None))
             start += size
-        mask = (owner < len(windows)) | (owner[start:, None] == owner) if questions > 1 else None
-        return [*blocks, Block(len(owner) - start, slice(None), mask)]
+        passage = torch.arange(start, device=owner.device)
+        for _, ends in groupby(accumulate(questions), lambda end: end // BLOCK_TOKENS):
+            end = len(passage) + max(ends)
+            keys = torch.cat([passage, torch.arange(start, end, device=owner.device)])
+            mask = (owner[keys] < len(windows)) | (owner[start:end, None] == owner[keys])
+            whole = start == len(passage)  # a slice needs no copy
+            blocks.append(Block(end - start, slice(end) if whole else keys, mask))
+            start = end
+        return blocks

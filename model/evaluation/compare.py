@@ -118,7 +118,7 @@ def compare_runs(
         "scored_on": describe_headline(basis),
         "passages": len({question.passage_id for question in questions}),
         "groups": [
-            {"name": name, "runs": [str(run.path) for run in group], "finished": group[0].finished}
+            {"name": name, "runs": [run.name for run in group], "finished": group[0].finished}
             | {metric: summary(name, metric) for metric in METRICS}
             for name, group in groups.items()
         ],

@@ -29,6 +29,17 @@ MENDED, BROKE = "mended", "broke"
 Row = dict[str, Any]
 
 
+def with_own_columns(rows: Sequence[Row], questions: Sequence[Question]) -> list[Row]:
+    """With the other columns of the user's file. One that is named like ours gains `your_`."""
+    own = [{cell.column: cell.text for cell in question.own_cells} for question in questions]
+    columns = dict.fromkeys(column for cells in own for column in cells)
+    names = {column: f"your_{column}" if column in rows[0] else column for column in columns}
+    return [
+        row | {name: cells.get(column) for column, name in names.items()}
+        for row, cells in zip(rows, own, strict=True)
+    ]
+
+
 def answer_rows(questions: Iterable[Question], predictions: Iterable["Prediction"]) -> list[Row]:
     return [
         {
@@ -119,7 +130,7 @@ def write_details(rows: Sequence[Row], path: Path) -> None:
             # Without the byte-order mark, Excel would not read it as UTF-8.
             with temporary.open("w", encoding="utf-8-sig", newline="") as file:
                 writer = csv.writer(file)
-                writer.writerow(rows[0])
+                writer.writerow(map(_as_text, rows[0]))
                 writer.writerows(map(_as_text, row.values()) for row in rows)
 
 

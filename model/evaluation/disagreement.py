@@ -1,13 +1,12 @@
 """The paired loss on held-out questions, against their probes."""
 
 from collections.abc import Iterable, Sequence
-from typing import cast
 
 from torch import Tensor
 
 from model.core.language import parse
 from model.core.tables import Probe, Question
-from model.evaluation.predict import Predictor
+from model.evaluation.predict import Predictor, Request
 from model.paired import paired_loss
 
 
@@ -23,10 +22,19 @@ def probe_losses(
             theirs = question.passage_id, probe.partner_question, parse(probe.partner_program)
             if not any(predictor.network.lacking(side[2]) for side in (ours, theirs)):
                 ties.append(((ours, probe.node), (theirs, probe.partner_node)))
-    asked = list(dict.fromkeys(request for tie in ties for request, _ in tie))
-    executions = dict(zip(asked, predictor.inspect(asked), strict=True))
-    losses = []
-    for tie in (tie for tie in ties if all(executions[request].steps for request, _ in tie)):
-        a, b = (cast(Tensor, executions[request].steps[node].output) for request, node in tie)
-        losses.append(paired_loss(a[None], b[None]).item())
-    return losses
+    # As in training, a question consults the reader and its partner does not.
+    firsts = _outputs(predictor, [first for first, _ in ties], hinted=True)
+    seconds = _outputs(predictor, [second for _, second in ties], hinted=False)
+    return [
+        paired_loss(a[None], b[None]).item()
+        for a, b in zip(firsts, seconds, strict=True)
+        if a is not None and b is not None
+    ]
+
+
+def _outputs(
+    predictor: Predictor, steps: list[tuple[Request, int]], hinted: bool
+) -> list[Tensor | None]:
+    asked = list(dict.fromkeys(request for request, _ in steps))
+    ran = dict(zip(asked, predictor.inspect(asked, hinted=hinted), strict=True))
+    return [ran[request].steps[at].output if ran[request].steps else None for request, at in steps]

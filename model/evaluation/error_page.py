@@ -14,10 +14,11 @@ from model.core.output.pages import render, write_page
 from model.core.output.terminal import printable
 from model.evaluation.details import BROKE, MENDED, Row, accepted_answers, change
 from model.evaluation.evaluate import Evaluation
-from model.evaluation.explain import explain_many
+from model.evaluation.explain import explanations
 from model.evaluation.explanation import Explanation, Shade
 
 MISPARSED = "misparsed"
+MOST_SLICES = 50  # a user's column with more values, such as a note, is only searched
 
 Entry = dict[str, Any]  # a question, as errors.js reads it
 
@@ -25,13 +26,17 @@ Entry = dict[str, Any]  # a question, as errors.js reads it
 def write_error_page(path: Path, scored: Sequence[Evaluation], passages: Mapping[str, str]) -> None:
     """For one run, or for two on the same questions."""
     by_passage, by_kind = defaultdict(list), defaultdict(list)
-    answers = [_answers(one, passages) for one in scored]
+    by_column: dict[str, dict[str, list[Entry]]] = defaultdict(dict)
+    answers = [_answers(one) for one in scored]
     for at, question in enumerate(scored[0].questions):
         row = scored[0].rows[at]
         entry = {"id": row["question_id"], "text": row["question"], "kind": row["kind"] or "other"}
         entry |= {"accepted": accepted_answers(question), "program": row["gold_program"]}
         entry |= {"outcomes": _outcomes(row, scored[-1].rows[at])}
         entry |= {"runs": [own[at] for own in answers]}
+        entry |= {"slices": [f"{cell.column}: {cell.text}" for cell in question.own_cells]}
+        for cell, name in zip(question.own_cells, entry["slices"], strict=True):
+            by_column[cell.column].setdefault(name, []).append(entry)
         by_passage[row["passage_id"]].append(entry)
         by_kind[entry["kind"]].append(entry)
     every = [entry for entries in by_kind.values() for entry in entries]
@@ -41,9 +46,15 @@ def write_error_page(path: Path, scored: Sequence[Evaluation], passages: Mapping
         __package__,
         "errors.html",
         passages=listed,
-        runs=[printable(one.run.path) for one in scored],
+        runs=[printable(one.run.name) for one in scored],
         results=[one.result for one in scored],
         kinds=sorted(kinds, key=lambda kind: -kind["lost"]),
+        slices=[
+            {"name": name} | _losses(entries, len(every))
+            for slices in by_column.values()
+            if len(slices) <= MOST_SLICES
+            for name, entries in sorted(slices.items())
+        ],
         meanings=KINDS,
         total=_losses(every, len(every)),
     )
@@ -66,12 +77,12 @@ def _losses(entries: list[Entry], total: int) -> dict[str, Any]:
     return {"questions": len(entries), "f1": f1, "lost": lost} | counts
 
 
-def _answers(scored: Evaluation, passages: Mapping[str, str]) -> list[dict[str, Any]]:
+def _answers(scored: Evaluation) -> list[dict[str, Any]]:
     requests = [
-        (passages[question.passage_id], question.question, program)
+        (question.passage_id, question.question, program)
         for question, program in zip(scored.questions, scored.given, strict=True)
     ]
-    explained = explain_many(scored.predictor.network, requests, typed=False)
+    explained = explanations(scored.predictor, requests, typed=False)
     rows = tqdm(scored.rows, "Explaining", mininterval=1)
     return [
         {key: row[key] for key in ("prediction", "f1", "matched", "program")}

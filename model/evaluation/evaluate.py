@@ -35,14 +35,18 @@ class Evaluation:
     result: dict[str, Any]
 
 
-def evaluate_runs(
-    runs: Sequence[Run], version: Version, split: str, programs: str, device: str
-) -> list[Evaluation]:
-    """Each run's answers to the same questions."""
+def check_scoring(split: str, programs: str) -> None:
     if programs not in PROGRAMS:
         raise InputError(f"programs: '{programs}' is not one of {', '.join(PROGRAMS)}")
     if split not in SPLITS:
         raise InputError(f"split: '{split}' is not one of {', '.join(SPLITS)}")
+
+
+def evaluate_runs(
+    runs: Sequence[Run], version: Version, split: str, programs: str, device: str
+) -> list[Evaluation]:
+    """Each run's answers to the same questions."""
+    check_scoring(split, programs)
     questions, left_out = scored_questions(runs, version, split)
     warn_of_unknown_answers(questions, version.path)
     baseline = baseline_answers(asked_questions(version.questions(), TRAIN), questions)
@@ -52,6 +56,7 @@ def evaluate_runs(
 
     def evaluation(run: Run) -> Evaluation:
         predictor = Predictor(run.network(device), version.passages())
+        predictor.expect(questions, to_rows(Probe, version.table("probes")))
         given = predictor.gold_programs(questions, wanted=programs == "gold")
         predictions = predictor.predict(questions, given, progress=True)
         answers = {q.question_id: p.answer for q, p in zip(questions, predictions, strict=True)}
@@ -90,7 +95,7 @@ def format_evaluation(result: dict[str, Any]) -> str:
     ]
     if "disagreement" in result:
         parts.append(
-            f"Disagreement, the mean paired loss over {result['probes']:,} probes: "
+            f"Disagreement, the mean paired loss over {result['probes']:,} held-out pairs: "
             f"{result['disagreement']:.2f}"
         )
     if scores := result.get("faithfulness"):

@@ -16,7 +16,7 @@ from model.encoding.codes import code_date, number_text
 from model.encoding.features import PassagePieces, Pieces
 from model.encoding.packing import Item
 from model.evaluation.explanation import ExplainedStep, Explanation, Ranked, Shade
-from model.evaluation.predict import Predictor
+from model.evaluation.predict import Predictor, Request
 from model.evaluation.words import Weights, word_mass, word_peaks
 from model.nmn.exact.symbolic import Outcomes
 from model.nmn.execution.inspection import StepOutput
@@ -39,25 +39,28 @@ def explain(
 
 
 def explain_many(
-    network: BaseNetwork, requests: Sequence[tuple[str, str, Node | None]], typed: bool = True
+    network: BaseNetwork, requests: Sequence[tuple[str, str, Node | None]]
 ) -> Iterator[Explanation]:
-    """`explain`, in batches. Unless `typed`, the parser chooses a given program's arguments."""
-    passages = dict.fromkeys(passage for passage, *_ in requests)
-    keys = {passage: f"text {number}" for number, passage in enumerate(passages, start=1)}
-    predictor = Predictor(network, {key: passage for passage, key in keys.items()})
+    """`explain`, in batches."""
     for *_, program in requests:
         if program and not network.vocabulary:
             raise InputError("program: a black-box model runs none")
         if program and (lacking := network.lacking(program)):
             raise InputError(f"program: the run was trained without the module '{lacking[0]}'")
+    predictor = Predictor(network, {passage: passage for passage, *_ in requests})
+    return explanations(predictor, requests, typed=True)
+
+
+def explanations(
+    predictor: Predictor, requests: Sequence[Request], typed: bool
+) -> Iterator[Explanation]:
+    """Unless `typed`, the parser chooses a given program's arguments."""
     for start in range(0, len(requests), AT_ONCE):
-        part = requests[start : start + AT_ONCE]
-        executions = predictor.inspect([(keys[p], q, given) for p, q, given in part], typed)
-        for (passage, question, _), execution in zip(part, executions, strict=True):
-            yield _explanation(passage, question, execution)
+        yield from map(_explanation, predictor.inspect(requests[start : start + AT_ONCE], typed))
 
 
-def _explanation(passage: str, question: str, execution: Prediction) -> Explanation:
+def _explanation(execution: Prediction) -> Explanation:
+    passage, question = (pieces.text for pieces in execution.item)
     steps: list[ExplainedStep] = []
     waiting: list[int] = []  # steps whose parent is still to come
     for output in execution.steps:

@@ -41,7 +41,7 @@ def scored_questions(
         known &= None not in trained_on.values()
         if not questions:
             raise InputError(
-                f"{run.path}: nothing is left to score, as the passages of all {len(asked):,} "
+                f"{run.name}: nothing is left to score, as the passages of all {len(asked):,} "
                 f"{split} questions of version {version.id} were trained on"
             )
     return questions, len(asked) - len(questions) if known else None

@@ -17,7 +17,7 @@ def explanation_page(
     gold_program: str | None = None,
 ) -> str:
     columns = [
-        {"name": printable(run.path), "pairs": _pairs(run), "explanation": explanation}
+        {"name": printable(run.name), "pairs": _pairs(run), "explanation": explanation}
         | {"twins": _twins(explanation, [other for _, other in explained])}
         for run, explanation in explained
     ]

@@ -1,6 +1,6 @@
 """Running a network over many questions."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from itertools import zip_longest
 
@@ -9,11 +9,12 @@ from tqdm import tqdm
 from model.base import BaseNetwork, Prediction
 from model.core.language import Node, parse
 from model.core.output.terminal import warn
-from model.core.tables import Question
+from model.core.tables import Probe, Question
 from model.encoding.packing import Item
 
 # A batch's questions times its passage length, which is what the modules' memory grows with.
 BATCH_CELLS = 16_384
+SILENT_SECONDS = 3  # after which progress shows, even if it was not asked for
 
 Request = tuple[str, str, Node | None]  # a passage id, a question and a program; None: the parser's
 
@@ -26,9 +27,16 @@ class Predictor:
         self._passage = cache(lambda key: network.featurize.passage(passages[key]))
         self._question = cache(network.featurize.question)
 
-    def expect(self, questions: Sequence[Question]) -> None:
+    def expect(self, questions: Sequence[Question], probes: Iterable[Probe] = ()) -> None:
         """Keep what frozen layers give for these, which other runs with such layers then reuse."""
-        self.network.expect(self._item(q.passage_id, q.question) for q in questions)
+        passage_of = {question.question_id: question.passage_id for question in questions}
+        asked = [(question.passage_id, question.question) for question in questions]
+        asked += [
+            (passage_of[probe.question_id], probe.partner_question)
+            for probe in probes
+            if probe.question_id in passage_of
+        ]
+        self.network.expect(self._item(*each) for each in asked)
 
     def gold_programs(
         self, questions: Sequence[Question], wanted: bool = True
@@ -61,9 +69,11 @@ class Predictor:
         )
         return {q.question_id: p.answer for q, p in zip(questions, predictions, strict=True)}
 
-    def inspect(self, requests: Sequence[Request], typed: bool = False) -> list[Prediction]:
+    def inspect(
+        self, requests: Sequence[Request], typed: bool = False, hinted: bool = True
+    ) -> list[Prediction]:
         """With every step's output."""
-        return self._run(requests, progress=False, inspected=True, typed=typed)
+        return self._run(requests, progress=False, inspected=True, typed=typed, hinted=hinted)
 
     def _item(self, passage_id: str, question: str) -> Item:
         return Item(self._passage(passage_id), self._question(question))
@@ -77,7 +87,10 @@ class Predictor:
             None if item.question.lost else r[-1] for item, r in zip(items, requests, strict=True)
         ]
         predictions: list[Prediction] = []
-        with tqdm(desc="Predicting", total=len(items), disable=not progress, mininterval=1) as bar:
+        patience = 0 if progress else SILENT_SECONDS
+        with tqdm(
+            desc="Predicting", total=len(items), leave=progress, delay=patience, mininterval=1
+        ) as bar:
             for part in _batches(items):
                 predictions += self.network.predict(items[part], given[part], **options)
                 bar.update(part.stop - part.start)

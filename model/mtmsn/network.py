@@ -50,6 +50,7 @@ class MTMSN(BaseNetwork):
         given: Sequence[Node | None] = (),
         inspected: bool = False,
         typed: bool = False,
+        hinted: bool = True,
     ) -> list[Prediction]:
         answers = decode(self.heads, self.encode(items), items, self.signed_differences)
         return list(map(Prediction, items, answers))

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from model.base import BaseNetwork, Prediction
 from model.core.language import WITH_ARGUMENT, Node, Type
@@ -46,6 +46,9 @@ class Network(BaseNetwork):
         modules.add_own(self.vocabulary, encoder.width)
         self.frozen: list[FrozenStates] = []
 
+    def delicate_parts(self) -> list[nn.Module]:
+        return [self.encoder, *self.neural_modules.delicate]
+
     def expect(self, items: Iterable[Item]) -> None:
         """Run the frozen layers on these now, and not again. A GPU is faster than their file."""
         if self.encoder.repeats_itself and self.device.type == "cpu":
@@ -76,6 +79,7 @@ class Network(BaseNetwork):
         given: Sequence[Node | None] = (),
         inspected: bool = False,
         typed: bool = False,
+        hinted: bool = True,
     ) -> list[Prediction]:
         scene = replace(self.encode(items), inspected=inspected)
         steps, attention = self._parse(scene, items, given, typed)
@@ -85,7 +89,8 @@ class Network(BaseNetwork):
             _with_arguments(own, arguments[at], items[at].question) if own else None
             for at, own in enumerate(steps)
         ]
-        self.consult(scene, items, programs)
+        if hinted:
+            self.consult(scene, items, programs)
         roots = [(at, len(own) - 1) for at, own in enumerate(steps) if own]
         trace = execute(self.neural_modules, scene, steps, attention, roots)
         refusals, predictions = scene.refusals | _lacking(scene, items), []

@@ -1,6 +1,6 @@
 """The paper's `filter`, `project`, minimum and maximum."""
 
-from typing import Any, TypeVar
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -15,16 +15,6 @@ from model.paper.window import window_loss
 from model.tensors import NEVER
 
 DRAWS = 10  # a soft maximum is the largest of this many draws
-
-
-Part = TypeVar("Part", bound=nn.Module)
-
-
-def xavier(part: Part, rows: int) -> Part:
-    """Draw a part's bilinear weights again, each as a slice of a Xavier matrix [rows, width]."""
-    for weight in part.parameters():
-        nn.init.normal_(weight, std=(2 / (rows + weight.shape[1])) ** 0.5)
-    return part
 
 
 class SentenceGate(nn.Module):

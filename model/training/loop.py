@@ -50,11 +50,11 @@ class Trainer:
         self.settings = settings = network.settings
         self.objective, self.totals = world.wrap(objective.train()), objective.totals
         self.weights = [weight for weight in network.parameters() if weight.requires_grad]
-        in_encoder = set(network.encoder.parameters())
+        delicate = {weight for part in network.delicate_parts() for weight in part.parameters()}
         self.rates = (settings.learning_rate, settings.head_learning_rate)
         groups = [
-            {"params": [weight for weight in self.weights if weight in in_encoder]},
-            {"params": [weight for weight in self.weights if weight not in in_encoder]},
+            {"params": [weight for weight in self.weights if weight in delicate]},
+            {"params": [weight for weight in self.weights if weight not in delicate]},
         ]
         self.optimizer = torch.optim.AdamW(groups, weight_decay=0.0, fused=True)
         self.steps_per_epoch = len(epoch_batches(examples, settings, 0))

@@ -97,7 +97,7 @@ def _plan_fine_tuning(
         warn(f"{earlier.path} trained without pairs, and so will this run; --pairs all uses them")
     for name, value in fixed.items():
         if (asked := getattr(settings, name)) != value:
-            raise InputError(f"--init {earlier.path}: its {name} is {value}, not {asked}")
+            raise InputError(f"--init {earlier.name}: its {name} is {value}, not {asked}")
     run = Run.plan(out, preset or earlier.record["preset"], settings, version)
     inherited = {key: value for key, value in earlier.record.items() if key in _INHERITED}
     run.record.update(inherited, init=earlier.as_start())

@@ -31,7 +31,9 @@ NEGATED = (
 )
 
 _UNIT = r"(?: (?:thousand|[mb]illion))?(?:[- ]?(?:yards?|yds?|percent|%)(?: long| in length)?)?"
-YEARS = r"(?:1\d|20)\d\d (?:and|to) (?:1\d|20)\d\d(?! \w+s\b)"  # a time, and no bound
+YEARS = (
+    r"(?:1\d|20)\d\d (?:and|to) (?:1\d|20)\d\d(?! (?:\w+s|people|men)\b)"  # a time, and no bound
+)
 _ORDINAL = "first|second|third|fourth|1st|2nd|3rd|4th|last|final|opening"
 _PERIOD = (
     rf"\b(?:(?:in|of|during|after|before|by) )?(?:the )?(?:(?:{_ORDINAL})(?: (?:and|or) (?:the )?"

@@ -40,7 +40,7 @@ class QuestionStage(Stage):
 class Questions(QuestionStage):
     """Read and check DROP, or a user's own questions."""
 
-    code_version = 4
+    code_version = 5
     libraries = ("luigi", "pyarrow")
 
     def files(self) -> dict[str, list[DataFile]]:

@@ -2,7 +2,10 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
+from datetime import date
 from typing import Any
 from unicodedata import normalize
 
@@ -31,6 +34,7 @@ from model.core.input.records import (
     tidy_records,
 )
 from model.core.input.sizes import check_asked, check_passage, check_question
+from model.core.tables import Cell
 from model.core.text import passage_identity, tidy
 
 # A flat table's columns, each with its other spellings.
@@ -108,12 +112,21 @@ def _flat_corpus(
                 row |= hub_answers(record["answers_spans"], merged=held_out)
             elif "answer" not in ignored:
                 row |= flat_answers(record, passage, semicolons)
-            question = checked_question(row, passage_id, 0, ignored)
-            corpus.questions.append(replace(question, by_value=not from_hub))
+            question, own = checked_question(row, passage_id, 0, ignored), (*_own_cells(record),)
+            corpus.questions.append(replace(question, by_value=not from_hub, own_cells=own))
             corpus.passages.setdefault(passage_id, passage)
             asked[passage_id] += 1
             check_asked(f"{name}: {place}", asked[passage_id])
     return corpus
+
+
+def _own_cells(record: dict[str, Any]) -> Iterator[Cell]:
+    """What else a row says, such as its domain. A list or an object is left out."""
+    for column in sorted(record.keys() - {*_KNOWN}):
+        value = record[column]
+        with suppress(BadRecord):
+            text = as_text(str(value) if isinstance(value, bool | date) else value, column).strip()
+            yield from [Cell(as_text(column, column), text)] * bool(text)
 
 
 def _named(record: dict[str, Any]) -> dict[str, Any]:

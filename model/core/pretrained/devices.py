@@ -49,6 +49,13 @@ def uses_bf16(precision: str, device: "torch.device") -> bool:
     return device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
 
 
+def uses_int8(precision: str, device: "torch.device") -> bool:
+    """Whether a frozen reader is quantised, which pays only with VNNI instructions."""
+    import torch
+
+    return precision == "auto" and device.type == "cpu" and torch.cpu._is_vnni_supported()
+
+
 def quiet_transformers() -> None:
     """Silence the report of unused weights, and the progress bar, that every load prints."""
     from transformers.utils import logging

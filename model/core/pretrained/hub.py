@@ -27,7 +27,17 @@ def hub_revision(name: str) -> str | None:
 def model_revision(name: str) -> str | None:
     """As `hub_revision`, but it fetches the whole model, and refuses an unusable one."""
     revision = hub_revision(name)
-    folder = _snapshot(name) if revision else Path(name)
+    _complete(name, revision, _snapshot(name) if revision else Path(name))
+    return revision
+
+
+def pinned_folder(name: str, revision: str) -> Path:
+    """Where that commit of a hub model lies. It is fetched first, if it has to be."""
+    _complete(name, revision, folder := _snapshot(name, revision))
+    return folder
+
+
+def _complete(name: str, revision: str | None, folder: Path) -> None:
     with loading(name):
         lacking = _lacking(folder)
         for weights in _WEIGHTS.items():
@@ -40,7 +50,6 @@ def model_revision(name: str) -> str | None:
         )
     if lacking:
         raise InputError(f"model folder {name}: incomplete: it has no {lacking}")
-    return revision
 
 
 @contextmanager
@@ -69,14 +78,14 @@ def load_whole(kind: Any, name: str, **options: Any) -> Any:
 
 
 @cache
-def _snapshot(name: str) -> Path:
+def _snapshot(name: str, revision: str | None = None) -> Path:
     """The hub cache's folder for a model."""
     if Path(name).is_absolute() or name.startswith("."):
         raise InputError(f"model folder {name}: no such folder")
     from huggingface_hub import hf_hub_download
 
     with loading(name):
-        return Path(hf_hub_download(name, "config.json")).parent
+        return Path(hf_hub_download(name, "config.json", revision=revision)).parent
 
 
 def _fetch(name: str, revision: str, patterns: list[str]) -> None:

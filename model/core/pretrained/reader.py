@@ -1,13 +1,14 @@
 """A pretrained extractive reader. torch is imported on use, so importing this is free."""
 
 from collections import Counter
+from functools import cached_property
 from inspect import getfile
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from model.core.errors import InputError
 from model.core.files import digest, file_sha256
-from model.core.pretrained.devices import pick_device, quiet_transformers, uses_bf16
+from model.core.pretrained.devices import pick_device, quiet_transformers, uses_bf16, uses_int8
 from model.core.pretrained.hub import loading
 from model.core.text import Span, content_stems, plain, sentences
 
@@ -33,7 +34,8 @@ class SpanReader:
 
         quiet_transformers()
         place = pick_device(device)
-        dtype = torch.bfloat16 if uses_bf16(precision, place) else torch.float32
+        self.int8 = uses_int8(precision, place)
+        dtype = torch.bfloat16 if uses_bf16(precision, place) and not self.int8 else torch.float32
         with loading(str(name)):
             self.tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
             model, report = AutoModelForQuestionAnswering.from_pretrained(
@@ -44,9 +46,16 @@ class SpanReader:
         self.model = model.to(place).eval()
         samples = [weight.flatten()[:64].tolist() for weight in model.parameters()]
         code = [file_sha256(Path(file)) for file in (__file__, getfile(sentences))]
-        self.identity = digest([samples, code, str(dtype), place.type])  # the same for a copy of it
+        arithmetic = str(dtype), self.int8, place.type
+        self.identity = digest([samples, code, arithmetic])  # the same for a copy of it
         positions = getattr(model.config, "max_position_embeddings", MAX_TOKENS)
         self.limit = min(positions, MAX_TOKENS) // LENGTH_STEP * LENGTH_STEP
+
+    @cached_property
+    def _runner(self) -> Any:
+        from model.core.pretrained.int8 import quantised
+
+        return quantised(self.model) if self.int8 else self.model
 
     def read(self, question: str, passage: str, characters: int) -> list[Guess]:
         """The likeliest answers, best first, in the passage's most relevant `characters`.
@@ -71,7 +80,7 @@ class SpanReader:
         parts = zip(inputs.sequence_ids(), offsets, strict=True)
         inside = torch.tensor([part == 1 and start < end for part, (start, end) in parts])
         with torch.inference_mode():
-            output = self.model(**inputs.to(self.model.device))
+            output = self._runner(**inputs.to(self.model.device))
         scores = (output.start_logits.float().T + output.end_logits.float()).cpu()  # [T, T]
         legal = (inside[:, None] & inside).triu().tril(MAX_ANSWER_TOKENS - 1)
         chances, best = scores[legal].softmax(0).topk(min(GUESSES, int(legal.sum())))

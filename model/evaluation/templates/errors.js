@@ -38,6 +38,7 @@ const seen = (question) => [question.text, question.kind, ...question.accepted, 
 const unseen = (question) => ({
   passage: question.passage.text,
   id: question.id,
+  "own columns": question.slices.join("; "),
   "passage's id": question.passage.id,
   "gold program": question.program,
   program: question.runs[0].program,
@@ -118,6 +119,7 @@ function matching() {
   const { value } = columns[sortedBy()];
   return questions
     .filter((question) => (!view.kind || question.kind === view.kind)
+      && (!view.slice || question.slices.includes(view.slice))
       && (!view.outcome || question.outcomes.includes(view.outcome))
       && isHit(...seen(question), ...Object.values(unseen(question))))
     .sort((a, b) => (view.reverse ? -1 : 1) * order(value(a), value(b)));

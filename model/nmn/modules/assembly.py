@@ -33,6 +33,7 @@ class Modules(nn.Module):
         several: nn.Module | None,  # gives the logit [n, 1] of an answer having several spans
         distinct_operands: bool,
         option_answers: bool,  # whether a comparison answers in the question's own words
+        delicate: bool = False,  # whether its bilinear scores learn at the encoder's rate
     ) -> None:
         super().__init__()
         self.attention, self.aligner = attention, aligner
@@ -40,6 +41,7 @@ class Modules(nn.Module):
         self.filter, self.project, self.extreme = filter, project, extreme
         self.implicit, self.counter, self.tagger, self.several = implicit, counter, tagger, several
         self.distinct_operands, self.option_answers = distinct_operands, option_answers
+        self.delicate = [self.find, aligner] if delicate else []
         self.added = nn.ModuleDict()  # modules that bring their own weights, as users' do
 
     def add_own(self, names: Iterable[str], width: int) -> None:

@@ -18,13 +18,6 @@ def test_a_count_that_is_far_off_costs_46_and_gives_no_gradient(make_network):
     assert not torch.autograd.grad(log_p[7], mean)[0].any()
 
 
-def test_bilinear_weights_start_as_xaviers(make_network):
-    modules, width = make_network("paper").neural_modules, 32
-    for part, rows in ((modules.aligner, 2 * width), (modules.find, width)):
-        weights = torch.cat([weight.flatten() for weight in part.parameters()])
-        assert weights.std().item() == pytest.approx((2 / (rows + width)) ** 0.5, rel=0.1)
-
-
 def test_ties_are_summed_whatever_the_batch(make_network):
     network = make_network("paper").eval()
     examples, objective = (

@@ -1,4 +1,4 @@
-"""A starter tasks.cfg, written from the declared settings."""
+"""A first tasks.cfg, written from the declared settings."""
 
 import re
 from collections import defaultdict
@@ -21,7 +21,7 @@ _FIRST = (
 ).split()
 
 
-def starter_config(flags: Mapping[str, str]) -> str:
+def first_config(flags: Mapping[str, str]) -> str:
     """Every setting with its description, at its default unless its flag is given."""
     sections: dict[str, str] = defaultdict(str, dict.fromkeys(_FIRST, ""))
     for (section, key), setting in all_settings().items():
@@ -33,8 +33,8 @@ def starter_config(flags: Mapping[str, str]) -> str:
     return "\n".join([_HEADER, *(f"[{name}]\n{body}" for name, body in sections.items() if body)])
 
 
-def write_starter(path: Path, flags: Mapping[str, str]) -> None:
-    text = starter_config(flags)
+def write_first_config(path: Path, flags: Mapping[str, str]) -> None:
+    text = first_config(flags)
     try:
         with path.open("x", encoding="utf-8") as file:
             file.write(text)

@@ -1,0 +1,41 @@
+"""A frozen model's linear layers in int8, for processors with VNNI instructions.
+
+torch's own quantisation is being removed, and torchao's is no faster than bf16 unless compiled.
+"""
+
+from copy import deepcopy
+
+import torch
+from torch import Tensor, nn
+
+LARGEST = 127
+NARROWEST = 256  # outputs; a smaller layer would lose precision, and gain no speed
+
+
+def _rounded(rows: Tensor) -> tuple[Tensor, Tensor]:
+    """Each row [n, K] as int8, and its scale [n, 1]. So no row depends on another."""
+    scale = rows.abs().amax(-1, keepdim=True).float().clamp_(min=1e-8) / LARGEST
+    return (rows / scale).round_().to(torch.int8), scale
+
+
+class Int8Linear(nn.Module):
+    def __init__(self, layer: nn.Linear) -> None:
+        super().__init__()
+        self.weight, self.scale = (part.T.contiguous() for part in _rounded(layer.weight.detach()))
+        self.bias = torch.zeros(()) if layer.bias is None else layer.bias.detach().float()
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        rows, scale = _rounded(inputs.flatten(0, -2))
+        sums = torch._int_mm(rows, self.weight).float().mul_(scale)
+        outputs = torch.addcmul(self.bias, sums, self.scale, out=sums)
+        return outputs.view(*inputs.shape[:-1], -1).to(inputs.dtype)
+
+
+def quantised(model: nn.Module) -> nn.Module:
+    """A copy, which shares all other weights with the model."""
+    copy = deepcopy(model, {id(weight): weight for weight in model.parameters()})
+    for parent in list(copy.modules()):
+        for name, layer in parent.named_children():
+            if type(layer) is nn.Linear and layer.out_features >= NARROWEST:
+                setattr(parent, name, Int8Linear(layer))
+    return copy
