@@ -27,7 +27,7 @@ class DataSettings:
     pairs: str = _setting("all", "pair sources: none, all, or a comma-separated list")
     max_partners: int = _setting(4, "partners kept per question", 1)
     other_wordings_first: bool = _setting(
-        True, "that cap keeps a sibling, then partners whose arguments differ from the question's"
+        True, "that cap prefers a partner of another kind, then those in other words"
     )
     paper_set_only: bool = _setting(False, "train only on questions of the paper set")
     searched_programs: bool = _setting(True, "train on programs that were found by their answers")

@@ -58,6 +58,5 @@ def __getattr__(name: str) -> Any:
     """The names that need torch."""
     if name not in __all__:
         raise AttributeError(f"module '{__name__}' has no attribute '{name}'")
-    return getattr(
-        import_module("model.paired" if name == "paired_loss" else "paired_nmn.dataset"), name
-    )
+    home = "model.paired" if name == "paired_loss" else "paired_nmn.dataset"
+    return getattr(import_module(home), name)

@@ -16,7 +16,8 @@ from model.core.output.commands import import_user_code, run_command
 from model.core.output.pages import check_output
 from model.core.output.terminal import format_table
 from model.core.versions import LATEST, Version, tags
-from pipeline import config, starter, upkeep
+from pipeline import config, upkeep
+from pipeline.first_config import write_first_config
 from pipeline.reports import browser, charts, contents
 from pipeline.reports import diff as diffs
 from pipeline.reports import status as statuses
@@ -32,9 +33,9 @@ _VERSION = "a version's id, tag or path"
 
 
 def init(args: argparse.Namespace) -> None:
-    """Write a starter tasks.cfg here, with every setting. No file is overwritten."""
+    """Write a tasks.cfg here, with every setting. No file is overwritten."""
     path = Path("tasks.cfg")
-    starter.write_first_config(path, _flags(args))
+    write_first_config(path, _flags(args))
     build = "luigi --module pipeline PairingDataset" if args.prog == PROG else f"{args.prog} build"
     text = f"Wrote {path}. Build a version with:\n  {build}"
     _print(args, {"path": str(path)}, lambda _: text)

@@ -125,3 +125,19 @@ def project(tmp_path, built_project):
     """A copy of `built_project`."""
     shutil.copytree(built_project.path, tmp_path, dirs_exist_ok=True)
     return Project(tmp_path, built_project.models)
+
+
+@pytest.fixture(scope="session")
+def wide_encoder(models):
+    config = BertConfig.from_pretrained(models / "bert", hidden_size=384, num_hidden_layers=1)
+    BertModel(config).save_pretrained(models / "wide")
+    BertTokenizer.from_pretrained(models / "bert").save_pretrained(models / "wide")
+    return models / "wide"
+
+
+@pytest.fixture
+def starter(models, wide_encoder, monkeypatch):
+    """The shipped weights, over random models in place of those that it would download."""
+    folders = {"reader": models / "reader", "encoder": wide_encoder}
+    by_name = {name: folders[role] for role, (name, _) in Run.open("starter").pinned.items()}
+    monkeypatch.setattr("model.runs.pinned_folder", lambda name, revision: by_name[name])

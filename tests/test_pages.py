@@ -455,3 +455,26 @@ def test_an_opened_question_is_in_view_and_keeps_its_step(page, errors):
     press(page, "#more")
     assert page.locator(".row").nth(12).get_attribute("data-key") == focused(page)
     assert in_view(page, ":focus") and page.locator(".row").count() == 15
+
+
+def test_a_users_own_columns_slice_the_details_and_the_page(page, empty_project, monkeypatch):
+    monkeypatch.chdir(empty_project.path)
+    rows = [
+        {"passage": f"Ivo hit {n} goals.", "question": "How many goals?", "answer": n}
+        | {"Domain": domain, "kind": "mine", "=note": None}
+        for n, domain in enumerate([MARKUP, "cricket", "cricket"])
+    ]
+    rows[0]["=note"] = "=1+1"
+    pd.DataFrame(rows).to_csv("mine.csv", index=False)
+    Path("other.csv").write_text("passage,question,answer\nGus hit 2 goals.,How many goals?,2\n")
+    empty_project.build("--paths-train=other.csv", "--paths-test=mine.csv", "--sources=template")
+    scored = ["evaluate", RUNS[1], "--artifact=latest", "--split=test"]
+    assert main([*scored, "--details=rows.csv", "--html=errors.html"]) == 0
+    details = pd.read_csv("rows.csv")
+    assert details.domain.tolist() == [MARKUP, "cricket", "cricket"]
+    assert set(details.your_kind) == {"mine"} and details["'=note"][0] == "'=1+1"
+    visit(page, Path("errors.html").resolve())
+    assert f"domain: {MARKUP}" in texts(page, "#slices a")
+    page.get_by_role("link", name="domain: cricket").click()
+    page.wait_for_function("() => document.querySelector('#matches').textContent[0] === '2'")
+    assert len(texts(page, "#rows .row")) == 2

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
 
 from model.core.mentions import UNKNOWN, Date, find_dates, format_number
 from model.core.tables import Answer, Question
@@ -79,6 +78,8 @@ def compare(
     """F1 and exact match against one gold answer, each from 0 to 1."""
     ours, theirs = list(map(normalize, prediction)), list(map(normalize, gold))
     exact = set(ours) == set(theirs) and len(ours) == len(theirs)
+    from scipy.optimize import linear_sum_assignment  # half a second, which most commands can save
+
     overlap = np.array([[_span_f1(set(p.split()), set(g.split())) for p in ours] for g in theirs])
     aligned = overlap[linear_sum_assignment(overlap, maximize=True)].sum()
     return float(np.round(aligned / max(overlap.shape), 2)), float(exact)

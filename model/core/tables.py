@@ -5,6 +5,8 @@ import re
 import types
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from itertools import repeat
+from operator import attrgetter
 from pathlib import Path
 from typing import Any, TypeVar, get_args, get_origin
 
@@ -198,21 +200,29 @@ def _builder(hint: Any) -> Callable[[Any], Any] | None:
         return (lambda values: tuple(map(item, values))) if item else tuple
     if isinstance(hint, type) and dataclasses.is_dataclass(hint):
         nested = {f.name: build for f in dataclasses.fields(hint) if (build := _builder(f.type))}
-        # An earlier format lacks some columns, which keep their defaults.
-        return lambda row: hint(
-            **row | {name: build(row[name]) for name, build in nested.items() if name in row}
-        )
+        return lambda row: hint(**row | {name: build(row[name]) for name, build in nested.items()})
     return None
 
 
 def to_table(row_type: type[Row], rows: Iterable[Row]) -> pa.Table:
-    return pa.Table.from_pylist([_as_plain(row) for row in rows], schema(row_type))
+    rows, layout = list(rows), schema(row_type)
+    columns = {}
+    for column in layout:
+        values = map(attrgetter(column.name), rows)
+        columns[column.name] = list(map(_as_plain, values) if column.type.num_fields else values)
+    return pa.table(columns, layout)
 
 
 def to_rows(row_type: type[Row], table: pa.Table) -> list[Row]:
-    build = _builder(row_type)
-    assert build is not None
-    return [build(row) for row in table.to_pylist()]
+    """A column at a time, which is much faster. Those that an earlier format lacks get defaults."""
+    columns: list[Iterable[Any]] = []
+    for column in dataclasses.fields(row_type):  # type: ignore[arg-type]
+        if column.name in table.column_names:
+            values, build = table[column.name].to_pylist(), _builder(column.type)
+            columns.append(map(build, values) if build else values)
+        else:
+            columns.append(repeat(column.default))
+    return list(map(row_type, *columns))
 
 
 def read_table(source: Path | pa.NativeFile, name: object = None) -> pa.Table:

@@ -252,6 +252,13 @@ def _who_most(draft: Draft) -> Asked | None:
     return question, Answer(spans=(name,))
 
 
+def _mean(draft: Draft) -> Asked | None:
+    mean = sum(play.yards for play in draft.plays) / len(draft.plays)
+    if not (draft.measured and draft.kind_is_clear and 2 <= len(draft.plays) <= 5):
+        return None
+    return f"What was the average length of the {draft.nouns}?", Answer(f"{round(mean, 2):g}")
+
+
 def _first_team(draft: Draft) -> Asked | None:
     draft.narrow_to_period(0.3)
     rank = draft.pick("first|first|last")
@@ -288,6 +295,7 @@ _HARD_FORMS = {
     _first_team: 1.5,
     _who_most: 1,
     _count_of_length: 0.5,
+    _mean: 0.5,
 }
 _OF_ANY_SCORE = (_first_points, _first_team, _points)
 

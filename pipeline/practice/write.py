@@ -1,17 +1,19 @@
 """Drawing each training passage's practice questions."""
 
 import random
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from itertools import chain
 
 from model.core.files import digest
+from model.core.language import Node
 from model.core.tables import PRACTICE_ORIGIN, TRAIN, Answer, Mark, Question
 from model.core.text import tidy
 from pipeline.pairs.generation.prompts import is_football
 from pipeline.practice.close_reading import read_closely
+from pipeline.practice.figures import ask_about_figures, read_figures
 from pipeline.practice.football import Members, ask_about_plays
 from pipeline.practice.history import ask_about_events, read_events
 from pipeline.practice.plays import read_report
@@ -20,7 +22,7 @@ from pipeline.programs.kinds import by_kind
 
 DRAWS_PER_QUESTION = 3
 
-Drawn = tuple[str, Answer, Members]
+Drawn = tuple[str, Answer, Members, Node | None]  # None leaves the program to the rules
 Row = tuple[Question, Members]
 
 
@@ -52,11 +54,11 @@ def write_practice(
 
 
 def _questions(passage_id: str, split: str, drawn: list[Drawn]) -> Iterator[Row]:
-    for text, answer, members in drawn:
+    for text, answer, members, own in drawn:
         key = f"{PRACTICE_ORIGIN}-{digest([passage_id, text])[:16]}"
         with suppress(Rejected):
             # The same rules as for real questions, so that the parser learns one language.
-            rule, program = by_kind(text)
+            rule, program = ("number", own) if own else by_kind(text)
             asked = Question(key, passage_id, text, split, PRACTICE_ORIGIN, str(program), rule)
             yield replace(asked, answer=answer), members
 
@@ -71,9 +73,14 @@ def _draw(passage: str, most: int, seed: int, hard: bool) -> list[Drawn]:
     rng = random.Random(f"{seed} {tidy(passage)}")
     if is_football(passage):
         report = read_closely(passage) if hard else read_report(passage)
-        ask = partial(ask_about_plays, report, rng, hard)
-    else:
-        events = read_events(passage)
-        ask, most = partial(ask_about_events, events, rng), min(most, len(events))
+        return _distinct(partial(ask_about_plays, report, rng, hard), most)
+    events = read_events(passage)
+    drawn = _distinct(partial(ask_about_events, events, rng), min(most, len(events)))
+    stated = ask_about_figures(read_figures(passage), rng, most - len(drawn))
+    drawn += [(text, answer, {}, program) for text, answer, program in stated]
+    return rng.sample(drawn, len(drawn))  # an epoch takes neighbours
+
+
+def _distinct(ask: Callable[[], tuple[str, Answer, Members] | None], most: int) -> list[Drawn]:
     drawn = filter(None, (ask() for _ in range(DRAWS_PER_QUESTION * most)))
-    return list({asked[0]: asked for asked in drawn}.values())[:most]
+    return list({asked[0]: (*asked, None) for asked in drawn}.values())[:most]

@@ -31,7 +31,7 @@ _IN_PERCENT = r"(?:percent(?:age)?|per cent)\b(?! points?)"
 _AHEAD = r"beat|defeat|lead|top|exceed|surpass|edge|out[a-z]{3,}|win (?:over|against)|\w+ ahead of"
 _BEHIND = r"trail|lose to|lag(?: behind)?|\w+ behind|\w+ short of"
 # Nouns whose value is a number, where "the largest city" would be a name.
-_QUANTITY = (
+QUANTITY = (
     r"(?:amount|number|total|score|price|cost|value|revenue|profit|income|sale|turnover|loss|wage"
     r"|salary|budget|turnout|attendance|population|rate|temperature|speed|height|weight|distance"
     r"|donation|payment|margin|sum|figure)s?"
@@ -227,7 +227,7 @@ EVERYDAY = (
         "number",
         rf"^(?!.*\b(?:{PLAY}|(?:the|final) score|differen\w+|or)\b|.*est \w+ population){_WHAT_WAS}"
         rf"(?P<a>(?:\S+'s? )?(?:(?:second[ -])?(?:{MOST}|{LEAST}) )?(?:(?!of |in )\w+ )?"
-        rf"(?:{_QUANTITY})(?: (?:of|in|for|at|on|during|by|\w+ed)\b.*)?)$",
+        rf"(?:{QUANTITY})(?: (?:of|in|for|at|on|during|by|\w+ed)\b.*)?)$",
         lambda match: amount(match["a"]),
     ),
 )

@@ -18,7 +18,7 @@ from pipeline.reports.sweep import best_first, scores_of_version
 from pipeline.store.outputs import is_built
 from pipeline.tasks.dataset import SOURCES
 
-PROBE = "probe"  # listed with the sources, although no probe is trained on
+HELD_OUT = "held-out"  # listed with the sources, although such a partner is never trained on
 OPENING_WORDS, MOST_OPENINGS = 3, 50
 
 
@@ -107,7 +107,7 @@ def _links(version: Version, questions: dict[str, Question]) -> Iterator[tuple[A
     for probe in to_rows(Probe, version.table("probes")):
         ours = _step(questions[probe.question_id].program, probe.node)
         steps = ours, _step(probe.partner_program, probe.partner_node)
-        yield probe.question_id, PROBE, None, (None, probe.partner_question), *steps
+        yield probe.question_id, HELD_OUT, None, (None, probe.partner_question), *steps
     for row in version.refused():
         ours = _step(questions[row.question_id].program, row.node)
         steps = ours, _step(row.partner_program, row.partner_node)

@@ -5,6 +5,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, ClassVar
 
+import pyarrow.compute as pc
+
 from model.core.errors import InputError
 from model.core.output.terminal import warn
 from model.core.tables import Pair, Probe, Question, read_table, to_rows
@@ -110,8 +112,7 @@ class CandidateStage(ShardedStage):
 
     def above(self, threshold: float) -> list[Candidate]:
         table = read_table(self.folder / "candidates.parquet")
-        keep = [score > threshold for score in table["score"].to_pylist()]
-        return to_rows(Candidate, table.filter(keep)) if keep else []
+        return to_rows(Candidate, table.filter(pc.greater(table["score"], threshold)))
 
 
 class FoundCandidates(CandidateStage):
@@ -191,7 +192,7 @@ class TemplatePairs(PairSource):
         QUESTION_TYPES, QUESTION_TYPES, "The questions that get partners: max, min, count, other."
     )
     siblings = switch(True, "With extended templates, tie counts to longests and shortests.")
-    practice = switch(False, "Give practice questions their siblings too.")
+    practice = switch(False, "Give practice questions those partners too.")
 
     def upstream(self) -> list[Stage]:
         return [*super().upstream(), *([PracticeQuestions()] if self.practice else [])]

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, fields
+from operator import attrgetter
 
 from model.core.tables import Pair
 from model.core.text import STOP_WORDS, content_stems, tokenize
@@ -90,9 +91,9 @@ def _refusal_reason(candidate: Candidate, rule: str) -> str | None:
 
 
 def refusals(candidates: Iterable[Candidate], threshold: float, rule: str) -> list[Refusal]:
-    shared = [field.name for field in fields(Refusal)[:-1]]
+    shared = attrgetter(*(field.name for field in fields(Refusal)[:-1]))
     return [
-        Refusal(**{name: getattr(candidate, name) for name in shared}, reason=reason)
+        Refusal(*(*shared(candidate), reason))
         for candidate in candidates
         if candidate.score > threshold and (reason := _refusal_reason(candidate, rule))
     ]

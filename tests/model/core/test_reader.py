@@ -1,6 +1,8 @@
 import pytest
+import torch
 
 from model.core.errors import InputError
+from model.core.pretrained.int8 import Int8Linear, quantised
 from model.core.pretrained.reader import SpanReader, excerpt
 
 PASSAGE = "The town had 12 mills. Its port was small. The town had 40 ships. They sailed in May."
@@ -29,3 +31,15 @@ def test_guesses_point_into_the_whole_passage_best_first(models):
 def test_a_model_without_an_answer_head_is_refused(models):
     with pytest.raises(InputError, match="not trained to answer"):
         SpanReader(models / "bert")
+
+
+def test_int8_stays_near_the_float_layer_row_by_row_and_leaves_the_model_alone():
+    torch.manual_seed(0)
+    model = torch.nn.Sequential(torch.nn.Linear(64, 256), torch.nn.Linear(256, 2))
+    rows = torch.randn(1, 20, 64) * torch.logspace(-2, 2, 20)[:, None]
+    fast = quantised(model)
+    assert [type(layer) for layer in fast] == [Int8Linear, torch.nn.Linear]
+    assert type(model[0]) is torch.nn.Linear
+    exact, rounded = model[0](rows), fast[0](rows)
+    assert 0 < ((rounded - exact).norm(dim=-1) / exact.norm(dim=-1)).max() < 0.02
+    assert torch.equal(fast[0](rows[:, :1]), rounded[:, :1])

@@ -32,3 +32,9 @@ def test_the_spans_gru_has_dropout_in_pretraining_alone(make_network, monkeypatc
     tagger = make_network("paper").neural_modules.tagger
     monkeypatch.setattr(pretraining, "teach_tagging", lambda reader, *_: reader.gru.dropout)
     assert (tagger.pretrain([], 1, quiet=True), tagger.reader.gru.dropout) == (0.2, 0)
+
+
+def test_bilinear_scores_learn_at_the_encoders_rate_in_paper_alone(make_network):
+    paper, quick = make_network("paper"), make_network("quick")
+    assert paper.neural_modules.aligner in paper.delicate_parts()
+    assert quick.delicate_parts() == [quick.encoder]

@@ -9,6 +9,7 @@ from model.objectives.losses import member_loss
 from model.objectives.preparation import build_examples
 from model.training.batches import epoch_batches
 from pipeline.practice.close_reading import read_closely
+from pipeline.practice.figures import ask_about_figures, read_figures
 from pipeline.practice.football import ask_about_plays
 from pipeline.practice.plays import FIELD_GOAL, TOUCHDOWNS, read_report
 from pipeline.practice.write import write_practice
@@ -123,6 +124,28 @@ def test_points_are_asked_for_only_where_every_score_has_its_usual_worth():
     game = GAME.replace("a 33-yard and ", "")
     assert points(game)["How many points were scored in the second half?"] == "17"
     assert not points(f"{game} The two-point try failed.")
+
+
+def test_stated_figures_give_everyday_arithmetic():
+    passage = (
+        "Sales were 400 in 2018 and 500 in 2019. It has 1,200 drivers and 160 trucks. "
+        "In 1990 ships came, first 12 ships and after 3 years 15 ships."
+    ).replace("Sales", "Its sales")
+    figures = read_figures(passage)
+    assert [figure.name for figure in figures] == ["drivers", "trucks", "2018", "2019"]
+    drawn = (ask_about_figures(figures, random.Random(seed), 32) for seed in range(100))
+    asked = {question: answer.number for some in drawn for question, answer, _ in some}
+    expected = {
+        "How many drivers were there?": "1200",
+        "What is the ratio of drivers to trucks?": "7.5",
+        "Add up the drivers and the trucks.": "1360",
+        "How far behind the drivers were the trucks?": "1040",
+        "What was the increase in sales between 2018 and 2019?": "100",
+        "By what percentage did the sales grow from 2018 to 2019?": "25",
+    }
+    assert {question: asked[question] for question in expected} == expected
+    rows, _ = write_practice({"p": passage}, [Question("q", "p", "Why?")], 32, 0)
+    assert len(rows) > 10 and all(Support(passage).holds(parse(q.program), q.answer) for q in rows)
 
 
 def test_only_training_passages_get_questions_and_their_programs_can_answer():
