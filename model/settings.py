@@ -29,7 +29,9 @@ class DataSettings:
     other_wordings_first: bool = _setting(
         True, "that cap prefers a partner of another kind, then those in other words"
     )
-    paper_set_only: bool = _setting(False, "train only on questions of the paper set")
+    paper_set_only: bool = _setting(
+        False, "train only on questions that the paper's own rules read"
+    )
     searched_programs: bool = _setting(True, "train on programs that were found by their answers")
     keep_unanswered: bool = _setting(
         True, "a question with a program and no usable answer trains the parser and keeps its ties"
@@ -142,7 +144,9 @@ class TrainingSettings:
     keep_later: bool = _setting(True, "of two epochs with equal validation F1, keep the later")
     batch_questions: int = _setting(24, "questions per update, over all processes", 1)
     accumulate: int = _setting(1, "parts that an update is run in, where it does not fit", 1)
-    learning_rate: float = _setting(2e-4, "the rate of the encoder's layers that are not frozen")
+    learning_rate: float = _setting(
+        2e-4, "the rate of the encoder's trained layers, and of paper's bilinear scores"
+    )
     head_learning_rate: float = _setting(3e-3, "the rate of the parser and modules")
     schedule: str = _setting(
         "linear", "warm up and decay, or hold the rate", choices=("linear", "constant")

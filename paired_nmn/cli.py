@@ -52,7 +52,7 @@ def main(argv: list[str] | None = None) -> int:
     if arguments and arguments[0] in (action.__name__ for action in model_cli.COMMANDS):
         return model_cli.main(arguments, PROG)  # without importing the pipeline
     if arguments[:1] == ["ablate"]:
-        return run_command(_ablate_parser().parse_args(arguments[1:]))
+        return run_command(ablate_parser().parse_args(arguments[1:]))
     command = build_parser().parse_args(arguments[:1]).command
     if command == "build":
         return _build(arguments[1:])
@@ -65,7 +65,7 @@ def main(argv: list[str] | None = None) -> int:
     return pipeline_cli.main(arguments, PROG)
 
 
-def _ablate_parser() -> argparse.ArgumentParser:
+def ablate_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         f"{PROG} ablate",
         description=_ABLATE,
@@ -97,9 +97,7 @@ def _ablate(args: argparse.Namespace) -> None:
     print(json.dumps(asdict(result), indent=2) if args.json else result)
 
 
-def _build(arguments: list[str]) -> int:
-    from luigi.cmdline import luigi_run
-
+def luigi_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         f"{PROG} build",
         description=_BUILD,
@@ -110,7 +108,13 @@ def _build(arguments: list[str]) -> int:
     parser.add_argument("--module", default="pipeline", help="a module of your own stages")
     parser.add_argument("--artifacts", metavar="DIR", help="short for --paths-artifacts")
     parser.add_argument("--json", action="store_true", help="print the version's id and path alone")
-    known, flags = parser.parse_known_args(arguments)
+    return parser
+
+
+def _build(arguments: list[str]) -> int:
+    from luigi.cmdline import luigi_run
+
+    known, flags = luigi_parser().parse_known_args(arguments)
     flags += [f"--paths-artifacts={known.artifacts}"] if known.artifacts else []
     command = ["--module", known.module, "PairingDataset", *flags]
     if not known.json:

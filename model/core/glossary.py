@@ -1,4 +1,4 @@
-"""What the names in a version's tables mean. The pages show these, and so can the docs."""
+"""What the names in a version's tables mean. The pages and the docs show these."""
 
 # A question's `program_rule`: what gave it its program.
 RULES = {
@@ -54,7 +54,7 @@ RULES = {
 # A question's `reject_reason`: why it has no program.
 REJECT_REASONS = {
     # Kinds that no program answers
-    "other_choice": "It offers a choice that no date, count or figure decides.",
+    "other_choice": "It offers a choice that is no comparison and no look-up.",
     "age": "It asks how old someone or something was.",
     "points_scored": "It asks for points, but not for a final score or those of one period.",
     "difference_of_totals": "It compares two totals of yards.",
@@ -62,7 +62,7 @@ REJECT_REASONS = {
     "most_frequent": "It asks who had the most, or fewest, which needs a total for each.",
     "other_arithmetic": "It needs arithmetic, and no rule finds the operands in its wording.",
     "unstated_percent": "It asks for a percentage without saying how to work that out.",
-    "season_record": "It asks for games, wins, losses or yards that belong to no named play.",
+    "season_record": "It asks for games, wins, losses or yards that no rule finds in the text.",
     "other_time": "It asks for years, months or days, and no rule finds its events.",
     "count_or_figure": "Its wording leaves open whether to count things or to read a figure.",
     "comparison_without_options": "It compares things without naming the options.",

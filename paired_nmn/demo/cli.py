@@ -83,7 +83,7 @@ def _seed(text: str) -> int:
     return int(text)
 
 
-def main(argv: list[str] | None = None, prog: str = "python -m paired_nmn.demo") -> int:
+def build_parser(prog: str) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog, description=__doc__)
     parser.add_argument(
         "--out", type=Path, default=Path("runs/demo"), help="a new folder (default: runs/demo)"
@@ -96,4 +96,8 @@ def main(argv: list[str] | None = None, prog: str = "python -m paired_nmn.demo")
         help="plain (the default): joint encoding, and no built-in word matching; or that of quick",
     )
     parser.set_defaults(action=demo)
-    return run_command(parser.parse_args(argv))
+    return parser
+
+
+def main(argv: list[str] | None = None, prog: str = "python -m paired_nmn.demo") -> int:
+    return run_command(build_parser(prog).parse_args(argv))

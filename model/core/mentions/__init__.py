@@ -1,4 +1,4 @@
-"""Numbers and dates in text. docs/mentions.md lists what is read."""
+"""Numbers and dates in text. docs/reference/programs.md lists what is read."""
 
 from model.core.mentions.dates import MONTHS, UNKNOWN, Date, DateMention, find_dates, parse_date
 from model.core.mentions.numerals import (
