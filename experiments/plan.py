@@ -98,7 +98,14 @@ GPU_PAPER = (
     }
 )
 # The package holds only trained weights, so the starter's encoder stays frozen.
-STARTER = {"reader_steps": "all", "epochs": 8}
+STARTER = {
+    "reader_steps": "all",
+    "epochs": 8,
+    "patience": 8,
+    "state_dropout": 0.2,
+    "passage_share": 0.17,
+    "weight_decay": 0.1,
+}
 # What `train --init starter` does unless told otherwise. It suits about a hundred questions.
 FINE_TUNING: Changes = {"head_learning_rate": 5e-4, "batch_questions": 8}
 # `paper` takes nothing from a partner but its tie, so it has no row `untied`.

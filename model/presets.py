@@ -4,7 +4,15 @@ from model.settings import Settings
 
 PRESETS = {
     "quick": Settings(),
-    "best": Settings(epochs=5, frozen_share=0.67, learning_rate=3e-4, reader_steps="all"),
+    "best": Settings(
+        epochs=5,
+        frozen_share=0.67,
+        learning_rate=3e-4,
+        reader_steps="all",
+        state_dropout=0.1,
+        passage_share=0.25,
+        weight_decay=0.1,
+    ),
     "paper-small": Settings(
         parts="paper-small",
         reader="none",

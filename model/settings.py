@@ -67,6 +67,7 @@ class EncoderSettings:
         1.0, "share of the encoder's layers, lowest first, not trained", 0, 1
     )
     encoder_dropout: float = _setting(0.0, "dropout throughout the encoder", 0, 0.9)
+    state_dropout: float = _setting(0.0, "dropout on the encoder's output", 0, 0.9)
     precision: str = _setting(
         "auto",
         "arithmetic; where they are native, auto is bf16, and int8 for the reader",
@@ -143,11 +144,15 @@ class TrainingSettings:
     )
     keep_later: bool = _setting(True, "of two epochs with equal validation F1, keep the later")
     batch_questions: int = _setting(24, "questions per update, over all processes", 1)
+    passage_share: float = _setting(
+        0.5, "share of a batch that one passage fills; less is steadier, and more is faster", 0, 1
+    )
     accumulate: int = _setting(1, "parts that an update is run in, where it does not fit", 1)
     learning_rate: float = _setting(
         2e-4, "the rate of the encoder's trained layers, and of paper's bilinear scores"
     )
     head_learning_rate: float = _setting(3e-3, "the rate of the parser and modules")
+    weight_decay: float = _setting(0.0, "AdamW's decay of all trained weights", 0, 10)
     schedule: str = _setting(
         "linear", "warm up and decay, or hold the rate", choices=("linear", "constant")
     )

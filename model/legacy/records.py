@@ -30,8 +30,15 @@ _LACKED: dict[int, dict[str, Any]] = {
         "largest_count": 9,
         "parser_sides": False,
     },
-    # Some runs of this format have these.
-    3: {"stemmer": "suffixes", "distinct_operands": False, "whole_spans": False},
+    3: {
+        "state_dropout": 0,
+        "passage_share": 0.5,
+        "weight_decay": 0,
+        # Some runs of this format have these.
+        "stemmer": "suffixes",
+        "distinct_operands": False,
+        "whole_spans": False,
+    },
 }
 # Settings that became the arguments of parts. `StoredParts` reads them under "legacy".
 _RETIRED = (

@@ -11,7 +11,7 @@ from model.base import BaseNetwork, Prediction
 from model.core.language import WITH_ARGUMENT, Node, Type
 from model.core.pretrained.devices import uses_bf16
 from model.encoding.codes import code_date, number_text
-from model.encoding.encoder import Encoder
+from model.encoding.encoder import Encoded, Encoder
 from model.encoding.features import Pieces, TextRules
 from model.encoding.frozen import FrozenStates
 from model.encoding.hints import hint_features
@@ -58,6 +58,8 @@ class Network(BaseNetwork):
         batch = self.pack(items, self.device)
         kept = (states.of(items, batch) for states in self.frozen)
         encoded = self.encoder(batch, next((each for each in kept if each is not None), None))
+        if self.training and (rate := self.settings.state_dropout):
+            encoded = Encoded(*(nn.functional.dropout(states, rate) for states in encoded))
         bf16 = uses_bf16(self.settings.precision, self.device)
         return Scene(batch, encoded, training=self.training, bf16=bf16)
 

@@ -11,16 +11,14 @@ from model.settings import Settings
 Example = TypeVar("Example", bound=BaseExample)
 T = TypeVar("T")
 
-# A batch of one passage's questions makes a noisy update, so a long list is dealt in parts.
-MAX_SHARE_OF_BATCH = 0.5
-
 
 def epoch_batches(
     examples: Sequence[Example], settings: Settings, epoch: int
 ) -> list[list[Example]]:
     """With shared encoding, a passage's questions stay together so that it is read once."""
     rng, size = random.Random(f"{settings.seed} {epoch}"), settings.batch_questions
-    part = max(int(size * MAX_SHARE_OF_BATCH), 1) if settings.encoding == "shared" else 1
+    # A batch of one passage's questions makes a noisy update, so a long list is dealt in parts.
+    part = max(int(size * settings.passage_share), 1) if settings.encoding == "shared" else 1
     by_passage = defaultdict(list)
     for example in rng.sample(examples, len(examples)):
         by_passage[example.item.passage].append(example.in_epoch(epoch))

@@ -56,7 +56,7 @@ class Trainer:
             {"params": [weight for weight in self.weights if weight in delicate]},
             {"params": [weight for weight in self.weights if weight not in delicate]},
         ]
-        self.optimizer = torch.optim.AdamW(groups, weight_decay=0.0, fused=True)
+        self.optimizer = torch.optim.AdamW(groups, weight_decay=settings.weight_decay, fused=True)
         self.steps_per_epoch = len(epoch_batches(examples, settings, 0))
         planned = settings.epochs * self.steps_per_epoch
         self.total_steps = min(planned, settings.max_steps or planned)

@@ -34,6 +34,8 @@ _UNIT = r"(?: (?:thousand|[mb]illion))?(?:[- ]?(?:yards?|yds?|percent|%)(?: long
 YEARS = (
     r"(?:1\d|20)\d\d (?:and|to) (?:1\d|20)\d\d(?! (?:\w+s|people|men)\b)"  # a time, and no bound
 )
+# After the "or" of a census's names for one group.
+_SYNONYM = "(?i:(?<=hispanic or )latino|(?<=black or )african)"
 _ORDINAL = "first|second|third|fourth|1st|2nd|3rd|4th|last|final|opening"
 _PERIOD = (
     rf"\b(?:(?:in|of|during|after|before|by) )?(?:the )?(?:(?:{_ORDINAL})(?: (?:and|or) (?:the )?"
@@ -141,7 +143,8 @@ def events(text: str, sibling: Node | None = None, plays: bool = True) -> Node:
 
 def listed(text: str) -> list[str]:
     """The items of "A, B and C". "Between 5 and 9" and "65 or older" are one item each."""
-    joint = rf"(?<!\d) (?:and|or)(?! (?:{MORE}|{LESS}|over|under|above|below)\b) |,(?!\d)"
+    bound = rf"(?:{MORE}|{LESS}|over|under|above|below)\b"
+    joint = rf"(?<!\d) (?:and|or) (?!{bound}|{_SYNONYM})|,(?!\d)"
     after_number = r"(?<=\d) (?:and|or) (?=[A-Za-z]{3})(?!over|under|older|younger|more|less|above)"
     items = re.split(f"{joint}|{after_number}", text.replace("and/or", "or"))
     return [item for item in items if content_stems(trimmed(item))]

@@ -120,7 +120,7 @@ class Splits(QuestionStage):
 class Programs(QuestionStage):
     """Give programs by a question's wording and by converting BREAK's QDMR."""
 
-    code_version = 9
+    code_version = 10
     libraries = ("lemminflect", "pandas", "snowballstemmer")
     rules = choice(
         "extended",

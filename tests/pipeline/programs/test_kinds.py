@@ -12,6 +12,8 @@ from pipeline.sources.questions import read_corpus
 from pipeline.superlatives import MEASURES
 
 PROGRAMS = """
+percent_not | How many percent were not Hispanic or Latino?
+    num-diff(implicit-num, find-num(find[Hispanic or Latino]))
 sum | How many people live in the five largest cities combined?
     sum-num(filter-top-num(find[people live in cities], question-num[five]))
 span | Which team won, the Otters or the Kites?
