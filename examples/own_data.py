@@ -14,7 +14,7 @@ from torch.nn.utils.rnn import pad_sequence
 from torch.utils.data import DataLoader
 
 import paired_nmn
-from model.paired import paired_loss
+from paired_nmn import paired_loss
 
 BUCKETS, WIDTH = 1000, 16  # words are hashed, and 0 is padding
 

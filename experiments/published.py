@@ -82,6 +82,12 @@ TABLES = {
         _SCORES,
         {"mtmsn": (67.3, 44.1), NONE: (64.3, 29.5, 42.1), UNTIED: (), ALL: (67.2, 47.2, 54.7)},
     ),
+    "presets": Table(
+        "presets",
+        (*_SCORES, "faithfulness"),
+        dict.fromkeys((BASELINE, "quick", "starter", "best"), ()),
+        gains=(),
+    ),
     "default": Table("default", (*_SCORES, "faithfulness"), dict.fromkeys((NONE, UNTIED, ALL), ())),
     "paper-preset": Table(
         "paper-preset",

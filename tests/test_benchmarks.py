@@ -7,7 +7,7 @@ import pytest
 from helpers import ROOT
 from lessons import objective_of
 
-from benchmarks import devices, pairs, partners, programs, world
+from benchmarks import devices, pairs, partners, programs, small_data, world
 from benchmarks.training import select, the_papers_way
 from model.objectives.examples import Totals
 from model.objectives.preparation import build_examples
@@ -102,3 +102,13 @@ def test_one_program_at_a_time_gives_the_batched_losses(project, make_network):
     job()
     the_papers_way(job)()
     assert comparisons and losses[1] == pytest.approx(losses[0], rel=1e-3, abs=1e-5)
+
+
+def test_small_data_trains_and_scores_on_different_passages(project, figures, starter, monkeypatch):
+    tiny = {"encoder": project.models / "bert", "reader": "none", "max_steps": 1}
+    monkeypatch.setattr(small_data, "FROM_SCRATCH", tiny)
+    found = figures(small_data, "--questions=8", "--seeds=1", "--trial", "--set", "max_steps=1")
+    assert list(found["f1"]) == ["starter", "fine-tuned", "from scratch"]
+    assert (
+        0 < found["scored"] <= project.version().manifest["counts"]["questions"]["validation"] - 8
+    )

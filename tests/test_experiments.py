@@ -110,24 +110,24 @@ def test_the_page_is_drawn_from_merged_results(tmp_path):
     for experiment, first in (("default", 0), ("paper-preset", 60)):
         baseline = {"sums.baseline": {"p0": [first, 1], "p1": [0, 1]}}
         record(here, "none", [80, 20], experiment=experiment, more=baseline)
-    page = shutil.copy(ROOT / "docs" / "experiments.md", tmp_path)
+    page = shutil.copy(ROOT / "docs" / "results.md", tmp_path)
     assert main("merge", there.folder, "--results", here.folder) == 0
     assert main("draw", "--results", here.folder, "--page", page) == 0
-    text = (tmp_path / "experiments.md").read_text()
+    text = (tmp_path / "results.md").read_text()
     assert "| none | 2 | - *(62.6)* | 30.0 ± 14.1 *(70.3)* | - *(67.0)* |" in text
     assert "| all minus none | +5.0 [no interval from one seed] *(+3.2)* |" in text
     assert "| found | not run | - *(66.0)* |" in text
     assert "| commonest answer | - | - | 50.0 | - | 50.0 |" in text
     assert "| baseline | - | - | 30.0 | - | - |" in text
     assert "| none minus baseline | +20.0 [+20.0, +20.0] |" in text
-    assert "exact-sets" in (tmp_path / "experiments.svg").read_text()
+    assert "exact-sets" in (tmp_path / "results.svg").read_text()
 
 
 def test_the_committed_page_shows_the_committed_results(tmp_path):
-    page = shutil.copy(ROOT / "docs" / "experiments.md", tmp_path)
+    page = shutil.copy(ROOT / "docs" / "results.md", tmp_path)
     assert main("draw", "--results", ROOT / "results", "--page", page) == 0
     Results(ROOT / "results").require_data(WORKING_SET)
-    drawn, committed = (folder / "experiments.md" for folder in (tmp_path, ROOT / "docs"))
+    drawn, committed = (folder / "results.md" for folder in (tmp_path, ROOT / "docs"))
     assert drawn.read_text() == committed.read_text()
 
 

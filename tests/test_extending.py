@@ -1,4 +1,4 @@
-"""docs/extending.md, run as written, and what can go wrong with code of one's own."""
+"""docs/how-to/extending.md, run as written, and what can go wrong with code of one's own."""
 
 import itertools
 import json
@@ -20,7 +20,7 @@ from model.nmn.modules import register
 from model.nmn.modules.registry import IMPLEMENTATIONS
 from model.objectives.terms import ADDED_TERMS, loss_term
 
-PAGE = (ROOT / "docs" / "extending.md").read_text()
+PAGE = (ROOT / "docs" / "how-to" / "extending.md").read_text()
 
 
 def blocks(language):

@@ -73,7 +73,8 @@ def read_closely(passage: str) -> Report:
 
 def _read_sentence(sentence: str) -> tuple[list[Told], str]:
     """Its plays in order, and the sentence with all that was understood struck out."""
-    told, rest = [], sentence
+    told: list[Told] = []
+    rest = sentence
     if TAKEN_BACK.search(sentence) or not re.search("yard|yd|goal|FG|touchdown|TD", sentence):
         return [], rest
     for wording, pattern in WORDINGS:

@@ -83,4 +83,5 @@ def _draw(passage: str, most: int, seed: int, hard: bool) -> list[Drawn]:
 
 def _distinct(ask: Callable[[], tuple[str, Answer, Members] | None], most: int) -> list[Drawn]:
     drawn = filter(None, (ask() for _ in range(DRAWS_PER_QUESTION * most)))
-    return list({asked[0]: (*asked, None) for asked in drawn}.values())[:most]
+    distinct = list({asked[0]: asked for asked in drawn}.values())
+    return [(*asked, None) for asked in distinct[:most]]

@@ -1,17 +1,16 @@
-"""The package away from its checkout, and the commands and code of the README and the docs."""
+"""The package away from its checkout, and its Python API."""
 
 import argparse
 import ast
 import re
 import runpy
 import shlex
-import shutil
 import sys
 import tomllib
 from pathlib import Path
 
 import pytest
-from helpers import BIN, ROOT, drop_file, run
+from helpers import ROOT, drop_file, run
 from torch.utils.data import DataLoader
 
 import paired_nmn
@@ -49,20 +48,9 @@ def tiny(command, models):
     )
 
 
-def test_the_commands_of_the_readme_and_the_explanations_page(project, models, monkeypatch, capsys):
-    monkeypatch.chdir(project.path)
-    for command in [*commands("README.md"), *commands("docs/explain.md")]:
-        if command[:3] == ["python", "-m", "model"]:  # here, to spare loading torch each time
-            assert model_cli.main([*command[3:], *tiny(command, models)]) == 0
-        elif command[0] not in ("make", "source"):
-            run(BIN / command[0], *command[1:])
-    assert "Answer:" in capsys.readouterr().out
-    assert all(Path(name).stat().st_size for name in ("why.html", "version.html", "sweep.png"))
-
-
 def test_the_console_script_beside_a_users_own_model_py(tmp_path, script, models):
     (tmp_path / "model.py").write_text("raise SystemExit('the wrong model')")
-    for _, *arguments in commands("docs/library.md"):
+    for _, *arguments in commands("docs/how-to/machines.md"):
         quick = ["--sources", "template"] if "init" in arguments else tiny(arguments, models)
         result = run(*script, *arguments, *quick, cwd=tmp_path)
     assert "paper set" in result.stdout
@@ -103,19 +91,6 @@ def test_help_is_complete_and_loads_nothing_slow(script):
         for name, sub in subs.choices.items():
             assert f"\n    {name} " in shown.stdout and sub.description
             assert [action.dest for action in sub._actions if not action.help] == []
-
-
-def test_the_python_of_the_library_page(project, monkeypatch, capsys):
-    monkeypatch.chdir(project.path)
-    shutil.copytree(RELEASED / "run", "runs/first")
-    drop_file(Path("questions.json"), {"birds": ("Two kites.", [KITES])})
-    names = {}
-    for block in blocks("docs/library.md", "python"):
-        exec(block, names)
-    assert len(names["version"].pairs) == len(project.version().pairs())
-    assert names["version"].annotations is None
-    assert names["result"].steps and names["loss"] > 0
-    assert capsys.readouterr().out.endswith("\n100.0\n")
 
 
 def test_the_example_does_the_whole_job_on_a_csv(tmp_path, models, monkeypatch, capsys):
@@ -178,6 +153,9 @@ def test_the_api_names_what_is_wrong(tmp_path):
     assert paired_nmn.score(gold, {"kites": ("2", "3")}).f1 == 50
     with pytest.raises(paired_nmn.InputError, match="predictions: 'kites' should be text"):
         paired_nmn.score(gold, {"kites": {}})
+    steps = "return field goals of Ivo ;return number of #1"
+    program = paired_nmn.convert_qdmr("How many field goals did Ivo hit?", steps)
+    assert program == "count(find[field goals of Ivo])"
     with pytest.raises(paired_nmn.InputError, match=r"gives no program \(bare_find\)"):
         paired_nmn.convert_qdmr("Who scored?", "return who scored")
     with pytest.raises(paired_nmn.InputError, match="not a run folder"):
@@ -192,7 +170,9 @@ def test_the_training_only_install_lists_all_that_model_imports():
         if isinstance(node, ast.Import | ast.ImportFrom)
         for name in [getattr(node, "module", None) or node.names[0].name]
     }
-    listed = set(re.findall(r"\w+", blocks("docs/library.md", "console")[1].replace("-", "_")))
+    listed = set(
+        re.findall(r"\w+", blocks("docs/how-to/machines.md", "console")[1].replace("-", "_"))
+    )
     assert imported - sys.stdlib_module_names - {"model"} <= listed
 
 

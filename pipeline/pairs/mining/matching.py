@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, fields
 from operator import attrgetter
+from typing import Any
 
 from model.core.tables import Pair
 from model.core.text import STOP_WORDS, content_stems, tokenize
@@ -91,9 +92,9 @@ def _refusal_reason(candidate: Candidate, rule: str) -> str | None:
 
 
 def refusals(candidates: Iterable[Candidate], threshold: float, rule: str) -> list[Refusal]:
-    shared = attrgetter(*(field.name for field in fields(Refusal)[:-1]))
+    shared: Callable[[Candidate], Any] = attrgetter(*(field.name for field in fields(Refusal)[:-1]))
     return [
-        Refusal(*(*shared(candidate), reason))
+        Refusal(*shared(candidate), reason=reason)  # type: ignore[misc]
         for candidate in candidates
         if candidate.score > threshold and (reason := _refusal_reason(candidate, rule))
     ]

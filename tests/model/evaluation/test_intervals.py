@@ -94,6 +94,6 @@ def test_a_difference_that_rounds_to_zero_has_no_minus():
     assert str(Difference(-0.02, -2.1, -0.04, 1.0)) == "+0.0 [-2.1, +0.0]"
 
 
-if __name__ == "__main__":  # the table of docs/experiments.md
+if __name__ == "__main__":  # the figure in docs/method.md
     for seeds, spreads in product(SEEDS, SPREADS):
         print(seeds, spreads, "{:.1f}% {:.1f}".format(*simulate(seeds, spreads, trials=2000)))

@@ -10,7 +10,9 @@ from model.core.tables import Question
 from pipeline.programs.wordings import apply_wordings, read_wordings
 from pipeline.sources.datafile import DataFile
 
-[DOCUMENTED] = re.findall(r"```csv\n(.*?)```", (ROOT / "docs/programs.md").read_text(), re.DOTALL)
+[DOCUMENTED] = re.findall(
+    r"```csv\n(.*?)```", (ROOT / "docs/how-to/questions.md").read_text(), re.DOTALL
+)
 
 
 @pytest.fixture
