@@ -1,7 +1,7 @@
 # make demo                  what pairs teach, in a made-up world; SEED=N for another
 # make run                   the main job on the made-up sample corpus
 # make run DATA=DIR          the same on real data, downloading what DIR lacks
-# make run TRAIN="..."       with more flags for `python -m model train`
+# make run TRAIN="..."       with more flags for `paired-nmn train`
 # make experiments DATA=DIR  the runs that are not yet recorded for that data, then their tables
 # make starter DATA=DIR      trains the model that comes with the package, into model/starter
 # make paper                 the paper's recipe at full size, for a GPU; ALLOW_CPU=1 goes on without

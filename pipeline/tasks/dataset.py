@@ -2,7 +2,6 @@
 
 import json
 import shlex
-import sys
 import uuid
 from pathlib import Path
 from typing import Any
@@ -135,8 +134,7 @@ class PairingDataset(Command):
             counts = provenance["stages"][stage.task_family]["counts"]
             if lost := sum(n for key, n in counts.items() if key.startswith("set_aside.")):
                 print(f"\nSet aside: {lost:,}, listed in {stage.folder / 'set_aside.parquet'}")
-        prog = "paired-nmn" if Path(sys.argv[0]).name == "paired-nmn" else "python -m model"
-        command = f"{prog} train --artifact {version.id}"
+        command = f"paired-nmn train --artifact {version.id}"
         if self.artifacts != Path("artifacts"):
             command += f" --artifacts {shlex.quote(str(self.artifacts))}"
         print(f"\nTrain on it with:\n  {command} --out runs/{version.id}")
