@@ -12,6 +12,7 @@ from paired_nmn.trials import ALL, NONE, ROWS, UNTIED, Changes
 Scored = Literal["paper set", "all"]
 
 HELD_OUT, ON_A_GPU, WITHOUT_BART = "cheat-held-out", "table-4", "found-template"
+EVERYDAY = "everyday"
 _COUNTS = (
     "count_plays,count_scorers,count_named,count_over_bound,count_or_figure,"
     "count_difference,compare_counts,season_record"
@@ -28,6 +29,7 @@ VERSIONS = {
     HELD_OUT: f"{_TABLE_4} --Splits-withheld {_COUNTS}",
     "complex-arithmetic": "--subset complex-arithmetic",
     WITHOUT_BART: "--sources found,template",
+    EVERYDAY: "--sources found,template --PracticeQuestions-made-up 500",
     "iid": "",
 }
 
@@ -135,7 +137,8 @@ RUNS = [
     *_runs("iid", "iid", EQUAL, SOURCES | MTMSN, 2),
     *_runs("complex-arithmetic", "complex-arithmetic", EQUAL, ROWS | MTMSN, 2),
     *_runs("default", "iid", {}, ROWS, 3, scored="all"),
-    *_runs("presets", WITHOUT_BART, {}, {"quick": {}, "starter": STARTER}, 1, scored="all"),
+    *_runs("presets", WITHOUT_BART, {}, {"quick": {}}, 1, scored="all"),
+    *_runs("presets", EVERYDAY, {}, {"starter": STARTER}, 1, scored="all"),
     *_runs("presets", WITHOUT_BART, {}, {"best": {}}, 1, "best", scored="all"),
     Planned("paper-preset", NONE, "iid", SMALL_PAPER, preset="paper"),
 ]

@@ -91,38 +91,38 @@ def ask_about_figures(figures: list[Figure], rng: random.Random, most: int) -> l
 def _about_things(figures: list[Figure], rng: random.Random) -> Iterator[Asked]:
     for name, value, *_ in figures:
         question = rng.choice(_STATED.split("|")).format(name)
-        yield question, _answer(value), call("find-num", find(name))
+        yield question, number_answer(value), call("find-num", find(name))
     for a, b in combinations(sorted(figures, key=lambda figure: -figure.value), 2):
         results = {"sum": a.value + b.value, "gap": a.value - b.value}
-        results["ratio"] = _rounded(a.value / b.value, 2)
+        results["ratio"] = rounded(a.value / b.value, 2)
         for result, wordings in _ABOUT_THINGS.items() if a.value > b.value else ():
             question = rng.choice(wordings.split("|")).format(a=a.name, b=b.name)
-            yield question, _answer(results[result]), None
+            yield question, number_answer(results[result]), None
 
 
 def _about_years(figures: list[Figure], rng: random.Random) -> Iterator[Asked]:
     for year, value, quantity, _ in figures:
-        yield f"What was the {quantity} in {year}?", _answer(value), None
+        yield f"What was the {quantity} in {year}?", number_answer(value), None
     for old, new in combinations(sorted(figures), 2):
         if (old.quantity, old.unit) != (new.quantity, new.unit) or old.value == new.value:
             continue
         gap, words = abs(new.value - old.value), _UP if new.value > old.value else _DOWN
         results = {"sum": old.value + new.value, "gap": gap}
-        results["percent"] = _rounded(100 * gap / old.value, 1)
+        results["percent"] = rounded(100 * gap / old.value, 1)
         for result, wordings in _ABOUT_YEARS.items():
             for wording in wordings.split("|") if result == "gap" or old.unit != "%" else ():
                 chosen = {slot: rng.choice(choices) for slot, choices in words.items()}
                 question = wording.format(a=new.name, b=old.name, quantity=old.quantity, **chosen)
-                yield question, _answer(results[result]), None
+                yield question, number_answer(results[result]), None
 
 
 def _value(match: re.Match[str]) -> Decimal:
     return Decimal(match["figure"].replace(",", ""))
 
 
-def _rounded(value: Decimal, places: int) -> Decimal:
+def rounded(value: Decimal, places: int) -> Decimal:
     return value.scaleb(places).to_integral(ROUND_HALF_UP).scaleb(-places)
 
 
-def _answer(value: Decimal) -> Answer:
+def number_answer(value: Decimal) -> Answer:
     return Answer(f"{value.normalize():f}")

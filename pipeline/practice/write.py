@@ -9,13 +9,14 @@ from itertools import chain
 
 from model.core.files import digest
 from model.core.language import Node
-from model.core.tables import PRACTICE_ORIGIN, TRAIN, Answer, Mark, Question
+from model.core.tables import PRACTICE_ORIGIN, TRAIN, Answer, Mark, Passage, Question
 from model.core.text import tidy
 from pipeline.pairs.generation.prompts import is_football
 from pipeline.practice.close_reading import read_closely
 from pipeline.practice.figures import ask_about_figures, read_figures
 from pipeline.practice.football import Members, ask_about_plays
 from pipeline.practice.history import ask_about_events, read_events
+from pipeline.practice.made_up import make_up_report
 from pipeline.practice.plays import read_report
 from pipeline.programs.context import Rejected
 from pipeline.programs.kinds import by_kind
@@ -51,6 +52,21 @@ def write_practice(
             written.append(question)
             marks += [Mark(key, module, *span) for module in members for span in members[module]]
     return written, marks
+
+
+def write_made_up(
+    reports: int, most: int, seed: int
+) -> tuple[list[Passage], list[Question], list[Mark]]:
+    passages, questions, marks = [], [], []
+    for at in range(reports):
+        text, drawn = make_up_report(random.Random(f"{seed} {at}"), most)
+        passages.append(Passage(passage_id := f"{PRACTICE_ORIGIN}-{digest(text)[:16]}", text))
+        for asked in {asked.question: asked for asked in drawn}.values():
+            key = f"{PRACTICE_ORIGIN}-{digest([passage_id, asked.question])[:16]}"
+            row = Question(key, passage_id, asked.question, TRAIN, PRACTICE_ORIGIN, asked.program)
+            questions.append(replace(row, program_rule="made_up", answer=asked.answer))
+            marks += [Mark(key, "find", *span) for span in asked.members]
+    return passages, questions, marks
 
 
 def _questions(passage_id: str, split: str, drawn: list[Drawn]) -> Iterator[Row]:

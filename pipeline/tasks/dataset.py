@@ -144,7 +144,7 @@ class PairingDataset(Command):
         practice = [stage for stage in self.parents if isinstance(stage, PracticeQuestions)]
         programs = [s for s in self.parents if isinstance(s, Programs | SearchedPrograms)][-1]
         writers: dict[str, list[Any]] = {
-            "passages": [self.parent(Questions)],
+            "passages": [self.parent(Questions), *practice],
             "questions": [programs, *sources, *practice],
             "pairs": sources,
             "probes": sources,

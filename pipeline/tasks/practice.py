@@ -3,8 +3,8 @@
 from collections import Counter
 from pathlib import Path
 
-from model.core.tables import Mark, Question
-from pipeline.practice.write import write_practice
+from model.core.tables import Mark, Passage, Question
+from pipeline.practice.write import write_made_up, write_practice
 from pipeline.programs.kinds import KIND_NAMES
 from pipeline.tasks.parameters import choices, number, switch
 from pipeline.tasks.questions import Programs, Questions, Splits
@@ -14,12 +14,13 @@ from pipeline.tasks.stage import Counts, Stage, write
 class PracticeQuestions(Stage):
     """Write questions with computed answers about the training passages."""
 
-    code_version = 3
+    code_version = 4
     per_passage = number(32, 0, 500, "How many to write about each, at most. 0: the stage is off.")
     seed = number(0, 0, 2**31, "Decides which ones those are.")
     kinds = choices((), KIND_NAMES, "Keep only these kinds, in equal numbers. Empty: all.")
     hard = switch(True, "Also read loose wordings, such as 'two field goals', and ask about teams.")
     held_out = switch(False, "Also write about validation and test passages, to be scored apart.")
+    made_up = number(0, 0, 100_000, "How many short everyday reports to make up, and ask about.")
 
     def upstream(self) -> list[Stage]:
         # Programs, because its rules write these questions' programs too.
@@ -37,8 +38,11 @@ class PracticeQuestions(Stage):
             self.kinds,
             self.hard,
         )
+        reports, on_reports, their_marks = write_made_up(self.made_up, self.per_passage, self.seed)
+        questions += on_reports
+        write(folder, "passages", Passage, reports)
         write(folder, "questions", Question, questions)
-        write(folder, "marks", Mark, marks)
+        write(folder, "marks", Mark, marks + their_marks)
         return {
             "questions": len(questions),
             "passages": len({question.passage_id for question in questions}),
