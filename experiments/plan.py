@@ -29,7 +29,7 @@ VERSIONS = {
     HELD_OUT: f"{_TABLE_4} --Splits-withheld {_COUNTS}",
     "complex-arithmetic": "--subset complex-arithmetic",
     WITHOUT_BART: "--sources found,template",
-    EVERYDAY: "--sources found,template --PracticeQuestions-made-up 500",
+    EVERYDAY: "--sources found,template --PracticeQuestions-made-up 550",
     "iid": "",
 }
 

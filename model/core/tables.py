@@ -22,6 +22,7 @@ TRAIN, VALIDATION, TEST = SPLITS = ("train", "validation", "test")
 DROP_ORIGIN = "drop"
 PRACTICE_ORIGIN = "practice"
 CHECKED_ORIGIN = "checked"  # a partner that brings an answer
+MADE_UP = "made_up"  # the rule of a practice question about a made-up report
 SEARCHED = "searched"  # the rule of a program that was chosen because it gives the answer
 
 

@@ -68,6 +68,7 @@ def format_report(result: dict[str, Any]) -> str:
         return format_table([title, "questions", "F1", "EM", "baseline F1"], rows)
 
     totals = {"paper set": result["paper_set"], "all questions": result["all"]}
+    totals = {name: scores for name, scores in totals.items() if scores["questions"]}
     ending = f"F1 {result['f1']:.2f} and EM {result['em']:.2f} on {describe_headline(result)}."
     ending += "" if result["finished"] else f"\n{UNFINISHED}"
     return f"{table('gold program', result['by_program'])}\n\n{table('', totals)}\n\n{ending}"

@@ -15,6 +15,7 @@ from model.core.language import MODULES, Type, parse
 from model.core.tables import (
     CHECKED_ORIGIN,
     DROP_ORIGIN,
+    MADE_UP,
     PRACTICE_ORIGIN,
     SEARCHED,
     TRAIN,
@@ -121,8 +122,9 @@ def _prepare(
         item = Item(passage(question.passage_id), asking(question_id))
         program = parse(guess or question.program or "")
         target = supervise(item, program, question.answer, grammar)
-        # Written questions are too many to read, and keep the steps able to do without hints.
-        consults = program if question.origin == DROP_ORIGIN else None
+        # Other written questions are too many to read, and keep the steps able to do without hints.
+        read = question.origin == DROP_ORIGIN or question.program_rule == MADE_UP
+        consults = program if read else None
         members = marked_members(target, marked[question_id])
         target = replace(target, members=members, consults=consults)
         return replace(target, arguments=[]) if question.program_rule in bare_rules else target

@@ -32,7 +32,8 @@ def make_up_report(rng: random.Random, most: int) -> Part:
     tallies, series = rng.sample(words.TALLIES, 2), rng.sample(words.SERIES, 2)
     parts = [_tally(rng, names, *subject) for subject in tallies]
     parts += [_series(rng, *subject) for subject in series]
-    parts.append(_timeline(rng, names[0]))
+    others = [things for things in words.BELONGINGS if all(things != own for own, *_ in tallies)]
+    parts += [_timeline(rng, names[0]), _profile(rng, names[0], others)]
     aside = rng.choice(words.ASIDES).format(name=names[-1], n=rng.randint(2, 90))
     text, questions = "", []
     for sentences, own in rng.sample([*parts, (aside, [])], rng.randint(2, 4)):
@@ -87,6 +88,23 @@ def _tally(
         asked = _ask(rng, operation, slots, results[operation.result])
         questions.append(asked._replace(members=spans if operation.on_all else ()))
     return f"{text}.", questions
+
+
+def _profile(rng: random.Random, name: str, belongings: list[str]) -> Part:
+    """How many of each of four things one name has."""
+    first = rng.randrange(len(belongings) - 5)
+    things = rng.sample(belongings[first : first + 6], 4)  # neighbours are alike
+    values = rng.sample(range(2, rng.choice((60, 900, 40_000))), 4)
+    told = (f"{value:,} {each}" for value, each in zip(values, things, strict=True))
+    text, questions = rng.choice(words.PROFILES).format(*told, name=name), []
+    for operation in _draw(rng, words.PROFILE_QUESTIONS, 14):
+        (x, a), (y, b) = rng.sample([*zip(values, things, strict=True)], 2)
+        if operation.ordered and x < y:
+            x, a, y, b = y, b, x, a
+        results = {"figure": x, "sum": x + y, "gap": x - y, "greater": a if x > y else b}
+        slots = {"a": a, "b": b, "name": name}
+        questions.append(_ask(rng, operation, slots, results[operation.result]))
+    return text, questions
 
 
 def _series(rng: random.Random, quantity: str, unit: str, top: int) -> Part:

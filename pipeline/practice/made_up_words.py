@@ -166,6 +166,47 @@ TALLY_QUESTIONS = (
     ),
 )
 
+BELONGINGS = _each(
+    "offices|warehouses|employees|engineers|managers|customers|suppliers|trucks|vans|buses|ships"
+    "|aircraft|rooms|beds|nurses|doctors|teachers|students|volunteers|members|horses|goats|hens"
+    "|acres of forest|acres of pasture|acres of orchard|litres of oil|litres of wine"
+    "|litres of cider|bags of rice|bags of flour|bags of salt|paintings|maps|coins|letters|laptops"
+    "|phones|printers"
+)
+PROFILES = _each(
+    "{name} has {0} and {1}. It also has {2}. The organisation lists {3}."
+    "|{name} reported {0}, {1} and {2}. The group has {3}."
+    "|With {0}, {name} is well known. The business owns {1} and {2}, along with {3}."
+    "|{name} is based in the north. There are {0}, {1}, {2} and {3}."
+    "|{name} started with {0}. Its last count found {1}. The company now has {2} and some {3}."
+)
+_OF_A, _OF_B = "find-num(find[{a}])", "find-num(find[{b}])"
+PROFILE_QUESTIONS = (
+    Operation(
+        "figure",
+        "find-num(find[{a} {name}])",
+        "How many {a} does {name} have?|How many {a} did {name} report?|How many {a} are there?"
+        "|How many {a} were counted?|What is the number of {a} at {name}?",
+        weight=4,
+    ),
+    Operation(
+        "sum",
+        f"num-add({_OF_A}, {_OF_B})",
+        "How many {a} and {b} does {name} have in all?|What is the total of the {a} and {b}?",
+    ),
+    Operation(
+        "gap",
+        f"num-diff({_OF_A}, {_OF_B})",
+        "How many more {a} than {b} does {name} have?|How many fewer {b} than {a} are there?",
+        ordered=True,
+    ),
+    Operation(
+        "greater",
+        "spans(num-compare-gt(find[{b}], find[{a}]))",
+        "Does {name} have more {a} or {b}?|Were there more {a} or {b}?",
+    ),
+)
+
 # A quantity, how it is written, and its largest figure.
 SERIES = (
     *((money, "${} million", 900) for money in _each("revenue|profit|spending|debt|turnover")),

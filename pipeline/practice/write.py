@@ -9,7 +9,7 @@ from itertools import chain
 
 from model.core.files import digest
 from model.core.language import Node
-from model.core.tables import PRACTICE_ORIGIN, TRAIN, Answer, Mark, Passage, Question
+from model.core.tables import MADE_UP, PRACTICE_ORIGIN, TRAIN, Answer, Mark, Passage, Question
 from model.core.text import tidy
 from pipeline.pairs.generation.prompts import is_football
 from pipeline.practice.close_reading import read_closely
@@ -64,7 +64,7 @@ def write_made_up(
         for asked in {asked.question: asked for asked in drawn}.values():
             key = f"{PRACTICE_ORIGIN}-{digest([passage_id, asked.question])[:16]}"
             row = Question(key, passage_id, asked.question, TRAIN, PRACTICE_ORIGIN, asked.program)
-            questions.append(replace(row, program_rule="made_up", answer=asked.answer))
+            questions.append(replace(row, program_rule=MADE_UP, answer=asked.answer))
             marks += [Mark(key, "find", *span) for span in asked.members]
     return passages, questions, marks
 
