@@ -47,9 +47,8 @@ class Run:
 
     @classmethod
     def open(cls, path: str | Path) -> "Run":
-        if str(path) == STARTER and not Path(STARTER, RECORD).exists():
-            path = STARTER_FOLDER
-        file = Path(path) / RECORD
+        path = run_folder(path)
+        file = path / RECORD
         if not file.is_file():
             raise InputError(f"{path}: not a run folder: it has no {RECORD}")
         record = read_json(file)
@@ -60,7 +59,7 @@ class Run:
             origin = record.get("outside", {}).get("module", {}).get(unknown[0])
             advice = f"add --module {origin}" if origin else "upgrade it"
             raise InputError(f"{file}: this release has no module '{unknown[0]}'; {advice}")
-        return cls(Path(path), record)
+        return cls(path, record)
 
     @classmethod
     def plan(cls, path: Path, preset: str, settings: Settings, version: Version) -> "Run":
@@ -238,6 +237,12 @@ class Run:
                 raise InputError(
                     f"{self.path}: was trained without the {kind} '{name}' of {now[name]}"
                 )
+
+
+def run_folder(name: str | Path) -> Path:
+    """A user's own run called "starter" wins over ours."""
+    ours = str(name) == STARTER and not Path(STARTER, RECORD).exists()
+    return STARTER_FOLDER if ours else Path(name)
 
 
 def foreign_files(path: Path) -> list[str]:

@@ -10,7 +10,7 @@ from pipeline.config import flag
 from pipeline.tasks.parameters import all_settings
 
 _HEADER = (
-    "# Every setting of the pipeline, at its default. Any of them may be left out.\n"
+    "# Every setting of the pipeline. One that is left out has its default.\n"
     "# On the command line, `threshold` of [FoundPairs] is --FoundPairs-threshold.\n"
 )
 # In the order that a reader needs them. Any other section follows.

@@ -10,7 +10,7 @@ from model.core.errors import InputError, suggest
 from model.core.output.terminal import warn
 from model.core.versions import LATEST, Version
 from model.presets import PRESETS
-from model.runs import RECORD, Run, foreign_files
+from model.runs import RECORD, Run, foreign_files, run_folder
 from model.settings import Settings
 
 # Settings that suit a run to its machine, and so may change when it is resumed.
@@ -62,7 +62,7 @@ def make_request(
         return Request(run, version, resumed=True)
     if resume and not (artifact or preset or changes or init):
         raise InputError(f"{out}: holds no run to resume")
-    if init and Path(init).resolve() == out.resolve():
+    if init and run_folder(init).resolve() == out.resolve():
         raise InputError(f"--init {init}: is also --out, and would be lost; choose another --out")
     check_free(out, overwrite)
     if init:
@@ -145,7 +145,7 @@ def _check_unchanged(
     asked = {"version": version.id, "preset": preset or stored["preset"]}
     if init:
         stored["--init"] = run.record.get("init", {}).get("path")
-        asked["--init"] = str(Path(init).resolve())
+        asked["--init"] = str(run_folder(init).resolve())
     stored |= asdict(run.settings)
     asked |= asdict(run.settings.updated(changes))
     for name, value in asked.items():

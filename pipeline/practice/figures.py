@@ -19,9 +19,17 @@ from pipeline import lexicon
 from pipeline.programs.everyday import QUANTITY
 
 _FIGURE = r"(?<![\w.,/-])(?<!\d to )(?P<figure>\d{1,3}(?:,\d{3})+|[1-9]\d*(?:\.\d+)?)"
-_OF_THINGS = re.compile(rf"{_FIGURE} (?P<name>(?!The )(?:[A-Z][a-z]+ )?[A-Za-z]+)\b(?!-)")
+_OF_THINGS = re.compile(  # but no rate, such as "945 females per 1000 males"
+    rf"(?<!per )(?<!every ){_FIGURE} (?P<name>(?!The )(?:[A-Z][a-z]+ )?[A-Za-z]+)\b"
+    r"(?!-| per | for every | to every )"
+)
 _IN_A_YEAR = re.compile(
     rf"\b(?:(?P<quantity>{QUANTITY})\b|{_FIGURE}(?P<unit>%| [a-z]+)? in (?P<year>(?:1\d|20)\d\d)\b)"
+)
+# All that may stand between a quantity and its figure, or between two of its figures.
+_LINK = re.compile(
+    r"(?:[\s,$£€]|\b(?:was|were|is|of|stood at|reached|had|rose|grew|fell|dropped|increased"
+    r"|decreased|declined|went|up|down|from|to|and|about|compared with)\b)+"
 )
 _MEASURES = set("years months weeks days hours minutes yards points times".split())
 
@@ -70,9 +78,11 @@ def read_figures(passage: str) -> list[Figure]:
         and not any(date.start <= match.start() < date.end for date in dates)
     ]
     for start, end in sentences(text):
-        quantity = ""
+        quantity, last = "", start
         for match in _IN_A_YEAR.finditer(text, start, end):
-            if (quantity := match["quantity"] or quantity) and match["year"]:
+            linked = _LINK.fullmatch(text, last, match.start())
+            quantity, last = match["quantity"] or (quantity if linked else ""), match.end()
+            if quantity and match["year"]:
                 figures.append(Figure(match["year"], _value(match), quantity, match["unit"] or ""))
     uses = Counter((figure.name.lower(), figure.quantity) for figure in figures)
     readable = {number.value for number in find_numbers(passage)}  # and not "-4.3" as 4.3

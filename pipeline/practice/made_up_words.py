@@ -104,7 +104,8 @@ TALLY_QUESTIONS = (
         "gap",
         f"num-diff({_A}, {_B})",
         "How many more {things} did {a} {do} than {b}?|How many fewer {things} did {b} {do} than "
-        "{a}?|By how many {things} did {a} beat {b}?|What was the margin between {a} and {b}?"
+        "{a}?|By how many {things} did {a} beat {b}?"
+        "|What was the margin in {things} between {a} and {b}?"
         "|What is the difference in {things} between {a} and {b}?"
         "|By how many {things} did {b} trail {a}?",
         weight=5,
@@ -178,7 +179,7 @@ PROFILES = _each(
     "|{name} reported {0}, {1} and {2}. The group has {3}."
     "|With {0}, {name} is well known. The business owns {1} and {2}, along with {3}."
     "|{name} is based in the north. There are {0}, {1}, {2} and {3}."
-    "|{name} started with {0}. Its last count found {1}. The company now has {2} and some {3}."
+    "|{name} keeps {0}. Its last count found {1}. The company also has {2} and some {3}."
 )
 _OF_A, _OF_B = "find-num(find[{a}])", "find-num(find[{b}])"
 PROFILE_QUESTIONS = (

@@ -54,6 +54,11 @@ def test_a_run_that_starts_from_it_is_whole_and_knows_what_it_trained_on(exporte
     assert Path("tuned/trained_on.json").read_text() == Path("source/trained_on.json").read_text()
 
 
+def test_the_command_that_started_from_it_can_be_resumed(exported):
+    command = ["train", "--init=starter", f"--artifact={VERSION}", "--out=tuned", "--max-steps=1"]
+    assert main(command) == main([*command, "--resume"]) == 0
+
+
 def test_a_folder_of_that_name_wins_and_a_missing_model_is_named(exported, capsys):
     shutil.rmtree("hub")
     assert main(["explain", "starter", "--passage", ASKED[0], "--question", ASKED[1]]) == 1

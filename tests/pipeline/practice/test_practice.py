@@ -148,6 +148,20 @@ def test_stated_figures_give_everyday_arithmetic():
     assert len(rows) > 10 and all(Support(passage).holds(parse(q.program), q.answer) for q in rows)
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "The population rose in 1905 and in 1906.",
+        "The price rose by 5% in 2010 and 7% in 2011.",
+        "Its number one left the Billboard Hot 100 in 1983.",
+        "Of the population, whites made up 84.1% in 1970.",
+        "It has 945 females per 1000 males, or 90 girls for every 100 boys.",
+    ],
+)
+def test_a_change_a_rate_or_a_stray_number_is_no_stated_figure(text):
+    assert not read_figures(text)
+
+
 def test_only_training_passages_get_questions_and_their_programs_can_answer():
     rows, _ = write_practice(PASSAGES, QUESTIONS, 30, 0)
     assert {(q.passage_id, q.origin, q.split) for q in rows} == {
