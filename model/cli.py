@@ -61,7 +61,7 @@ def train(args: argparse.Namespace) -> None:
     print(f"Finished after {result['step']:,} updates and {result['seconds'] / 60:.1f} minutes.")
     validation = request.run.record.get("validation", {})
     basis = f"; validation used {describe_headline(validation)}" if validation else ""
-    print(f"Kept the best weights, of update {result['best_step']:,}{basis}.")
+    print(f"Kept the weights of update {result['best_step']:,}{basis}.")
     print(f"Score them with:\n  {args.prog} evaluate {out}")
 
 
