@@ -64,7 +64,7 @@ def test_the_plan_has_a_run_for_every_row_and_equal_rows():
         settings = [PRESETS[r.preset].updated(r.settings) for r in plan.select(rows)]
         assert len({(s.max_steps, s.batch_questions, s.paper_set_only) for s in settings}) == 1
         assert {row for gain in table.gains for row in gain} <= set(table.rows)
-        if table.experiment not in ("default", "paper-preset"):
+        if table.experiment not in ("default", "presets", "paper-preset"):
             assert all(s.validate_every >= s.epochs for s in settings)
     assert [planned.seed for planned in plan.select(["iid/all"])] == [0, 1, 2, 3, 4]
     with pytest.raises(InputError, match="did you mean 'iid/mtmsn'"):

@@ -308,7 +308,8 @@ def exactly_before(present, wanted, from_end):
 
 def subsets(present, codes):
     """Each subset of the likeliest elements, with its chance. The surest of many are in all."""
-    ranked = sorted(zip(present.clamp(max=0.999).tolist(), codes, strict=True), reverse=True)
+    by_weight = sorted(zip(present.tolist(), codes, strict=True), reverse=True)
+    ranked = [(min(weight, 0.999), code) for weight, code in by_weight]
     sure = max(sum(p > 0.5 for p, _ in ranked) - DOUBTFUL, 0)
     ways = [[([code], p)] + [([], 1 - p)] * (at >= sure) for at, (p, code) in enumerate(ranked)]
     for chosen in itertools.product(*ways[: sure + DOUBTFUL]):
