@@ -31,7 +31,9 @@ FROM_SCRATCH: dict[str, Any] = {"epochs": 10, "patience": 10, "batch_questions":
 def draw(questions: list[Question], size: int, seed: int) -> list[Question]:
     by_passage: dict[str, list[Question]] = defaultdict(list)
     for question in random.Random(seed).sample(questions, len(questions)):
-        by_passage[question.passage_id] += [question] * (not question.repeat_of)
+        own = by_passage[question.passage_id]  # a passage takes its turn even from a repeat
+        if not question.repeat_of:
+            own.append(question)
     return [q for own in by_passage.values() for q in own[:MOST_ON_A_PASSAGE]][:size]
 
 

@@ -131,7 +131,11 @@ def build_command() -> Command:
     sub.add_argument("--trial", type=Path, metavar="DIR", help="score validation alone, into DIR")
     subs[starter].add_argument("--runs", type=Path, default="runs", help="as given to run")
     subs[merge].add_argument("folders", type=Path, nargs="+", help="as written by --copy-to")
-    subs[draw].add_argument("--page", type=Path, help="default: experiments.md beside the results")
+    subs[draw].add_argument(
+        "--page",
+        type=Path,
+        help="default: docs/results.md, or experiments.md beside your own results",
+    )
     subs[counts].add_argument("version", nargs="?", default=LATEST, help="an id, tag or path")
     subs[device].add_argument("--allow-cpu", action="store_true", help="only warn of a CPU")
     return command

@@ -48,6 +48,10 @@ class Planned:
     def name(self) -> str:
         return f"{self.experiment}/{self.row}/{self.seed}"
 
+    @property
+    def changes(self) -> Changes:
+        return {**self.settings, "seed": self.seed}
+
 
 SOURCES = {source: {"pairs": source} for source in ("found", "template", "generated")}
 # Its heads are too shallow to learn from a frozen encoder.

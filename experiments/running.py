@@ -16,7 +16,7 @@ from paired_nmn.trials import LOG, logged, trained
 
 def folder_of(planned: Planned, version: Version, runs: Path) -> Path:
     """With other settings or data a run starts afresh, and leaves the earlier one alone."""
-    settings = PRESETS[planned.preset].updated({**planned.settings, "seed": planned.seed})
+    settings = PRESETS[planned.preset].updated(planned.changes)
     return runs / f"{planned.name}-{digest([version.id, asdict(settings)])[:8]}"
 
 
@@ -28,17 +28,16 @@ def perform(planned: Planned, args: Namespace, outputs: list[Results]) -> None:
     version = Version.open(planned.version, args.artifacts)
     if planned.version == HELD_OUT:
         refuse_answered_counts(version)
-    changes = {**planned.settings, "seed": planned.seed}
     folder = folder_of(planned, version, args.runs)
     print(f"Running {planned.name}; see {folder / LOG}", flush=True)
     with logged(folder):
         run = trained(
-            folder, version, planned.preset, changes, args.device, partial(watch, version)
+            folder, version, planned.preset, planned.changes, args.device, partial(watch, version)
         )
         scores, details = measure(run, version, args.device, planned.scored, bool(args.trial))
     command = ["python", "-m", "model", "train", "--artifact", planned.version]
     command += ["--out", f"runs/{planned.name}", "--preset", planned.preset, "--set"]
-    command += [f"{key}={value}" for key, value in changes.items()]
+    command += [f"{key}={value}" for key, value in planned.changes.items()]
     line = {column: getattr(planned, column) for column in ("experiment", "row", "preset", "seed")}
     line |= scores | {"data": data_of(version), "command": shlex.join(command)}
     for results in outputs:

@@ -22,7 +22,7 @@ def starter(args: Namespace) -> None:
     [planned] = select(["presets/starter/0"])
     version = Version.open(planned.version, args.artifacts)
     folder = folder_of(planned, version, args.runs)
-    export(trained(folder, version, planned.preset, planned.settings, "auto"), STARTER_FOLDER)
+    export(trained(folder, version, planned.preset, planned.changes, "auto"), STARTER_FOLDER)
     print(f"Wrote {STARTER_FOLDER}")
 
 

@@ -4,6 +4,7 @@ import json
 import logging
 import multiprocessing
 import os
+import re
 import runpy
 import shutil
 import socket
@@ -226,3 +227,11 @@ def drop_file(path, passages):
     document = {key: {"passage": text, "qa_pairs": qas} for key, (text, qas) in passages.items()}
     path.write_text(json.dumps(document))
     return path
+
+
+def every_block(page):
+    return re.findall(r"```(\w*)\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
+
+
+def blocks(page, language):
+    return [text for kind, text in every_block(page) if kind == language]

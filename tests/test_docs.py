@@ -9,17 +9,9 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from helpers import BIN, ROOT, needs_fork, run
+from helpers import BIN, ROOT, blocks, every_block, needs_fork, run
 
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").rglob("*.md"))]
-
-
-def every_block(page):
-    return re.findall(r"```(\w*)\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
-
-
-def blocks(page, language):
-    return [text for kind, text in every_block(page) if kind == language]
 
 
 @pytest.fixture

@@ -2,13 +2,12 @@
 
 import itertools
 import json
-import re
 import shlex
 import sys
 
 import pytest
 import torch
-from helpers import BIN, ROOT, Project, built, run
+from helpers import BIN, Project, blocks, built, run
 from lessons import PASSAGES, QUESTIONS
 from torch import nn
 
@@ -20,11 +19,9 @@ from model.nmn.modules import register
 from model.nmn.modules.registry import IMPLEMENTATIONS
 from model.objectives.terms import ADDED_TERMS, loss_term
 
-PAGE = (ROOT / "docs" / "how-to" / "extending.md").read_text()
 
-
-def blocks(language):
-    return "\n".join(re.findall(rf"```{language}\n(.*?)```", PAGE, re.DOTALL))
+def shown(language):
+    return "\n".join(blocks("docs/how-to/extending.md", language))
 
 
 @pytest.fixture(autouse=True)
@@ -44,9 +41,9 @@ def train(built_project, models, tmp_path):
 
 def test_the_page(tmp_path, models, capsys):
     project = Project(tmp_path, models)
-    (tmp_path / "mine.py").write_text(blocks("python"))
-    (tmp_path / "mine.json").write_text(blocks("json"))
-    for line in blocks("sh").splitlines():
+    (tmp_path / "mine.py").write_text(shown("python"))
+    (tmp_path / "mine.json").write_text(shown("json"))
+    for line in shown("sh").splitlines():
         program, *arguments = shlex.split(line)
         tiny = ["--set=reader=none", "--encoder", models / "bert"] if "train" in arguments else []
         result = run(BIN / program, *arguments, *tiny, cwd=tmp_path)
@@ -60,8 +57,8 @@ def test_the_page(tmp_path, models, capsys):
 
 @pytest.fixture
 def own_project(empty_project):
-    (empty_project.path / "mine.py").write_text(blocks("python"))
-    (empty_project.path / "mine.json").write_text(blocks("json"))
+    (empty_project.path / "mine.py").write_text(shown("python"))
+    (empty_project.path / "mine.json").write_text(shown("json"))
     return empty_project
 
 
@@ -101,7 +98,7 @@ def test_an_edit_to_a_source_or_to_what_it_imports_reruns_it_alone(own_project):
     ],
 )
 def test_a_sources_bad_pairs_are_refused(own_project, right, wrong, message):
-    (own_project.path / "mine.py").write_text(blocks("python").replace(right, wrong))
+    (own_project.path / "mine.py").write_text(shown("python").replace(right, wrong))
     assert message in build(own_project, "--module", "mine", ok=False).stderr
 
 

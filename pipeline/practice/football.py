@@ -3,11 +3,13 @@
 import random
 from collections import Counter
 from collections.abc import Callable
+from decimal import Decimal
 from typing import NamedTuple
 
 from model.core.mentions.scores import TOUCHDOWN
 from model.core.tables import Answer
 from model.core.text import Span
+from pipeline.practice.figures import number_answer, rounded
 from pipeline.practice.plays import FIELD_GOAL, PASS, POINTS, RUN, TOUCHDOWNS, Play, Report
 
 Asked = tuple[str, Answer]
@@ -253,10 +255,10 @@ def _who_most(draft: Draft) -> Asked | None:
 
 
 def _mean(draft: Draft) -> Asked | None:
-    mean = sum(play.yards for play in draft.plays) / len(draft.plays)
+    mean = Decimal(sum(play.yards for play in draft.plays)) / len(draft.plays)
     if not (draft.measured and draft.kind_is_clear and 2 <= len(draft.plays) <= 5):
         return None
-    return f"What was the average length of the {draft.nouns}?", Answer(f"{round(mean, 2):g}")
+    return f"What was the average length of the {draft.nouns}?", number_answer(rounded(mean, 2))
 
 
 def _first_team(draft: Draft) -> Asked | None:

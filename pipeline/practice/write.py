@@ -60,18 +60,22 @@ def write_made_up(
     passages, questions, marks = [], [], []
     for at in range(reports):
         text, drawn = make_up_report(random.Random(f"{seed} {at}"), most)
-        passages.append(Passage(passage_id := f"{PRACTICE_ORIGIN}-{digest(text)[:16]}", text))
+        passages.append(Passage(passage_id := _id(text), text))
         for asked in {asked.question: asked for asked in drawn}.values():
-            key = f"{PRACTICE_ORIGIN}-{digest([passage_id, asked.question])[:16]}"
+            key = _id([passage_id, asked.question])
             row = Question(key, passage_id, asked.question, TRAIN, PRACTICE_ORIGIN, asked.program)
             questions.append(replace(row, program_rule=MADE_UP, answer=asked.answer))
             marks += [Mark(key, "find", *span) for span in asked.members]
     return passages, questions, marks
 
 
+def _id(content: str | list[str]) -> str:
+    return f"{PRACTICE_ORIGIN}-{digest(content)[:16]}"
+
+
 def _questions(passage_id: str, split: str, drawn: list[Drawn]) -> Iterator[Row]:
     for text, answer, members, own in drawn:
-        key = f"{PRACTICE_ORIGIN}-{digest([passage_id, text])[:16]}"
+        key = _id([passage_id, text])
         with suppress(Rejected):
             # The same rules as for real questions, so that the parser learns one language.
             rule, program = ("number", own) if own else by_kind(text)

@@ -10,7 +10,7 @@ import tomllib
 from pathlib import Path
 
 import pytest
-from helpers import ROOT, drop_file, run
+from helpers import ROOT, blocks, drop_file, run
 from torch.utils.data import DataLoader
 
 import paired_nmn
@@ -20,10 +20,6 @@ from pipeline import cli as pipeline_cli
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())
 RELEASED = ROOT / "tests" / "released" / "format-1"
 KITES = {"query_id": "kites", "question": "How many kites?", "answer": {"number": 2}}
-
-
-def blocks(page, language):
-    return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
 
 
 def commands(page):

@@ -126,7 +126,8 @@ def _own_cells(record: dict[str, Any]) -> Iterator[Cell]:
         value = record[column]
         with suppress(BadRecord):
             text = as_text(str(value) if isinstance(value, bool | date) else value, column).strip()
-            yield from [Cell(as_text(column, column), text)] * bool(text)
+            if text:
+                yield Cell(as_text(column, column), text)
 
 
 def _named(record: dict[str, Any]) -> dict[str, Any]:

@@ -128,9 +128,9 @@ def test_points_are_asked_for_only_where_every_score_has_its_usual_worth():
 
 def test_stated_figures_give_everyday_arithmetic():
     passage = (
-        "Sales were 400 in 2018 and 500 in 2019. It has 1,200 drivers and 160 trucks. "
+        "Its sales were 400 in 2018 and 500 in 2019. It has 1,200 drivers and 160 trucks. "
         "In 1990 ships came, first 12 ships and after 3 years 15 ships."
-    ).replace("Sales", "Its sales")
+    )
     figures = read_figures(passage)
     assert [figure.name for figure in figures] == ["drivers", "trucks", "2018", "2019"]
     drawn = (ask_about_figures(figures, random.Random(seed), 32) for seed in range(100))

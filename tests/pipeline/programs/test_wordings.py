@@ -1,7 +1,7 @@
 import re
 
 import pytest
-from helpers import ROOT, built
+from helpers import blocks, built
 
 from model.core.errors import InputError
 from model.core.input.drop import with_program
@@ -10,9 +10,7 @@ from model.core.tables import Question
 from pipeline.programs.wordings import apply_wordings, read_wordings
 from pipeline.sources.datafile import DataFile
 
-[DOCUMENTED] = re.findall(
-    r"```csv\n(.*?)```", (ROOT / "docs/how-to/questions.md").read_text(), re.DOTALL
-)
+[DOCUMENTED] = blocks("docs/how-to/questions.md", "csv")
 
 
 @pytest.fixture
