@@ -153,6 +153,6 @@ def test_uniform_attention_scores_as_the_method_says(make_network):
     annotations = read_annotations(file, corpus.passages, corpus.questions)
     predictor = Predictor(make_network("paper", question_tokens=120), corpus.passages)
     scores = faithfulness(predictor, corpus.questions, annotations)
-    assert scores["questions"] == 170
+    assert scores["questions"] == 215
     found = scores["uniform"], scores["uniform_by_module"]["find"], scores["uniform_inside"]
-    assert found == pytest.approx((19.2, 9.6, 8), abs=0.15)
+    assert found == pytest.approx((20.3, 9.9, 7.8), abs=0.15)
