@@ -8,7 +8,7 @@ from itertools import combinations, pairwise, takewhile
 from model.core.mentions import MONTHS
 from model.core.text import ARTICLES, sentences
 from pipeline.lexicon import is_gerund, is_past, is_plural, lemmas
-from pipeline.pairs.checking.terms import Kind, Term, content, read_terms
+from pipeline.pairs.checking.terms import CURRENCIES, SCALES, UNITS, Kind, Term, content, read_terms
 
 SAME = "same"
 UNDECIDED = "undecided"  # a few ordinary words differ, which may be a paraphrase
@@ -18,10 +18,9 @@ EVENT_WORDS = 3  # with fewer, a sentence may hold two events that fit
 MISSPELT = 0.85  # how like one of the passage's words an unknown word must be
 FIGURE_REACH = 3  # words between a thing and the figure that the passage gives for it
 
-_DECISIVE = (Kind.NEGATION, Kind.NUMBER, Kind.PERIOD, Kind.ORDINAL, Kind.DIRECTION)
+_DECISIVE = (Kind.NEGATION, Kind.NUMBER, Kind.PERIOD, Kind.ORDINAL, Kind.DIRECTION, Kind.LABEL)
 _NEGATING_PREFIXES = ("un", "non", "in", "im", "il", "ir", "dis", "anti")
 _NATIONALITY = re.compile(r"(?:[ie]an|ican|ish|ese|ic)s?$")
-_SCALES = {"hundred", "thousand", "million", "billion"}
 _YEAR = re.compile(r"1\d{3}|20\d\d")
 
 
@@ -30,7 +29,9 @@ class Comparer:
 
     def __init__(self, passage: str) -> None:
         by_sentence = [read_terms(passage[start:end]) for start, end in sentences(passage)]
-        terms = [term for sentence in by_sentence for term in sentence]
+        terms = [
+            term for sentence in by_sentence for term in sentence if term.word not in CURRENCIES
+        ]
         self.sentences = [{term.key for term in sentence} for sentence in by_sentence]
         self.figures = [
             sum(term.kind is Kind.NUMBER and not _is_date(term) for term in sentence)
@@ -57,20 +58,18 @@ class Comparer:
         ours, theirs = _with_initials(ours, theirs), _with_initials(theirs, ours)
         extra, missing = self._unmatched(ours, theirs), self._unmatched(theirs, ours)
         kinds = {term.kind for term in (*extra, *missing)}
-        if _joins_differ(argument, other):
+        if _joins_differ(argument, other) or _units_differ(ours, theirs):
             return Kind.NUMBER.value
         if self._is_one_event(ours, theirs) or self._is_one_event(theirs, ours):
             return SAME
         if not kinds.isdisjoint(_DECISIVE):
             return _first_difference(kinds, ours, theirs)
-        if _scales_differ(ours, theirs):
-            return Kind.NUMBER.value
         one_word_each = len(content(ours)) == len(content(theirs)) == 1
         if one_word_each and _has_pronoun(ours) != _has_pronoun(theirs):
             return "names"  # "he executed" is one man, and "executed" all who were
         if any(map(self._is_name, (*extra, *missing))):
             return "names"
-        if _roles_differ(ours, theirs):
+        if _roles_differ(ours, theirs) or _figures_cross(ours, theirs):
             return "roles"
         if _settings_differ(ours, theirs):
             return "siblings"
@@ -177,13 +176,27 @@ def _is_verbal(term: Term) -> bool:
     return is_past(term.word) or is_gerund(term.word) or set(lemmas(term.word)) == {"VERB"}
 
 
-def _scales_differ(*arguments: tuple[Term, ...]) -> bool:
-    """Five million may be shortened to five, but is not five thousand."""
+def _units_differ(*arguments: tuple[Term, ...]) -> bool:
+    """Five million may be shortened to five, but is not five thousand. Nor is $5 €5."""
     ours, theirs = (
-        {b.word.lower() for a, b in pairwise(terms) if a.kind is Kind.NUMBER} & _SCALES
+        {
+            lemmas(b.word).get("NOUN", b.word.lower().removesuffix("s")).replace("tre", "ter")
+            for a, b in pairwise(terms)
+            if a.kind is Kind.NUMBER or a.word.lower() in SCALES
+        }
+        | {term.key for term in terms} & CURRENCIES
         for terms in arguments
     )
-    return bool(ours and theirs) and ours != theirs
+    return any((ours - theirs) & sort and (theirs - ours) & sort for sort in (SCALES, UNITS))
+
+
+def _figures_cross(*arguments: tuple[Term, ...]) -> bool:
+    """As in "5 wins and 3 losses" and "3 wins, 5 losses"."""
+    ours, theirs = (
+        {(a.key, b.key) for a, b in pairwise(terms) if (a.kind, b.kind) == (Kind.NUMBER, Kind.WORD)}
+        for terms in arguments
+    )
+    return not {thing for _, thing in ours - theirs}.isdisjoint(thing for _, thing in theirs - ours)
 
 
 def _first_difference(kinds: set[Kind], *arguments: tuple[Term, ...]) -> str:

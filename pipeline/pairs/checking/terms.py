@@ -1,12 +1,13 @@
 """An argument reduced to the words that decide what it refers to."""
 
 import re
+from collections.abc import Iterator
 from enum import StrEnum
 from functools import lru_cache
 from typing import NamedTuple
 
 from model.core.mentions import MONTHS, format_number, parse_number
-from model.core.text import tidy, tokenize
+from model.core.text import tidy
 from pipeline.lexicon import AUXILIARIES, FUNCTION_WORDS, RELATIVES, is_past, lemmas, root
 from pipeline.superlatives import HIGH_WORDS, LOW_WORDS, SIZES
 
@@ -17,6 +18,7 @@ class Kind(StrEnum):
     PERIOD = "periods"
     ORDINAL = "ordinals"
     DIRECTION = "opposites"
+    LABEL = "names"  # "C++", "grade A"
     WORD = "word"
     SETTING = "setting"  # "in the game": it goes without saying
     MEASURE = "measure"  # "percent of", "the year that": how a thing is read, not which thing
@@ -31,6 +33,15 @@ class Term(NamedTuple):
 
 _ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth".split()
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety".split()
+_CURRENCIES = dict(
+    zip("$¢€£¥₹₩₽฿", "dollar cent euro pound yen rupee krw ruble baht".split(), strict=True)
+)
+SCALES = frozenset("hundred thousand lakh million crore billion trillion".split())
+CURRENCIES = frozenset(_CURRENCIES.values())
+UNITS = CURRENCIES | frozenset(
+    "percent degree second minute hour day week month year decade century inch foot yard mile mm "
+    "cm m m² meter kilometer km² acre hectare g gram kg kilogram lb ounce ton tonne liter".split()
+)
 _SPELT_OUT = (
     {f"{n}{'st nd rd th'.split()[min(n, 4) - 1]}": word for n, word in enumerate(_ORDINALS, 1)}
     | {word: str(10 * n) for n, word in enumerate(_TENS, 2)}
@@ -38,6 +49,7 @@ _SPELT_OUT = (
     | {"td": "touchdown", "fg": "field goal", "qb": "quarterback", "int": "interception"}
     | {"wr": "wide receiver", "rb": "running back", "yd": "yard", "pt": "point", "qtr": "quarter"}
     | {"ot": "overtime", "%": "percent", "pct": "percent", "km": "kilometer", "final": "last"}
+    | _CURRENCIES
 )
 _REWORDED = [
     (re.compile(pattern, re.IGNORECASE), replacement)
@@ -48,6 +60,7 @@ _REWORDED = [
         r"\btouch[ -]down": "touchdown",
         r"\bpercent(?:age)? points?\b": "percent",
         r"\b(?:the )?languages? of\b": "",
+        r"\bper cent\b": "percent",
         r"\bfieldgoal": "field goal",
         r"\b(?:takes?|took|taken) place\b": "occur",
         r"\b(?:more|greater|longer|higher|larger|older) than\b": "over",
@@ -57,10 +70,19 @@ _REWORDED = [
         # Other punctuation is dropped, as are the dashes of "18-24" and "18 -24".
         r"(?<![\w%])(?<!\d )[-\u2212](?=\$?\.?\d)": "minus ",
         r"(?<![\w.])\.(?=\d)": "0.",
-        r"[<\u2264]": " under ",
-        r"[>\u2265]|(?<=\d)\+": " over ",
+        "<=|\u2264": " at most ",
+        ">=|\u2265": " at least ",
+        "!=|\u2260": " not ",
+        "<": " under ",
+        r">|(?<=\d)\+(?! ?\d)": " over ",
     }.items()
 ]
+_FIGURE = r"[0-9]+(?:,[0-9]{3}(?![0-9]))*(?:\.[0-9]+)*"
+_LABEL = r"[^\W\d]\w*[+#*]+(?!\w)|[A-Z]{1,2}[-\u2212](?= (?!\d)|$)|(?<!\S)\.[A-Z]\w+"
+_WORD = re.compile(rf"&#?\w{{1,8}};|{_LABEL}|{_FIGURE}\w*|\w+|\S")
+_JOINED = re.compile(
+    rf"({_FIGURE})(?= ?(?:[-\u2010-\u2014\u2212]|to|([/:^*+x\u00d7])) ?({_FIGURE}))"
+)
 # Football has several names for a play.
 _SAME_PLAY = {"run": "rush"} | dict.fromkeys(("throw", "catch", "recept", "receiv"), "pass")
 _DIRECTIONS = {
@@ -103,14 +125,21 @@ def read_terms(argument: str) -> tuple[Term, ...]:
     text = tidy(argument)
     for pattern, replacement in _REWORDED:
         text = pattern.sub(replacement, text)
-    words = [word for token in tokenize(text) for word in _spelt_out(token.text)]
-    return tuple(_term(words, at) for at in range(len(words)))
+    words = [word for token in _WORD.findall(text) for word in _spelt_out(token)]
+    return (*(_term(words, at) for at in range(len(words))), *_joined_figures(text))
 
 
 def content(terms: tuple[Term, ...]) -> list[Term]:
     """The terms that pick the thing out; failing those its measure, as in "people"."""
     picking = [term for term in terms if term.kind not in (Kind.SETTING, Kind.MEASURE, Kind.FILLER)]
     return picking or [term for term in terms if term.kind is not Kind.FILLER]
+
+
+def _joined_figures(text: str) -> Iterator[Term]:
+    """3/4 and 21-17 say more than their figures do. A rising range, such as 18-24, does not."""
+    for first, mark, second in _JOINED.findall(text):
+        if mark or (parse_number(first) or 0) >= (parse_number(second) or 0):
+            yield Term(joined := f"{first}{mark or '-'}{second}", Kind.NUMBER, joined)
 
 
 def _spelt_out(token: str) -> list[str]:
@@ -121,7 +150,7 @@ def _spelt_out(token: str) -> list[str]:
         return f"{full}s".split()
     if (negated := _NEGATED.fullmatch(lower)) and _is_negated(lower, negated[1]):
         return ["not", negated[1]]
-    return [token] if token[0].isalnum() else []
+    return [token] if token[0].isalnum() or re.fullmatch(_LABEL, token) else []
 
 
 def _is_negated(word: str, rest: str) -> bool:
@@ -136,6 +165,10 @@ def _term(words: list[str], at: int) -> Term:
     noun, key = lemmas(lower).get("NOUN", lower), root(lower)
     if lower in _NEGATIONS:
         return Term("not", Kind.NEGATION, word)
+    if re.fullmatch(_LABEL, word) or (at and word == "A"):
+        return Term(lower.upper().replace("\u2212", "-"), Kind.LABEL, word)
+    if re.fullmatch(_FIGURE, word):  # as written, since version 3.10 is not 3.1
+        return Term(word.replace(",", ""), Kind.NUMBER, word)
     if (value := parse_number(lower)) is not None:
         return Term(format_number(value), Kind.NUMBER, word)
     if lower[0].isdigit():
@@ -146,6 +179,8 @@ def _term(words: list[str], at: int) -> Term:
         return Term(noun, Kind.PERIOD, word)
     if lower in _DIRECTIONS or lower in HIGH_WORDS or lower in LOW_WORDS:
         return Term(_DIRECTIONS.get(lower, lower), Kind.DIRECTION, word)
+    if (currency := lower.removesuffix("s")) in CURRENCIES:
+        return Term(currency, Kind.MEASURE, word)
     if noun in _MEASURES:
         return Term(_MEASURES[noun], Kind.MEASURE, word)
     if lower in _SETTINGS and _is_setting(before, words[at + 1 :]):
