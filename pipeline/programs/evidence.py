@@ -10,6 +10,7 @@ from model.core.mentions import find_numbers, format_number
 from model.core.pretrained.reader import excerpt
 from model.core.tables import Answer
 from model.core.text import content_stems, occurrences, words
+from pipeline.lexicon import root
 from pipeline.programs.support import Support
 
 LARGEST_GUESSED = 9  # any passage gives any count, but people seldom count far
@@ -23,7 +24,7 @@ class Evidence:
     """The sentences that share the rarest words with the question: more for a rarer answer."""
 
     def __init__(self, question: str, passage: str, answer: Answer) -> None:
-        self.answer, value = answer, answer.value
+        self.passage, self.answer, value = passage, answer, answer.value
         self.is_small = value in range(LARGEST_GUESSED + 1)
         self.is_rare = value is None or sum(map(str.isdigit, format_number(value))) >= RARE_DIGITS
         spans = excerpt(question, passage, WIDELY if self.is_rare else NEARBY)
@@ -34,6 +35,10 @@ class Evidence:
         """The program, if it can give the answer. Any passage gives 0, as x - x."""
         holds = self.answer.value != 0 and Support(self.text).holds(program, self.answer)
         return [program] * holds
+
+    def mentions(self, noun: str) -> bool:
+        """Whether the passage has some form of it. What is never mentioned cannot be counted."""
+        return root(noun) in {root(word.text) for word in words(self.passage)}
 
     def states(self, beside: str = "") -> bool:
         """Whether the answer is one of the numbers, with a word of `beside` just after it."""

@@ -8,10 +8,12 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from itertools import dropwhile, takewhile
 
 from model.core.language import Node, call
 from model.core.tables import DROP_ORIGIN, SEARCHED, TRAIN, Question
-from model.core.text import content_stems, tidy
+from model.core.text import content_stems, tidy, words
+from pipeline.lexicon import FUNCTION_WORDS, is_plural
 from pipeline.programs.context import Rejected, has
 from pipeline.programs.evidence import Evidence
 from pipeline.programs.kinds import KINDS, NO_KIND
@@ -90,7 +92,7 @@ def _quantities(question: str, evidence: Evidence) -> Iterator[Node]:
     scored = has(_SCORED, opening) and evidence.states_in_a_score()
     if may_be_stated and (scored or evidence.is_rare or evidence.states(beside=opening)):
         yield amount(about)
-    if evidence.is_small and not has(_MEASURES, opening):
+    if evidence.is_small and not has(_MEASURES, opening) and evidence.mentions(_counted(about)):
         yield call("count", events(about, plays=False))
         yield call("count", mention(about))  # a bound may be on a date, or part of a name
         yield from [amount(about)] * may_be_stated
@@ -105,6 +107,17 @@ def _quantities(question: str, evidence: Evidence) -> Iterator[Node]:
         and evidence.adds_up()
     ):
         yield call("sum-num", mention(about))
+
+
+def _counted(about: str) -> str:
+    """The noun that "how many" counts: "wheels" in "red wheels has each van"."""
+    said = [word.text for word in words(about)]
+    phrase = list(takewhile(_is_content, dropwhile(lambda word: not _is_content(word), said)))
+    return next(filter(is_plural, phrase), phrase[0] if phrase else "")
+
+
+def _is_content(word: str) -> bool:
+    return word not in FUNCTION_WORDS
 
 
 def _difference(about: str, evidence: Evidence, joints: tuple[str, ...]) -> Iterator[Node]:

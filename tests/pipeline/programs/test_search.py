@@ -101,6 +101,11 @@ def test_a_count_and_a_figure_are_both_kept_likeliest_first(text, answer, module
         ("port", "How many cranes were painted?", "95"),
         ("docks", "How many yards did the tugs sail?", "2"),
         ("siege", "How many years of siege?", "0"),
+        # The passage never mentions what is counted.
+        ("docks", "How many wheels has each tug?", "4"),
+        ("docks", "How many wheels has each tug?", "3"),
+        ("docks", "How many port cranes served the docks?", "2"),
+        ("docks", "How many of the men served the port?", "5"),
     ],
 )
 def test_no_guess_is_better_than_one_that_is_right_by_chance(passage, text, answer):
