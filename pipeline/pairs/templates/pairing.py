@@ -34,7 +34,7 @@ def template_pairs(
     for question in asked:
         text, program = tidy(question.question), parse(question.program or "")
         partners = trees.partners(question) if trees else paper_partners(text, program)
-        if question.origin == PRACTICE_ORIGIN:
+        if question.origin == PRACTICE_ORIGIN and trees:
             partners = [partner for partner in partners if partner.kind == "sibling"]
         if question.split != TRAIN:
             pairing.probes += [
