@@ -13,7 +13,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, BinaryIO, TypeVar
 
-from model.core.files import atomic_file, digest, file_sha256, temporary_sibling
+from model.core.files import digest, file_sha256, temporary_sibling
 
 Value = TypeVar("Value")
 
@@ -52,22 +52,6 @@ def kept_file(
     return None
 
 
-def share(path: Path, sha256: str) -> None:
-    """Make a file a hard link to an earlier run's equal one, so that it takes no more space.
-
-    The cache only points at that file. A copy of either run's folder is whole.
-    """
-    pointer = cache_folder() / "shared" / sha256
-    with suppress(OSError):
-        if pointer.stat().st_uid == os.getuid() and file_sha256(pointer) == sha256:
-            with atomic_file(path) as temporary:
-                temporary.hardlink_to(pointer.resolve())
-    with suppress(OSError):
-        pointer.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with atomic_file(pointer) as temporary:
-            temporary.symlink_to(path.resolve())
-
-
 def _place(name: str, inputs: Iterable[Any], code: Path) -> Path:
     sources = [path.read_bytes() for path in sorted(code.rglob("*.py"))]
     key = hashlib.sha256(b"".join(sources))
@@ -78,7 +62,8 @@ def _place(name: str, inputs: Iterable[Any], code: Path) -> Path:
 
 def _open_own(path: Path) -> BinaryIO:
     # A pickle can run code, so only a file that nobody else could have written is opened.
-    if path.stat().st_uid != os.getuid() or path.stat().st_mode & 0o022:
+    # Windows has neither owners' numbers nor modes; there, a user's folder is private.
+    if hasattr(os, "getuid") and (path.stat().st_uid != os.getuid() or path.stat().st_mode & 0o022):
         raise PermissionError(path)
     path.touch()
     return path.open("rb")
@@ -99,7 +84,8 @@ def _write(name: str, place: Path, write: Callable[[BinaryIO], None]) -> Path:
     finally:
         temporary.unlink(missing_ok=True)
     for old in sorted(place.parent.glob(f"{name}-*"), key=os.path.getmtime)[:-MOST_KEPT]:
-        old.unlink(missing_ok=True)
+        with suppress(OSError):  # Windows keeps a file that is open
+            old.unlink()
     return path
 
 
@@ -122,9 +108,13 @@ class Memo:
         return json.loads(self.known[key])
 
     def _execute(self, statement: str, *values: str) -> list[Any]:
-        with suppress(OSError, sqlite3.Error):
+        try:
             self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             with closing(sqlite3.connect(self.path)) as store, store:
                 store.execute("create table if not exists memo (key primary key, value, checksum)")
                 return store.execute(statement, values).fetchall()
-        return []
+        except (OSError, sqlite3.Error) as error:
+            if type(error) is sqlite3.DatabaseError:  # damage; a lock or a full disk is a subclass
+                with suppress(OSError):
+                    self.path.unlink()
+            return []

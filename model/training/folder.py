@@ -1,11 +1,9 @@
 """What a run's folder is given before the first update."""
 
 from importlib import metadata
-from pathlib import Path
 from typing import Any
 
 from model.base import BaseNetwork
-from model.cache import share
 from model.core.files import file_sha256, follow_umask, write_json
 from model.runs import ENCODER, FROZEN, TRAINED_ON, Run, TrainedOn, clear_outputs
 from model.weights import frozen_weights, write_tensors
@@ -27,11 +25,7 @@ def complete_folder(run: Run, network: BaseNetwork, trained_on: TrainedOn, **fac
     if not run.record.get("files"):
         write_tensors(run.path / FROZEN, frozen_weights(network), {})
         large = sorted((run.path / ENCODER).rglob("*.safetensors"))
-        facts["files"] = {path.relative_to(run.path).as_posix(): _shared(path) for path in large}
+        for path in large:
+            follow_umask(path)
+        facts["files"] = {p.relative_to(run.path).as_posix(): file_sha256(p) for p in large}
     run.save(**facts)
-
-
-def _shared(path: Path) -> str:
-    follow_umask(path)
-    share(path, sha256 := file_sha256(path))
-    return sha256

@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import signal
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -138,17 +139,18 @@ def test_from_raw_files_to_scores(project, models, tmp_path_factory, capsys):
     assert scored == {key: test["all"][key] for key in ("f1", "em", "questions")}
 
 
-def test_runs_share_what_is_not_trained_and_a_copy_is_whole(train, models, tmp_path, refused):
+def test_no_edit_of_a_run_harms_another_and_a_copy_is_whole(train, models, tmp_path, refused):
     for seed in "01":
         short = (f"reader={models / 'reader'}", "--max-steps", "1", "--seed", seed)
         assert main(train(tmp_path / seed, *short)) == 0
     assert not [name for name in load_file(tmp_path / "0/model.safetensors") if "encoder" in name]
-    for name in ("encoder/frozen.safetensors", "encoder/reader/model.safetensors"):
-        assert (tmp_path / "0" / name).samefile(tmp_path / "1" / name)
+    for path in filter(Path.is_file, (tmp_path / "0").rglob("*")):
+        assert path.stat().st_nlink == 1 and not path.is_symlink()
+        path.write_text("as cp would write it")
     copy = shutil.copytree(tmp_path / "1", tmp_path / "copy")
-    for seed in "01":
-        shutil.rmtree(tmp_path / seed)
+    shutil.rmtree(tmp_path / "1")
     assert main(["evaluate", str(copy)]) == 0
+    name = "encoder/reader/model.safetensors"
     (copy / name).write_bytes((copy / name).read_bytes()[:-4] + b"flip")
     assert f"{name}: damaged" in refused("evaluate", copy)
 
