@@ -184,9 +184,10 @@ class Run:
 
     def network(self, device: str = "auto") -> "BaseNetwork":
         """The trained network, ready to predict."""
-        from model.core.pretrained.devices import pick_device
+        from model.core.pretrained.devices import own_random_numbers, pick_device
 
-        network = self.fill(self.blank_network())
+        with own_random_numbers():
+            network = self.fill(self.blank_network())
         network.signed_differences = bool(self.record.get("data", {}).get("negative_differences"))
         return network.to(pick_device(device)).eval()
 

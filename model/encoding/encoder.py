@@ -9,7 +9,7 @@ from transformers import AutoConfig, AutoModel, AutoTokenizer
 
 from model.core.errors import InputError
 from model.core.pretrained.devices import quiet_transformers, uses_bf16
-from model.core.pretrained.hub import load_whole, loading, model_revision
+from model.core.pretrained.hub import load, load_whole, loading, model_revision
 from model.encoding.hints import Hinter
 from model.encoding.packed import FIRST_POSITION, PackedReading, through
 from model.encoding.packing import Batch
@@ -29,20 +29,18 @@ class Encoder(nn.Module):
     ) -> None:
         """Start from `settings.encoder`, or without weights from a folder that `save` wrote."""
         super().__init__()
-        quiet_transformers()
         name = str(saved or settings.encoder)
         if not saved:
             model_revision(name)
-        with loading(name):
-            config = AutoConfig.from_pretrained(name, trust_remote_code=False)
-            self.tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+        config, self.tokenizer = load(AutoConfig, name), load(AutoTokenizer, name)
+        with loading(name), quiet_transformers():
             kind = PackedReading if config.model_type in FIRST_POSITION else StockReading
             self.reading = kind(name, config, self.tokenizer, settings.encoding)
             rates = [k for k, v in vars(config).items() if "dropout" in k and type(v) is float]
             config.update(dict.fromkeys(rates, settings.encoder_dropout))
-            options = {"dtype": torch.float32, "trust_remote_code": False} | self.reading.options
+            options = {"dtype": torch.float32} | self.reading.options
             self.transformer = self.reading.prepare(
-                AutoModel.from_config(config, **options)
+                AutoModel.from_config(config, trust_remote_code=False, **options)
                 if saved
                 else load_whole(AutoModel, name, config=config, **options)
             )

@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from torch.nn.parallel import DistributedDataParallel
 
 from model.core.errors import InputError, first_line
-from model.core.pretrained.devices import pick_device
+from model.core.pretrained.devices import own_random_numbers, pick_device, torch_settings
 from model.training.batches import divide
 
 T = TypeVar("T")
@@ -62,12 +62,11 @@ class World:
 def join_world(device_name: str) -> Iterator[World]:
     size = _launcher_number("WORLD_SIZE", default="1")
     device = pick_device(_own_device(device_name) if size > 1 else device_name)
-    if device.type == "cpu":
-        torch.use_deterministic_algorithms(True)
-        torch.utils.deterministic.fill_uninitialized_memory = False  # type: ignore[attr-defined]
-    if size <= 1:
-        yield World(device)
-        return
+    with torch_settings(deterministic=device.type == "cpu"), own_random_numbers():
+        yield from _joined(device, size) if size > 1 else [World(device)]
+
+
+def _joined(device: torch.device, size: int) -> Iterator[World]:
     if (rank := _launcher_number("RANK")) >= size:
         raise InputError(f"environment variable RANK: {rank} is not below WORLD_SIZE, {size}")
     if device.type == "cuda":

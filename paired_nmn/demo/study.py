@@ -95,9 +95,9 @@ def _write_encoder(folder: Path, version: Version, seed: int) -> None:
         intermediate_size=128,
         max_position_embeddings=256,
     )
-    quiet_transformers()
     torch.manual_seed(seed)
-    BertModel(config).save_pretrained(folder)
+    with quiet_transformers():
+        BertModel(config).save_pretrained(folder)
     BertTokenizer(vocab={piece: at for at, piece in enumerate(pieces)}).save_pretrained(folder)
 
 

@@ -1,6 +1,10 @@
-"""Choosing a device and a precision. torch is imported on use, so importing this is free."""
+"""The device, the precision and torch's global settings. torch is imported only on use."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from functools import partial
+from operator import attrgetter
+from typing import TYPE_CHECKING, Any
 
 from model.core.errors import InputError, first_line
 
@@ -8,6 +12,7 @@ if TYPE_CHECKING:
     import torch
 
 PRECISIONS = ("auto", "fp32", "bf16")
+_FP32_OPERATIONS = "cuda.matmul cudnn.conv cudnn.rnn mkldnn.matmul mkldnn.conv mkldnn.rnn".split()
 
 
 def pick_device(name: str = "auto") -> "torch.device":
@@ -17,10 +22,6 @@ def pick_device(name: str = "auto") -> "torch.device":
     if name == "auto":
         name = "cuda" if torch.cuda.is_available() else "cpu"
         name = "mps" if name == "cpu" and torch.backends.mps.is_available() else name
-    # cuDNN's attention plans again for each new shape, and nearly all of ours are new.
-    torch.backends.cuda.enable_cudnn_sdp(False)
-    # Whatever is not asked for in bf16 runs in true fp32, and not with TF32's ten-bit fractions.
-    torch.backends.cudnn.allow_tf32 = torch.backends.cuda.matmul.allow_tf32 = False
     try:
         probe = torch.ones(1, device=name)
         (probe + probe).item()  # a GPU that this build has no kernels for still gives memory
@@ -56,9 +57,54 @@ def uses_int8(precision: str, device: "torch.device") -> bool:
     return precision == "auto" and device.type == "cpu" and torch.cpu._is_vnni_supported()
 
 
-def quiet_transformers() -> None:
-    """Silence the report of unused weights, and the progress bar, that every load prints."""
+@contextmanager
+def torch_settings(deterministic: bool = False) -> Iterator[None]:
+    """Ours, in place of the caller's, for the length of a block or of a decorated function."""
+    import torch
+
+    backends = torch.backends
+    with quiet_transformers(), ExitStack() as undo:
+
+        def change(write: Callable[[Any], None], before: Any, ours: Any) -> None:
+            if before != ours:  # or two threads could put back each other's
+                write(ours)
+                undo.callback(write, before)
+
+        # cuDNN's attention plans again for each new shape, and nearly all of ours are new.
+        change(backends.cuda.enable_cudnn_sdp, backends.cuda.cudnn_sdp_enabled(), False)
+        # Whatever is not asked for in bf16 runs in true fp32, and not with shorter fractions.
+        for name in _FP32_OPERATIONS:
+            operation = attrgetter(name)(backends)
+            if (before := operation.fp32_precision) != "none":
+                change(partial(setattr, operation, "fp32_precision"), before, "ieee")
+        if deterministic and not torch.are_deterministic_algorithms_enabled():
+            change(torch.use_deterministic_algorithms, False, True)
+            fill = torch.utils.deterministic, "fill_uninitialized_memory"
+            change(partial(setattr, *fill), getattr(*fill), False)
+        yield
+
+
+def own_random_numbers() -> AbstractContextManager[None]:
+    """What a block seeds or draws leaves the caller's random numbers as they were."""
+    import torch
+
+    gpus = torch.cuda.device_count() if torch.cuda.is_initialized() else 0
+    return torch.random.fork_rng(range(gpus), device_type="cuda")
+
+
+@contextmanager
+def quiet_transformers() -> Iterator[None]:
+    """Without the report of unused weights, and the progress bar, that every load prints."""
     from transformers.utils import logging
 
-    logging.set_verbosity_error()
-    logging.disable_progress_bar()
+    with ExitStack() as undo:
+        if (level := logging.get_verbosity()) < logging.ERROR:
+            logging.set_verbosity_error()
+            undo.callback(logging.set_verbosity, level)
+        if (hook := logging.set_tqdm_hook(_hidden_bar)) is not _hidden_bar:
+            undo.callback(logging.set_tqdm_hook, hook)
+        yield
+
+
+def _hidden_bar(bar: Any, arguments: tuple[Any, ...], options: dict[str, Any]) -> Any:
+    return bar(*arguments, **options | {"disable": True})

@@ -9,6 +9,7 @@ from typing import Any
 
 from model.core.errors import InputError, first_line
 from model.core.files import read_json
+from model.core.pretrained.devices import quiet_transformers
 
 # Without one of these sets of files a model loads all the same, with a vocabulary of five tokens.
 _VOCABULARIES = (["tokenizer.json"], ["vocab.txt"], ["vocab.json", "merges.txt"], ["*.model"])
@@ -63,10 +64,18 @@ def loading(name: str) -> Iterator[None]:
         raise InputError(f"model '{name}': cannot be loaded ({first_line(error)})") from error
 
 
-def load_whole(kind: Any, name: str, **options: Any) -> Any:
-    """`kind.from_pretrained`, which by itself draws at random any weight that the files lack."""
-    with loading(name):
-        model, report = kind.from_pretrained(name, output_loading_info=True, **options)
+def load(kind: Any, name: str | Path, **options: Any) -> Any:
+    """`kind.from_pretrained`, at the commit that `hub_revision` gives. It runs no code from it."""
+    name = str(name)
+    folder = _snapshot(name) if hub_revision(name) and model_revision(name) else name
+    with loading(name), quiet_transformers():
+        return kind.from_pretrained(str(folder), trust_remote_code=False, **options)
+
+
+def load_whole(kind: Any, name: str | Path, **options: Any) -> Any:
+    """A model with all its weights. `load` would draw at random any that the files lack."""
+    # With kernels, a model on a GPU fetches native code from the hub.
+    model, report = load(kind, name, use_kernels=False, output_loading_info=True, **options)
     # Of a bare model only the encoder's layers are run.
     unused = ("pooler.", "decoder.") if model.base_model is model else ()
     if lacking := sorted(key for key in report["missing_keys"] if not key.startswith(unused)):
@@ -82,10 +91,18 @@ def _snapshot(name: str, revision: str | None = None) -> Path:
     """The hub cache's folder for a model."""
     if Path(name).is_absolute() or name.startswith("."):
         raise InputError(f"model folder {name}: no such folder")
-    from huggingface_hub import hf_hub_download
+    from huggingface_hub import constants, hf_hub_download
+    from huggingface_hub.errors import LocalEntryNotFoundError
 
     with loading(name):
-        return Path(hf_hub_download(name, "config.json", revision=revision)).parent
+        try:
+            return Path(hf_hub_download(name, "config.json", revision=revision)).parent
+        except LocalEntryNotFoundError:
+            # Offline, the hub's library cannot find by name what was fetched by its commit.
+            stored = Path(constants.HF_HUB_CACHE, f"models--{name.replace('/', '--')}")
+            if revision or not (fetched := list(stored.glob("snapshots/*/config.json"))):
+                raise
+            return max(fetched, key=lambda config: config.lstat().st_mtime).parent
 
 
 def _fetch(name: str, revision: str, patterns: list[str]) -> None:
@@ -126,7 +143,7 @@ def _is_misread_by_default(folder: Path) -> bool:
     """Whether its tokenizer's defaults are not the model's own, as a cased BERT's lower-case."""
     from transformers import AutoTokenizer, PreTrainedTokenizerFast
 
-    default = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
+    default = load(AutoTokenizer, folder)
     if (whole := folder / "tokenizer.json").is_file():
         stored = PreTrainedTokenizerFast(tokenizer_file=str(whole))
         return default.tokenize(_PROBE) != stored.tokenize(_PROBE)

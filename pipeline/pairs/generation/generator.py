@@ -15,8 +15,8 @@ from transformers import AutoModelForSeq2SeqLM, AutoTokenizer, GenerationConfig
 
 from model.core.errors import InputError, first_line
 from model.core.files import follow_umask
-from model.core.pretrained.devices import pick_device, quiet_transformers, uses_bf16
-from model.core.pretrained.hub import load_whole, loading
+from model.core.pretrained.devices import pick_device, torch_settings, uses_bf16
+from model.core.pretrained.hub import load, load_whole
 from pipeline.pairs.batching import in_batches
 from pipeline.pairs.generation.prompts import MARKER
 
@@ -42,6 +42,7 @@ class Recipe:
     seed: int
 
 
+@torch_settings()
 def fine_tune(
     name: str, examples: list[Example], recipe: Recipe, device_name: str, folder: Path
 ) -> dict[str, float]:
@@ -121,6 +122,7 @@ class Generator:
             **ids, max_new_tokens=MAX_QUESTION_TOKENS, num_beams=1, do_sample=False
         )
 
+    @torch_settings()
     def ask(self, prompts: list[str]) -> list[str]:
         return in_batches(self._ask, prompts, len)
 
@@ -135,10 +137,7 @@ load_generator = cache(Generator)
 
 
 def _load(name: str) -> tuple[Any, Any]:
-    quiet_transformers()
-    with loading(name):
-        model = load_whole(AutoModelForSeq2SeqLM, name, dtype=torch.float32)
-        return AutoTokenizer.from_pretrained(name), model
+    return load(AutoTokenizer, name), load_whole(AutoModelForSeq2SeqLM, name, dtype=torch.float32)
 
 
 def _start_marker_as_a_word(tokenizer: Any, model: Any) -> None:

@@ -13,8 +13,8 @@ from transformers import AutoConfig, AutoModel, AutoTokenizer, GPT2Tokenizer, Ro
 
 from model.core.errors import InputError
 from model.core.language import parse
-from model.core.pretrained.devices import pick_device, quiet_transformers
-from model.core.pretrained.hub import load_whole, loading, model_revision
+from model.core.pretrained.devices import pick_device, torch_settings
+from model.core.pretrained.hub import load, load_whole, loading, model_revision
 from model.core.tables import Question
 from pipeline.pairs.checking.meaning import SAME, UNDECIDED, Comparer
 from pipeline.pairs.mining.entities import entities
@@ -49,24 +49,24 @@ class Scorer:
     """
 
     def __init__(self, name: str, layers: int, device_name: str) -> None:
-        quiet_transformers()
         model_revision(name)
         with loading(name):
-            config = AutoConfig.from_pretrained(name)
+            config = load(AutoConfig, name)
             depth = config.num_hidden_layers
             layers = layers or model2layers.get(name) or model2layers.get(name.split("/")[-1])
             if layers and layers > depth:
                 raise InputError(f"model '{name}': has {depth} layers, so no layer {layers}")
             config.num_hidden_layers = layers or depth
             model = load_whole(AutoModel, name, config=config, dtype=torch.float32)
-            self.tokenizer = AutoTokenizer.from_pretrained(name)
+            self.tokenizer = load(AutoTokenizer, name)
             if isinstance(self.tokenizer, GPT2Tokenizer | RobertaTokenizer):
-                self.tokenizer = AutoTokenizer.from_pretrained(name, add_prefix_space=True)
+                self.tokenizer = load(AutoTokenizer, name, add_prefix_space=True)
         # bert-score truncates to this length, which some tokenizers leave at 1e30.
         self.tokenizer.model_max_length = min(self.tokenizer.model_max_length, MAX_TOKENS)
         self.device = pick_device(device_name)
         self.model = (model.get_encoder() if config.is_encoder_decoder else model).to(self.device)
 
+    @torch_settings()
     def f1(self, pairs: list[tuple[str, str]]) -> list[float]:
         """As `BERTScorer.score` gives it."""
         if not pairs:

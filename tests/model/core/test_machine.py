@@ -2,17 +2,25 @@
 
 import os
 import shutil
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import pytest
 import torch
+from helpers import ROOT
 from huggingface_hub.utils import filter_repo_objects
 from transformers import AutoModel, BertTokenizer
+from transformers.utils import logging
 
+import paired_nmn
+from model.cache import Memo, kept
 from model.core.errors import InputError
-from model.core.pretrained.devices import pick_device, uses_bf16
-from model.core.pretrained.hub import hub_revision, model_revision
+from model.core.pretrained.devices import uses_bf16
+from model.core.pretrained.hub import hub_revision, model_revision, pinned_folder
+from model.training.loop import Trainer
 from model.weights import write_tensors
+from pipeline.pairs.checking.entailment import Judge
+from pipeline.pairs.generation.generator import Generator
+from pipeline.pairs.mining.scoring import Scorer
 
 REVISION = "a" * 40
 
@@ -109,12 +117,84 @@ def test_a_link_to_a_lost_file_is_no_file(models, tmp_path):
         model_revision(str(tmp_path / "bert"))
 
 
-def test_choosing_a_device_turns_cudnns_attention_and_tf32_off():
-    torch.backends.cuda.enable_cudnn_sdp(True)
-    torch.backends.cudnn.allow_tf32 = torch.backends.cuda.matmul.allow_tf32 = True
-    pick_device()
-    assert not torch.backends.cuda.cudnn_sdp_enabled()
-    assert not torch.backends.cudnn.allow_tf32 and not torch.backends.cuda.matmul.allow_tf32
+def test_offline_a_name_finds_what_was_fetched_by_its_commit(cached, make_network, tmp_path):
+    name = cached("config.json", "model.safetensors", "tokenizer.json", "tokenizer_config.json")
+    [reference] = tmp_path.glob("*/refs/main")
+    reference.unlink()
+    assert make_network(encoder=name).encoder.width == 32
+    assert model_revision(name) == REVISION and not reference.exists()
+    with pytest.raises(InputError, match="cannot be loaded"):
+        pinned_folder(name, "b" * 40)
+
+
+def test_no_model_would_fetch_kernels_on_a_gpu(make_network, models):
+    loaded = [
+        make_network().encoder.transformer,
+        Generator(str(models / "bart"), "cpu", "fp32").model,
+        Judge(str(models / "judge"), "cpu").model,
+        Scorer(str(models / "bert"), 0, "cpu").model,
+    ]
+    assert not any(model.use_kernels for model in loaded)
+
+
+def global_state():
+    backends, state = torch.backends, {}
+    for name, read in {
+        "matmul": torch.get_float32_matmul_precision,
+        "cudnn": lambda: backends.cudnn.allow_tf32,
+    }.items():
+        with suppress(RuntimeError):  # as they do once torch's newer settings are in use
+            state[name] = read()
+    return state | {
+        "fp32": [part.fp32_precision for part in (backends.cuda.matmul, backends.mkldnn.matmul)],
+        "rnn": backends.cudnn.rnn.fp32_precision,
+        "attention": backends.cuda.cudnn_sdp_enabled(),
+        "deterministic": torch.are_deterministic_algorithms_enabled(),
+        "fill": torch.utils.deterministic.fill_uninitialized_memory,
+        "random": torch.get_rng_state().tolist(),
+        "logging": (logging.get_verbosity(), logging.is_progress_bar_enabled()),
+    }
+
+
+@pytest.mark.parametrize(
+    "choose",
+    [
+        lambda: None,
+        lambda: torch.set_float32_matmul_precision("medium"),
+        lambda: setattr(torch.backends.cuda.matmul, "fp32_precision", "tf32"),
+    ],
+)
+def test_the_library_trains_by_its_own_settings_and_puts_back_the_callers(
+    models, tmp_path, monkeypatch, request, choose
+):
+    request.addfinalizer(lambda: torch.set_float32_matmul_precision("highest"))
+    during, update = [], Trainer.update
+    monkeypatch.setattr(Trainer, "update", lambda *a: during.append(global_state()) or update(*a))
+    choose()
+    before = global_state()
+    tiny = {"encoder": models / "bert", "reader": models / "reader", "max_steps": 1}
+    run = paired_nmn.train(ROOT / "tests/released/format-4/version", tmp_path, **tiny)
+    run.ask("Ivo hit two field goals.", "How many field goals?")
+    paired_nmn.evaluate(run)
+    assert global_state() == before
+    [ours] = during
+    assert ours["deterministic"] and not ours["attention"]
+    assert {*ours["fp32"], ours["rnn"]} <= {"ieee", "none"}
+
+
+def test_the_cache_needs_no_user_id(monkeypatch):
+    monkeypatch.delattr(os, "getuid")  # as on Windows
+    assert kept("windows", [], lambda: 1) == kept("windows", [], pytest.fail) == 1
+
+
+@pytest.mark.parametrize(
+    "damage", [lambda b: b[: len(b) // 2], lambda b: b[:50], lambda b: b"\1" * len(b)]
+)
+def test_a_damaged_memo_is_started_again(tmp_path, monkeypatch, damage):
+    monkeypatch.setenv("PAIRED_NMN_CACHE", str(tmp_path))
+    (memo := Memo("guesses"))("key", lambda: 1)
+    memo.path.write_bytes(damage(memo.path.read_bytes()))
+    assert Memo("guesses")("key", lambda: 2) == Memo("guesses")("key", pytest.fail) == 2
 
 
 def test_bf16_is_asked_of_the_chosen_gpu(monkeypatch):
