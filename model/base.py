@@ -42,6 +42,11 @@ class BaseNetwork(nn.Module, ABC):
     def device(self) -> torch.device:
         return next(self.parameters()).device
 
+    def train(self, mode: bool = True) -> Self:
+        """It predicts in fp32. Coarser rounding lets the batch or the processor change answers."""
+        self.encoder.precision = self.settings.precision if mode else "fp32"
+        return super().train(mode)
+
     def delicate_parts(self) -> list[nn.Module]:
         """Those that learn at `learning_rate`, and not at `head_learning_rate`."""
         return [self.encoder]

@@ -80,6 +80,7 @@ def _train(run: Run, version: Version, resumed: bool, world: World, watch: Watch
         _write_folder(run, network, data, world, restoring)
     if not restoring and not earlier:
         _pretrain(objective, trainer, run)
+    network.train()  # restoring may have validated
     trainer.work_ahead()
     predictor.expect(world.share(data.validation))
     with (

@@ -26,10 +26,8 @@ FAINT = 0.05  # chances below this hardly show
 
 
 class Hinter:
-    def __init__(self, name: str | Path, precision: str) -> None:
-        self.name, self.precision = name, precision
-        self.reader = SpanReader(name, "cpu", precision)
-        self.device, self.memo = torch.device("cpu"), Memo("guesses")
+    def __init__(self, name: str | Path) -> None:
+        self.name, self.reader, self.memo = name, SpanReader(name, "cpu"), Memo("guesses")
 
     @classmethod
     def of(cls, settings: EncoderSettings, saved: Path | None) -> "Hinter | None":
@@ -38,24 +36,23 @@ class Hinter:
         if saved:
             if not (saved / FOLDER).is_dir():
                 raise InputError(f"{saved}: damaged: it has no {FOLDER}")
-            return cls(saved / FOLDER, settings.precision)
+            return cls(saved / FOLDER)
         name = DEFAULT_READER if settings.reader == "auto" else settings.reader
         try:
             model_revision(name)
         except InputError as error:
             raise InputError(f"{error}; to do without it, --set reader=none") from error
-        return cls(name, settings.precision)
+        return cls(name)
 
     def save(self, folder: Path) -> None:
         self.reader.tokenizer.save_pretrained(folder / FOLDER)
         self.reader.model.save_pretrained(folder / FOLDER)
 
     def guesses(
-        self, query: str, passage: str, characters: int, device: torch.device
+        self, query: str, passage: str, characters: int, device: torch.device, precision: str
     ) -> list[Guess]:
-        if device != self.device:
-            self.reader, self.device = SpanReader(self.name, str(device), self.precision), device
-        key = digest([self.reader.identity, query, passage, characters])
+        self.reader.device, self.reader.precision = device, precision
+        key = digest([self.reader.identity, self.reader.arithmetic, query, passage, characters])
         return [
             Guess(*row)
             for row in self.memo(key, lambda: self.reader.read(query, passage, characters))

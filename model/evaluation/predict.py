@@ -9,6 +9,7 @@ from tqdm import tqdm
 from model.base import BaseNetwork, Prediction
 from model.core.language import Node, parse
 from model.core.output.terminal import warn
+from model.core.pretrained.devices import torch_settings
 from model.core.tables import Probe, Question
 from model.encoding.packing import Item
 
@@ -27,6 +28,7 @@ class Predictor:
         self._passage = cache(lambda key: network.featurize.passage(passages[key]))
         self._question = cache(network.featurize.question)
 
+    @torch_settings()
     def expect(self, questions: Sequence[Question], probes: Iterable[Probe] = ()) -> None:
         """Keep what frozen layers give for these, which other runs with such layers then reuse."""
         passage_of = {question.question_id: question.passage_id for question in questions}
@@ -36,7 +38,7 @@ class Predictor:
             for probe in probes
             if probe.question_id in passage_of
         ]
-        self.network.expect(self._item(*each) for each in asked)
+        self.network.eval().expect(self._item(*each) for each in asked)
 
     def gold_programs(
         self, questions: Sequence[Question], wanted: bool = True
@@ -78,6 +80,7 @@ class Predictor:
     def _item(self, passage_id: str, question: str) -> Item:
         return Item(self._passage(passage_id), self._question(question))
 
+    @torch_settings()
     def _run(
         self, requests: Sequence[Request], progress: bool, **options: bool
     ) -> list[Prediction]:

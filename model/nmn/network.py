@@ -9,7 +9,6 @@ from torch import Tensor, nn
 
 from model.base import BaseNetwork, Prediction
 from model.core.language import WITH_ARGUMENT, Node, Type
-from model.core.pretrained.devices import uses_bf16
 from model.encoding.codes import code_date, number_text
 from model.encoding.encoder import Encoded, Encoder
 from model.encoding.features import Pieces, TextRules
@@ -56,22 +55,23 @@ class Network(BaseNetwork):
 
     def encode(self, items: Sequence[Item]) -> Scene:
         batch = self.pack(items, self.device)
-        kept = (states.of(items, batch) for states in self.frozen)
+        dtype = self.encoder.arithmetic(self.device)
+        kept = (states.of(items, batch) for states in self.frozen if states.dtype == dtype)
         encoded = self.encoder(batch, next((each for each in kept if each is not None), None))
         if self.training and (rate := self.settings.state_dropout):
             encoded = Encoded(*(nn.functional.dropout(states, rate) for states in encoded))
-        bf16 = uses_bf16(self.settings.precision, self.device)
-        return Scene(batch, encoded, training=self.training, bf16=bf16)
+        return Scene(batch, encoded, training=self.training, bf16=dtype == torch.bfloat16)
 
     def consult(self, scene: Scene, items: Sequence[Item], programs: Sequence[Node | None]) -> None:
         """Put the reader's hints for these programs' steps in the scene."""
         if not (hinter := self.encoder.hinter):
             return
         operands = self.settings.reader_steps == "all"
+        arithmetic = self.device, self.encoder.precision
         for at, ((passage, question), program) in enumerate(zip(items, programs, strict=True)):
             asked = queries(program, question.text, operands) if program else {}
             for node, (text, characters) in asked.items():
-                guesses = hinter.guesses(text, passage.text, characters, self.device)
+                guesses = hinter.guesses(text, passage.text, characters, *arithmetic)
                 scene.hints[at, node] = hint_features(guesses, passage)
 
     @torch.inference_mode()

@@ -1,15 +1,15 @@
 """A pretrained extractive reader. torch is imported on use, so importing this is free."""
 
 from collections import Counter
-from functools import cached_property
+from copy import deepcopy
 from inspect import getfile
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from model.core.errors import InputError
 from model.core.files import digest, file_sha256
-from model.core.pretrained.devices import pick_device, quiet_transformers, uses_bf16, uses_int8
-from model.core.pretrained.hub import loading
+from model.core.pretrained.devices import pick_device, uses_bf16, uses_int8
+from model.core.pretrained.hub import load
 from model.core.text import Span, content_stems, plain, sentences
 
 DEFAULT_READER = "deepset/tinyroberta-squad2"
@@ -28,34 +28,45 @@ class Guess(NamedTuple):
 
 
 class SpanReader:
+    """Its `device` and `precision` may be changed between questions."""
+
     def __init__(self, name: str | Path, device: str = "auto", precision: str = "auto") -> None:
         import torch
         from transformers import AutoModelForQuestionAnswering, AutoTokenizer
 
-        quiet_transformers()
-        place = pick_device(device)
-        self.int8 = uses_int8(precision, place)
-        dtype = torch.bfloat16 if uses_bf16(precision, place) and not self.int8 else torch.float32
-        with loading(str(name)):
-            self.tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
-            model, report = AutoModelForQuestionAnswering.from_pretrained(
-                name, dtype=dtype, trust_remote_code=False, output_loading_info=True
-            )
+        self.device, self.precision = pick_device(device), precision
+        self.tokenizer = load(AutoTokenizer, name)
+        # With kernels, a model on a GPU fetches native code from the hub.
+        options = {"dtype": torch.float32, "use_kernels": False, "output_loading_info": True}
+        self.model, report = load(AutoModelForQuestionAnswering, name, **options)
         if report["missing_keys"]:
             raise InputError(f"reader '{name}': was not trained to answer questions")
-        self.model = model.to(place).eval()
-        samples = [weight.flatten()[:64].tolist() for weight in model.parameters()]
+        samples = [weight.flatten()[:64].tolist() for weight in self.model.parameters()]
         code = [file_sha256(Path(file)) for file in (__file__, getfile(sentences))]
-        arithmetic = str(dtype), self.int8, place.type
-        self.identity = digest([samples, code, arithmetic])  # the same for a copy of it
-        positions = getattr(model.config, "max_position_embeddings", MAX_TOKENS)
+        self.identity = digest([samples, code])  # the same for a copy of it
+        positions = getattr(self.model.config, "max_position_embeddings", MAX_TOKENS)
         self.limit = min(positions, MAX_TOKENS) // LENGTH_STEP * LENGTH_STEP
+        self._runners = {("cpu", "float32"): self.model.eval()}
 
-    @cached_property
+    @property
+    def arithmetic(self) -> tuple[str, str]:
+        """Where it computes, and in which type."""
+        floats = "bfloat16" if uses_bf16(self.precision, self.device) else "float32"
+        return str(self.device), "int8" if uses_int8(self.precision, self.device) else floats
+
     def _runner(self) -> Any:
+        import torch
+
         from model.core.pretrained.int8 import quantised
 
-        return quantised(self.model) if self.int8 else self.model
+        device, kind = key = self.arithmetic
+        if key not in self._runners:
+            self._runners[key] = (
+                quantised(self.model)
+                if kind == "int8"
+                else deepcopy(self.model).to(device, getattr(torch, kind))
+            )
+        return self._runners[key]
 
     def read(self, question: str, passage: str, characters: int) -> list[Guess]:
         """The likeliest answers, best first, in the passage's most relevant `characters`.
@@ -79,8 +90,9 @@ class SpanReader:
         [offsets] = inputs.pop("offset_mapping").tolist()
         parts = zip(inputs.sequence_ids(), offsets, strict=True)
         inside = torch.tensor([part == 1 and start < end for part, (start, end) in parts])
+        runner = self._runner()
         with torch.inference_mode():
-            output = self._runner(**inputs.to(self.model.device))
+            output = runner(**inputs.to(self.device))
         scores = (output.start_logits.float().T + output.end_logits.float()).cpu()  # [T, T]
         legal = (inside[:, None] & inside).triu().tril(MAX_ANSWER_TOKENS - 1)
         chances, best = scores[legal].softmax(0).topk(min(GUESSES, int(legal.sum())))
