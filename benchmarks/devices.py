@@ -1,55 +1,108 @@
-"""Whether a device gives the CPU's losses, and how fast each preset trains on it.
+"""Whether a device computes what the CPU does, and how fast each preset trains on it.
 
-The losses are those of the first updates, in fp32 and without dropout, from the same weights.
-The speed is that of the preset as it stands.
+It compares each preset's first updates, without dropout and from the same weights, and the reader's
+guesses. The CPU works in fp32. The device does too, and then in bf16 if training would use that.
+A gap above the limit is an error. The speed is that of the preset as it stands.
 """
 
+import json
 import sys
 from argparse import Namespace
+from collections.abc import Callable
+from dataclasses import asdict
+from functools import partial
 
+import numpy as np
 import torch
 
 from benchmarks.frame import Benchmark, Figures
 from benchmarks.training import Data, add_flags, epoch, make_network, make_trainer, seconds, select
-from model.core.pretrained.devices import describe_device, pick_device
+from model.core.errors import InputError
+from model.core.output.terminal import warn
+from model.core.pretrained.devices import describe_device, pick_device, torch_settings, uses_bf16
+from model.core.pretrained.hub import model_revision
+from model.core.pretrained.reader import DEFAULT_READER, SpanReader
 from model.core.versions import Version
 from model.presets import PRESETS
 from model.settings import Settings
 from model.training.batches import epoch_batches
 
 UPDATES = 4
+QUESTIONS, CHARACTERS = 16, 600  # that the reader is given
+LARGEST_GAPS = {"fp32": 0.005, "bf16": 0.06}  # a healthy bf16 moves the usual reader by 0.02
+CPU = torch.device("cpu")
 
 
-def first_losses(settings: Settings, data: Data, device: torch.device) -> list[float]:
-    exact = settings.updated({"precision": "fp32", "encoder_dropout": 0})
+def first_updates(
+    settings: Settings, data: Data, device: torch.device, precision: str
+) -> list[float]:
+    """Their losses, and the first gradient's norm, as a low rate hides a wrong gradient."""
+    rates = [name for name in asdict(settings) if name.endswith("dropout")]
+    exact = settings.updated({"precision": precision} | dict.fromkeys(rates, 0))
     trainer = make_trainer(make_network(exact, device), data)
     for part in trainer.network.modules():
         if isinstance(part, torch.nn.Dropout):
             part.p = 0.0
-    batches = epoch_batches(trainer.examples, exact, 0)[:UPDATES]
-    return [trainer.update(batch)["loss"] for batch in batches]
+    reports = list(map(trainer.update, epoch_batches(trainer.examples, exact, 0)[:UPDATES]))
+    return [*(report["loss"] for report in reports), reports[0]["gradient_norm"]]
+
+
+def best_chances(name: str, data: Data, device: torch.device, precision: str) -> list[float]:
+    """In percent."""
+    reader = SpanReader(name, str(device), precision)
+    asked = [(q.question, data.passages[q.passage_id]) for q in data.questions[:QUESTIONS]]
+    return [100 * reader.read(*texts, CHARACTERS)[0].chance for texts in asked]
+
+
+def compared(
+    compute: Callable[[torch.device, str], list[float]], device: torch.device, precision: str
+) -> Figures:
+    """A gap is the mean difference, relative to each of the CPU's values that is above 1."""
+    tried = ["fp32", "bf16"] if uses_bf16(precision, device) else ["fp32"]
+    here, there = compute(CPU, "fp32"), {name: compute(device, name) for name in tried}
+    gaps = {name: np.abs(np.subtract(there[name], here)) / np.maximum(here, 1) for name in tried}
+    return {"cpu": here, **there, "gaps": {name: float(gap.mean()) for name, gap in gaps.items()}}
 
 
 def try_preset(settings: Settings, data: Data, device: torch.device) -> Figures:
-    here, there = (first_losses(settings, data, on) for on in (torch.device("cpu"), device))
+    figures = compared(partial(first_updates, settings, data), device, settings.precision)
     trainer = make_trainer(make_network(settings, device), data)
     epoch(trainer)  # to warm up
-    return {
-        "encoder": settings.encoder,
-        "cpu_losses": here,
-        "device_losses": there,
-        "largest_relative_gap": max(abs(a - b) / a for a, b in zip(here, there, strict=True)),
-        "questions_per_second": len(trainer.examples) / seconds(lambda: epoch(trainer), device),
-    }
+    speed = len(trainer.examples) / seconds(lambda: epoch(trainer), device)
+    return figures | {"encoder": settings.encoder, "questions_per_second": speed}
 
 
+def reader_at_hand(asked: str) -> str:
+    """A machine without a network may lack the usual reader, which not every preset needs."""
+    if asked != "auto":
+        return asked
+    try:
+        model_revision(DEFAULT_READER)
+    except InputError as error:
+        warn(f"the reader is not tried: {error}")
+        return "none"
+    return DEFAULT_READER
+
+
+@torch_settings()
 def measure(args: Namespace) -> Figures:
     data = select(Version.open(args.artifact, args.artifacts), args.min_questions, args.passages)
-    device = pick_device(args.device)
-    return {"device": describe_device(device), "torch": torch.__version__} | {
-        name: try_preset(preset.updated(dict(args.set)), data, device)
-        for name, preset in PRESETS.items()
-    }
+    device, changes, figures = pick_device(args.device), dict(args.set), {}
+    asked = Settings().updated(changes)
+    if (reader := reader_at_hand(asked.reader)) != "none":
+        figures["reader"] = compared(partial(best_chances, reader, data), device, asked.precision)
+    for name, preset in PRESETS.items():
+        own = {"reader": "none" if preset.reader == "none" else reader}
+        figures[name] = try_preset(preset.updated(changes | own), data, device)
+    if faults := [
+        f"{name} by {gap:.1%} in {precision}"
+        for name, found in figures.items()
+        for precision, gap in found["gaps"].items()
+        if not gap <= LARGEST_GAPS[precision]  # which NaN is not
+    ]:
+        print(json.dumps(figures, indent=2))
+        raise InputError(f"{describe_device(device)} differs from the CPU: {', '.join(faults)}")
+    return {"device": describe_device(device), "torch": torch.__version__} | figures
 
 
 COMMAND = Benchmark(__doc__, measure)

@@ -5,8 +5,10 @@ import os
 import signal
 import threading
 import traceback
+from collections import deque
 from collections.abc import Callable, Iterator, Mapping
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
+from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from functools import partial
 from pathlib import Path
@@ -85,23 +87,39 @@ def side_by_side(jobs: Mapping[str, Callable[[], Result]], workers: int) -> dict
     if workers < 1:
         raise InputError(f"--jobs {workers}: expected 1 or more")
     results = {}
-    # Spawned, since torch does not survive a fork; and reused, since importing it is slow.
-    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _start_worker)
-    try:
-        if workers > 1:
-            jobs = {name: pool.submit(_in_worker, job).result for name, job in jobs.items()}
-        for name, job in jobs.items():
-            try:
-                results[name] = job()
-            except Exception as error:
-                if not isinstance(error, InputError | OSError):
-                    traceback.print_exception(error)
-                warn(f"{name}: {first_line(error)}")
-    finally:
-        pool.shutdown(wait=False, cancel_futures=True)
+    for name, job in _in_workers(jobs, workers) if workers > 1 else jobs.items():
+        try:
+            results[name] = job()
+        except BrokenProcessPool:
+            warn(f"{name}: its process was killed, perhaps for lack of memory")
+        except Exception as error:
+            if not isinstance(error, InputError | OSError):
+                traceback.print_exception(error)
+            warn(f"{name}: {first_line(error)}")
     if failed := [name for name in jobs if name not in results]:
         raise InputError(f"{len(failed)} of {len(jobs)} runs failed: {', '.join(failed)}")
-    return results
+    return {name: results[name] for name in jobs}
+
+
+def _in_workers(
+    jobs: Mapping[str, Callable[[], Result]], workers: int
+) -> Iterator[tuple[str, Callable[[], Result]]]:
+    """Each job as it ends. A worker has a pool to itself, since its death breaks a whole one."""
+    waiting = deque(jobs)
+    running: dict[Future[Result], tuple[str, ProcessPoolExecutor]] = {}
+    while waiting or running:
+        pool = None
+        if len(running) == workers or not waiting:
+            ended = wait(running, return_when=FIRST_COMPLETED).done.pop()
+            name, pool = running.pop(ended)
+            yield name, ended.result
+            if not waiting or isinstance(ended.exception(), BrokenProcessPool):
+                pool.shutdown()
+                continue
+        # Spawned, since torch does not survive a fork; and reused, since importing it is slow.
+        pool = pool or ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _start_worker)
+        name = waiting.popleft()
+        running[pool.submit(_in_worker, jobs[name])] = name, pool
 
 
 def _start_worker() -> None:
@@ -120,4 +138,4 @@ def _in_worker(job: Callable[[], Result]) -> Result:
     try:
         return job()
     except KeyboardInterrupt:  # also SIGTERM, after saving
-        os._exit(Terminated.status)  # or the pool would hand this worker the next job
+        os._exit(Terminated.status)  # or the command would take it for its own Ctrl-C

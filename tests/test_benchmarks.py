@@ -1,9 +1,11 @@
 import csv
 import json
+import re
 import runpy
 import sys
 
 import pytest
+import torch
 from helpers import ROOT
 from lessons import objective_of
 
@@ -68,10 +70,53 @@ def test_the_recorded_world_is_not_run_again(figures, tmp_path):
     assert not (tmp_path / "runs").exists()
 
 
-def test_a_device_is_set_beside_the_cpu(figures, models):
-    flags = "--device cpu --passages 1 --min-questions 2 --set"
-    found = figures(devices, *flags.split(), f"encoder={models / 'bert'}", "reader=none")
-    assert [found[preset]["largest_relative_gap"] for preset in PRESETS] == [0] * len(PRESETS)
+@pytest.fixture
+def check_device(figures, models, monkeypatch):
+    """The CPU stands in for a GPU, with dropout that no seed repeats."""
+    unseeded = torch.Generator()
+
+    def dropout(values, p=0.5, training=True, inplace=False):
+        return values * (torch.rand(values.shape, generator=unseeded) >= p * training)
+
+    monkeypatch.setattr(torch.nn.functional, "dropout", dropout)
+    monkeypatch.setattr(devices, "UPDATES", 2)
+    flags = "--device cpu --passages 1 --min-questions 2 --out devices.json --set precision=bf16"
+    tiny = f"encoder={models / 'bert'}", f"reader={models / 'reader'}"
+    return lambda: figures(devices, *flags.split(), *tiny)
+
+
+def test_a_healthy_device_gives_the_cpus_results(check_device):
+    found = check_device()
+    assert all(found[name]["gaps"]["fp32"] == 0 for name in ("reader", *PRESETS))
+    assert all(found[name]["gaps"]["bf16"] > 0 for name in PRESETS)
+
+
+@pytest.mark.parametrize(
+    ("fault", "named"),
+    [
+        (lambda x: x * 3, "best by .* in fp32"),
+        (lambda x: x * 3 if x.dtype == torch.bfloat16 else x, "reader by [^,]* in bf16"),
+        (lambda x: x * 3 - x.detach() * 2, "best by .* in fp32"),  # in gradients alone
+    ],
+)
+def test_a_faulty_device_fails_and_leaves_no_figures(
+    check_device, monkeypatch, tmp_path, fault, named
+):
+    linear, compared = torch.nn.functional.linear, devices.compared
+
+    def on_a_faulty_device(compute, *arguments):
+        def computed(device, precision):
+            with monkeypatch.context() as patch:
+                if device is not devices.CPU:
+                    patch.setattr(torch.nn.functional, "linear", lambda *a: fault(linear(*a)))
+                return compute(device, precision)
+
+        return compared(computed, *arguments)
+
+    monkeypatch.setattr(devices, "compared", on_a_faulty_device)
+    monkeypatch.setattr(devices, "PRESETS", {"best": PRESETS["best"]})
+    assert re.search(f"ERROR: cpu differs from the .*{named}", check_device())
+    assert not (tmp_path / "devices.json").exists()
 
 
 def test_the_generator_is_scored_once_it_is_built(project, models, monkeypatch, capsys):

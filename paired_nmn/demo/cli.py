@@ -3,10 +3,9 @@
 import argparse
 import io
 import sys
-from concurrent.futures import ProcessPoolExecutor
 from contextlib import redirect_stderr, redirect_stdout
 from dataclasses import replace
-from multiprocessing import get_context
+from functools import partial
 from pathlib import Path
 
 from model.core.errors import InputError
@@ -20,7 +19,7 @@ from model.evaluation.page import explanation_page
 from model.evaluation.scores import asked_questions
 from paired_nmn.api import load_run
 from paired_nmn.demo.study import ARCHITECTURES, World, accuracy_by_skill, answer_test
-from paired_nmn.trials import ALL, NONE, ROWS, UNTIED
+from paired_nmn.trials import ALL, NONE, ROWS, UNTIED, side_by_side
 from pipeline.sources.world import HELD_OUT, SKILLS, skill_of
 
 _LABELS = {NONE: "no pairs", UNTIED: "partners, untied", ALL: "partners, tied"}
@@ -32,10 +31,8 @@ def demo(args: argparse.Namespace) -> None:
     print(f"Building made-up world {args.seed} in {args.out}", file=sys.stderr)
     world = World.build(args.out, args.seed)
     print("Training three networks side by side; the bar is the tied one's", file=sys.stderr)
-    # Spawned, since a fork hangs once its parent has run a tensor operation.
-    with ProcessPoolExecutor(len(ROWS), get_context("spawn")) as pool:
-        jobs = {row: pool.submit(_train_and_answer, world, row, args.architecture) for row in ROWS}
-        answers = {row: job.result() for row, job in jobs.items()}
+    jobs = {row: partial(_train_and_answer, world, row, args.architecture) for row in ROWS}
+    answers = side_by_side(jobs, len(jobs))
     table = [
         [_LABELS[row], *accuracy_by_skill(world.version, answers[row]).values()] for row in ROWS
     ]
@@ -58,9 +55,6 @@ def showcase(version: Version, answers: dict[str, dict[str, Strings]]) -> Questi
 
 
 def _train_and_answer(world: World, row: str, architecture: str) -> dict[str, Strings]:
-    import torch
-
-    torch.set_num_threads(1)
     unseen = io.StringIO()
     with redirect_stdout(unseen), redirect_stderr(sys.stderr if row == ALL else unseen):
         run = world.train(row, ARCHITECTURES[architecture] | ROWS[row])
