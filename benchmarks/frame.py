@@ -12,7 +12,8 @@ from pathlib import Path
 from typing import Any
 
 from experiments.command import Command
-from model.core.files import write_json
+from model.core.files import read_json, write_json
+from model.core.output.pages import check_output
 
 Figures = dict[str, Any]
 
@@ -31,6 +32,8 @@ class Benchmark(Command):
 
 
 def _report(args: Namespace) -> None:
+    if args.out:
+        check_output(args.out, (".json",), is_ours=lambda path: "hardware" in read_json(path))
     info = Path("/proc/cpuinfo")
     name = re.search(r"model name\s*: (.*)", info.read_text()) if info.exists() else None
     hardware = f"{name[1] if name else platform.processor()}, {os.cpu_count()} cores"

@@ -2,6 +2,8 @@
 
 import argparse
 import json
+import os
+import re
 import shlex
 import sys
 from dataclasses import asdict, fields
@@ -10,6 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from model.core.errors import InputError
+from model.core.files import read_bytes
 from model.core.output.commands import run_command
 from model.core.output.terminal import printable, warn
 from model.evaluation import compare
@@ -23,6 +26,7 @@ PROG = "python -m model"
 _QUESTIONS = "questions in DROP's or SQuAD's layout, or a flat CSV, JSON Lines or Parquet file"
 _RUN = "a folder that train wrote, or starter"
 _DEVICE = "cpu, cuda or mps (default: the best)"
+_FILE_NAME = re.compile(r"[!-~]+\.[A-Za-z]{2,4}|[^.,\n]+\.(txt|md)")
 # Settings that have a flag of their own.
 _FLAGS = ("pairs", "encoding", "encoder", "epochs", "max_steps", "seed")
 
@@ -72,6 +76,13 @@ def evaluate(args: argparse.Namespace) -> None:
     from model.evaluation.evaluate import evaluate_runs, format_evaluation
     from model.runs import Run
 
+    if args.second and args.second.is_file():
+        run, file = (shlex.quote(str(path)) for path in (args.run, args.second))
+        raise InputError(
+            f"{args.second}: is a file, and evaluate scores versions. To score its questions, run: "
+            f"{args.prog} predict {run} {file} --out answers.csv && "
+            f"{args.prog} score {file} answers.csv"
+        )
     runs = [Run.open(path) for path in (args.run, args.second) if path]
     if args.details:
         details.check_details_file(args.details)
@@ -109,7 +120,8 @@ def explain(args: argparse.Namespace) -> None:
     passage, question, gold = _to_explain(args, runs[0])
     program = check_request(passage, question, args.program)
     if args.html:
-        check_output(args.html)
+        files = filter(None, map(_named_file, (args.passage, args.question)))
+        check_output(args.html, inputs=files)
     from model.evaluation.explain import explain as explain_answer
 
     for run in runs:
@@ -141,27 +153,45 @@ def _to_explain(args: argparse.Namespace, run: "Run") -> tuple[str, str, dict[st
     if len(typed) != (2 if args.id is None else 0):
         raise InputError("give either --id, or both --passage and --question")
     if typed:
-        return args.passage, args.question, {}
+        return _text(args.passage, args.encoding), _text(args.question, args.encoding), {}
     version = run.version(args.artifacts, args.artifact)
     question = version.question(args.id)
     return version.passages()[question.passage_id], question.question, gold_columns(question)
 
 
+def _named_file(typed: str | None) -> Path | None:
+    """A lone word such as doc.txt is taken for a name, even where the file is missing."""
+    named = typed and (os.path.lexists(typed) or _FILE_NAME.fullmatch(typed))
+    return Path(typed) if typed and named else None
+
+
+def _text(typed: str, encoding: str) -> str:
+    if not (file := _named_file(typed)):
+        return typed
+    content = read_bytes(file)
+    try:
+        text = content.decode(encoding or json.detect_encoding(content))
+    except (LookupError, UnicodeError):
+        cause = f"not plain {encoding or 'UTF-8'} text; save it as UTF-8, or name its --encoding"
+        raise InputError(f"{file}: {cause}") from None
+    return "\n".join(text.splitlines()).strip()
+
+
 def predict(args: argparse.Namespace) -> None:
     """Answer the questions of a file, in DROP's predictions format or as a table."""
     from model.evaluation import details, official
+    from model.evaluation.overlap import warn_of_taught
     from model.runs import Run
 
+    if args.out:
+        official.check_predictions_file(args.out, args.input)
     run, corpus = Run.open(args.run), official.read_to_predict(args.input, args.encoding)
     as_table = args.out and args.out.suffix.lower() in details.SUFFIXES
     if not as_table:
         official.check_ids(corpus.questions, args.input)
     if not run.finished:
         warn(f"{run.path}: is unfinished, so these are the answers of its best weights so far")
-    if args.out and (not args.out.parent.is_dir() or args.out.resolve() == args.input.resolve()):
-        raise InputError(f"{args.out}: --out needs an existing folder, and is not the input")
-    if args.out:
-        details.check_not_stored(args.out)
+    warn_of_taught(run, corpus.questions, corpus.passages)
     from model.evaluation.predict import Predictor
 
     predictor = Predictor(run.network(args.device), corpus.passages)
@@ -248,11 +278,11 @@ def build_parser(prog: str = PROG) -> argparse.ArgumentParser:
             sub.add_argument("--device", default="auto", help=_DEVICE)
         if action in (evaluate, predict):
             sub.add_argument("run", type=Path, help=_RUN)
-        if action in (predict, score):
+        if action in (explain, predict, score):
             sub.add_argument(
                 "--encoding",
                 default="",
-                help="of the questions, if it is not Unicode, such as cp1252",
+                help="of the input file, if it is not Unicode, such as cp1252",
             )
         if action in (explain, score):
             sub.add_argument("--json", action="store_true", help="print JSON alone")
@@ -274,7 +304,7 @@ def build_parser(prog: str = PROG) -> argparse.ArgumentParser:
 
     sub = command(explain)
     sub.add_argument("runs", type=Path, nargs="+", metavar="RUN", help=_RUN)
-    sub.add_argument("--passage", metavar="TEXT", help="the text to read")
+    sub.add_argument("--passage", metavar="TEXT", help="the text to read, or a text file's name")
     sub.add_argument("--question", metavar="TEXT", help="a question about it")
     sub.add_argument("--id", metavar="QUESTION_ID", help="a version's question, instead of those")
     compare.add_version_flags(sub)
@@ -286,12 +316,12 @@ def build_parser(prog: str = PROG) -> argparse.ArgumentParser:
     sub = command(predict)
     sub.add_argument("input", type=Path, help=f"{_QUESTIONS}; answers may be absent")
     sub.add_argument(
-        "--out", type=Path, help="a file for the JSON, or a .csv, .parquet or .jsonl for a table"
+        "--out", type=Path, help="a .json file, or a .csv, .parquet or .jsonl for a table"
     )
 
     sub = command(score)
     sub.add_argument("gold", type=Path, help=_QUESTIONS)
-    sub.add_argument("predictions", type=Path, help="query ids mapped to answers")
+    sub.add_argument("predictions", type=Path, help="what predict wrote: JSON, or a table")
     return parser
 
 

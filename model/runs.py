@@ -13,7 +13,7 @@ from model.core.language import MODULES
 from model.core.pretrained.hub import pinned_folder
 from model.core.tables import TRAIN
 from model.core.text import passage_identity
-from model.core.versions import LATEST, Version, check_format
+from model.core.versions import LATEST, MANIFEST, Version, check_format
 from model.legacy.records import upgraded
 from model.settings import Settings
 
@@ -49,6 +49,8 @@ class Run:
     def open(cls, path: str | Path) -> "Run":
         path = run_folder(path)
         file = path / RECORD
+        if path.is_file():
+            raise InputError(f"{path}: is a file, where a run's folder belongs")
         if not file.is_file():
             raise InputError(f"{path}: not a run folder: it has no {RECORD}")
         record = read_json(file)
@@ -156,14 +158,15 @@ class Run:
             )
         return earlier
 
-    def trained_on(self, at_hand: Version) -> TrainedOn:
+    def trained_on(self, at_hand: Version | None = None) -> TrainedOn:
         """By this run and those that it started from. Before format 4, their versions must tell."""
         if (self.path / TRAINED_ON).is_file():
             return read_json(self.path / TRAINED_ON)
-        own, artifacts = self.record["version"]["id"], at_hand.path.parent.parent
+        own = self.record["version"]["id"]
+        artifacts = at_hand.path.parent.parent if at_hand else "artifacts"
         found: TrainedOn = {own: None}
         with suppress(InputError):
-            version = at_hand if at_hand.id == own else self.version(artifacts)
+            version = at_hand if at_hand and at_hand.id == own else self.version(artifacts)
             texts = version.passages()
             taught = {q.passage_id for q in version.questions() if q.split == TRAIN}
             found[own] = sorted(passage_identity(texts[key]) for key in taught)
@@ -244,6 +247,16 @@ def run_folder(name: str | Path) -> Path:
     """A user's own run called "starter" wins over ours."""
     ours = str(name) == STARTER and not Path(STARTER, RECORD).exists()
     return STARTER_FOLDER if ours else Path(name)
+
+
+def check_not_stored(path: Path) -> None:
+    """Refuse a place that belongs to a version or to a run. Beside a run's files is fine."""
+    for place in (path, path.resolve(), *path.resolve().parents):
+        if (place / MANIFEST).is_file() and (place / "questions.parquet").is_file():
+            raise InputError(f"{path}: is in a version, which never changes; choose another place")
+        own = place.name.lower() in (RECORD, *_OUTPUTS) and (place.parent / RECORD).is_file()
+        if own or place == STARTER_FOLDER.resolve():
+            raise InputError(f"{path}: is a run's own place; choose another")
 
 
 def foreign_files(path: Path) -> list[str]:

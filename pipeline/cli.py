@@ -102,7 +102,7 @@ def diff(args: argparse.Namespace) -> None:
 def sweep(args: argparse.Namespace) -> None:
     """Count what each threshold would keep, from stored scores. Builds nothing."""
     if args.plot:
-        charts.check_picture(args.plot)
+        check_output(args.plot, charts.PICTURE_SUFFIXES)
     scores = (
         sweeps.scores_of_version(_open(args.version), _artifacts())
         if args.version

@@ -9,13 +9,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
+import pyarrow.parquet as pq
 
 from model.core.errors import InputError
-from model.core.files import atomic_file
+from model.core.files import atomic_file, parse_json, read_bytes
+from model.core.input.drop import BadRecord, as_text
+from model.core.input.records import CSV_SUFFIXES, parse_records, require_column
 from model.core.metric import score
 from model.core.output.pages import check_output
 from model.core.tables import Answer, Question, write_table
-from model.runs import METRICS
+from model.runs import check_not_stored
 
 if TYPE_CHECKING:
     from model.base import Prediction
@@ -24,6 +27,7 @@ SUFFIXES = (".parquet", ".csv", ".jsonl")
 _FORMULA = re.compile(r"^(?=\s*[=+@-]|[\t\r])(?!-[\d.]+$)")  # to a spreadsheet
 
 _FIRST_COLUMNS = ("question_id", "passage_id", "question", "gold", "prediction", "f1", "em")
+_SCORED = ("question_id", "prediction")
 MENDED, BROKE = "mended", "broke"
 
 Row = dict[str, Any]
@@ -49,6 +53,7 @@ def answer_rows(questions: Iterable[Question], predictions: Iterable["Prediction
             "prediction": "; ".join(prediction.answer),
             "program": prediction.program and str(prediction.program),
             "reason": prediction.reason,
+            "spans": _unclear_spans(prediction.answer),
         }
         for question, prediction in zip(questions, predictions, strict=True)
     ]
@@ -108,16 +113,36 @@ def side_by_side(first: Sequence[Row], second: Sequence[Row]) -> list[Row]:
     ]
 
 
-def check_details_file(path: Path) -> None:
-    if path.suffix.lower() not in SUFFIXES:
-        raise InputError(f"{path}: --details needs a name that ends in {', '.join(SUFFIXES)}")
-    check_output(path, SUFFIXES)
+def check_details_file(path: Path, *inputs: Path) -> None:
     check_not_stored(path)
+    check_output(path, SUFFIXES, inputs, _has_predictions)
 
 
-def check_not_stored(path: Path) -> None:
-    if path.with_name("manifest.json").exists() or (path.name == METRICS and path.exists()):
-        raise InputError(f"{path}: is a version's or a run's own place; choose another name")
+def _has_predictions(path: Path) -> bool:
+    if path.suffix.lower() == ".parquet":
+        return {*_SCORED} <= {*pq.read_schema(path).names}
+    with path.open(encoding="latin-1") as file:
+        return {*_SCORED} <= {*re.findall(r"[a-z_]+", file.readline())}
+
+
+def read_answers(path: Path) -> dict[str, Any]:
+    """The predictions of a table that `write_details` wrote, by question id."""
+    suffix, answers = path.suffix.lower(), dict[str, Any]()
+    records = parse_records(read_bytes(path), path, suffix, _SCORED)
+    for column in _SCORED:
+        require_column(records, path, column)
+    seen: dict[tuple[str, str], object] = {}
+    for place, record in records:
+        try:
+            cells = [as_text(record.get(name), name) for name in (*_SCORED, "question", "spans")]
+        except BadRecord as bad:
+            raise InputError(f"{path}: {place}: {bad.args[1]}") from None
+        key, text, question, whole = map(_as_typed, cells) if suffix in CSV_SUFFIXES else cells
+        spans = parse_json(whole, f"{path}: {place}") if whole.startswith('["') else []
+        answers[key] = spans if "; ".join(map(str, spans)) == text != "" else text.split("; ")
+        if seen.setdefault((key, question), text) != text:
+            raise InputError(f"{path}: {place}: an earlier row has another prediction for {key}")
+    return answers
 
 
 def write_details(rows: Sequence[Row], path: Path) -> None:
@@ -136,3 +161,12 @@ def write_details(rows: Sequence[Row], path: Path) -> None:
 
 def _as_text(value: object) -> object:
     return _FORMULA.sub("'", value) if isinstance(value, str) else value
+
+
+def _as_typed(cell: str) -> str:
+    return cell[1:] if _as_text(cell[1:]) == cell else cell
+
+
+def _unclear_spans(answer: Sequence[str]) -> str | None:
+    """As a JSON list, where the joined ones would not split into them again."""
+    return json.dumps(answer, ensure_ascii=False) if any("; " in span for span in answer) else None

@@ -12,8 +12,11 @@ from model.core.files import read_bytes, read_json, write_text
 from model.core.input.drop import BadRecord, Corpus, as_text
 from model.core.input.layouts import parse_questions
 from model.core.metric import Score, Strings, score
+from model.core.output.pages import check_output
 from model.core.output.terminal import warn
 from model.core.tables import Question
+from model.evaluation.details import SUFFIXES, check_details_file, read_answers
+from model.runs import check_not_stored
 
 
 def read_to_predict(path: Path, encoding: str = "") -> Corpus:
@@ -41,6 +44,15 @@ def warn_of_unanswered(rows: Iterable[Mapping[str, Any]]) -> None:
         warn(f"no answer to {len(ids):,} of the questions, such as {ids[0]}, because {reason}")
 
 
+def check_predictions_file(path: Path, *inputs: Path) -> None:
+    """For a table, or for JSON."""
+    if path.suffix.lower() in SUFFIXES:
+        return check_details_file(path, *inputs)
+    check_not_stored(path)
+    suffixes = (".json", *SUFFIXES, ".txt", "")
+    return check_output(path, suffixes, inputs, lambda old: bool(read_predictions(old)))
+
+
 def write_predictions(answers: Mapping[str, Strings], path: Path | None) -> None:
     flat = {key: spans[0] if len(spans) == 1 else spans for key, spans in answers.items()}
     text = json.dumps(flat, indent=2) + "\n"
@@ -51,7 +63,9 @@ def write_predictions(answers: Mapping[str, Strings], path: Path | None) -> None
 
 
 def read_predictions(path: Path) -> dict[str, Strings]:
-    document = read_json(path)
+    """In this format, or from the table that `predict` writes."""
+    is_table = path.suffix.lower() in (*SUFFIXES, ".tsv")
+    document = read_answers(path) if is_table else read_json(path)
     if not isinstance(document, dict):
         raise InputError(f"{path}: expected an object that maps query ids to answers")
     return _as_spans(document, path)

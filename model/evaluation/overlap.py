@@ -1,6 +1,6 @@
 """Leaving out the questions whose passages a run has trained on."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from model.core.errors import InputError
 from model.core.output.terminal import warn
@@ -25,6 +25,17 @@ def unseen_questions(
     texts = version.passages()
     taught = {k for k in {q.passage_id for q in questions} if passage_identity(texts[k]) in seen}
     return [question for question in questions if question.passage_id not in taught]
+
+
+def warn_of_taught(run: Run, questions: list[Question], passages: Mapping[str, str]) -> None:
+    """`score` knows no run, so it cannot leave these out."""
+    seen = {identity for identities in run.trained_on().values() for identity in identities or ()}
+    taught = {key for key, text in passages.items() if passage_identity(text) in seen}
+    if ids := [question.question_id for question in questions if question.passage_id in taught]:
+        warn(
+            f"{run.name} was trained on the passages of {len(ids):,} of the {len(questions):,} "
+            f"questions, such as {ids[0]}, so a score of these answers would flatter it"
+        )
 
 
 def scored_questions(

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -10,20 +10,17 @@ from model.core.errors import InputError, suggest
 from model.core.output.terminal import warn
 from model.core.versions import LATEST, Version
 from model.presets import PRESETS
-from model.runs import RECORD, Run, foreign_files, run_folder
-from model.settings import Settings
+from model.runs import ENCODER, RECORD, Run, check_not_stored, foreign_files, run_folder
+from model.settings import EncoderSettings, NetworkSettings, Settings
 
 # Settings that suit a run to its machine, and so may change when it is resumed.
 ADJUSTABLE = ("accumulate", "checkpoint_every", "checkpoint_minutes")
-# Settings that decide which weights there are or what they read, and so outlast a new preset.
-OF_THE_WEIGHTS = (
-    "mentions",
-    "parser_size",
-    "score_scale",
-    "word_overlap",
-    "readout",
-    "whole_spans",
-)
+# Settings that decide what the weights compute, and so outlast a new preset.
+OF_THE_WEIGHTS = [
+    setting.name
+    for setting in (*fields(EncoderSettings), *fields(NetworkSettings))
+    if not re.search("train|frozen|dropout", setting.name)
+]
 _INHERITED = ("modules", "legacy", "encoder_revision")  # of a record, by a run that starts from it
 
 
@@ -53,6 +50,7 @@ def make_request(
         changes = {"checkpoint_minutes": 0, **changes}  # or a preset's minutes would overrule it
     if out.exists() and not out.is_dir():
         raise InputError(f"{out}: is a file; --out names a folder")
+    check_not_stored(out)
     if resume and (out / RECORD).exists():
         run = Run.open(out)
         version = run.version(artifacts, artifact)
@@ -72,6 +70,9 @@ def make_request(
     else:
         version, preset = Version.open(artifact or LATEST, artifacts), preset or "quick"
         run = Run.plan(out, preset, _settings_for(version, PRESETS[preset], changes), version)
+    for source in map(Path, (run.settings.encoder, run.settings.reader)) if not init else ():
+        if source.exists() and source.resolve().is_relative_to(out.resolve() / ENCODER):
+            raise InputError(f"{source}: would be lost with the run in --out; choose another --out")
     return Request(run, version, False, overwrite)
 
 
@@ -98,6 +99,12 @@ def _plan_fine_tuning(
     for name, value in fixed.items():
         if (asked := getattr(settings, name)) != value:
             raise InputError(f"--init {earlier.name}: its {name} is {value}, not {asked}")
+    if unused := [
+        f"{name}={value}"
+        for name, value in kept.items()
+        if preset and getattr(settings, name) == value != getattr(PRESETS[preset], name)
+    ]:
+        warn(f"the weights of {earlier.name} need {', '.join(unused)}, which --preset leaves alone")
     run = Run.plan(out, preset or earlier.record["preset"], settings, version)
     inherited = {key: value for key, value in earlier.record.items() if key in _INHERITED}
     run.record.update(inherited, init=earlier.as_start())

@@ -6,9 +6,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from model.core.errors import InputError
 from model.core.files import atomic_file
-from model.core.output.pages import check_output
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -17,12 +15,6 @@ if TYPE_CHECKING:
 PICTURE_SUFFIXES = (".png", ".svg", ".pdf")
 _KEPT, _DROPPED, _THRESHOLD = "#2360c4", "#c3cad4", "#c2410c"
 _BINS = 50  # from 0 to 1
-
-
-def check_picture(path: Path) -> None:
-    if path.suffix.lower() not in PICTURE_SUFFIXES:
-        raise InputError(f"{path}: a picture's name must end in {', '.join(PICTURE_SUFFIXES)}")
-    check_output(path, PICTURE_SUFFIXES)
 
 
 def histogram(scores: Sequence[float], threshold: float | None) -> str:

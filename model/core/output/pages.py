@@ -3,6 +3,8 @@
 import base64
 import gzip
 import json
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -12,12 +14,28 @@ from model.core.files import write_text
 PAGE_SUFFIXES = (".html", ".htm")
 
 
-def check_output(path: Path, suffixes: tuple[str, ...] = PAGE_SUFFIXES) -> None:
-    """Refuse, before any work, a path that cannot be written or holds something else."""
+def check_output(
+    path: Path,
+    suffixes: tuple[str, ...] = PAGE_SUFFIXES,
+    inputs: Iterable[Path] = (),
+    is_ours: Callable[[Path], bool] = Path.is_file,
+) -> None:
+    """Refuse, before any work, a path that cannot be written or whose file would be a loss.
+
+    `is_ours` tells an earlier output of the same kind, which alone may be replaced.
+    """
+    if path.suffix.lower() not in suffixes:
+        raise InputError(f"{path}: its name must end in {' or '.join(filter(None, suffixes))}")
     if not path.parent.is_dir():
         raise InputError(f"{path}: its folder does not exist")
-    if path.is_dir() or (path.exists() and path.suffix.lower() not in suffixes):
-        raise InputError(f"{path}: exists and is no {suffixes[0]} file; choose another name")
+    if not path.exists():
+        return
+    if any(source.exists() and path.samefile(source) for source in inputs):
+        raise InputError(f"{path}: is also the input; choose another name")
+    with suppress(InputError, ValueError):
+        if path.is_file() and (not path.stat().st_size or is_ours(path)):
+            return
+    raise InputError(f"{path}: exists, and is no earlier output of this kind; choose another name")
 
 
 def render(package: str, template: str, **values: Any) -> str:

@@ -154,7 +154,7 @@ def test_text_that_was_not_read_is_reported(make_network):
         (["--question", "x" * 2001], "question: 2,001 characters"),
         (["--passage", "7 " * 2001], "passage: 2,001 numbers"),
         (["--html", "absent/page.html"], "its folder does not exist"),
-        (["--html", "notes.txt"], "notes.txt: exists and is no .html file"),
+        (["--html", "notes.txt"], "notes.txt: its name must end in .html"),
     ],
 )
 def test_bad_requests(tmp_path, monkeypatch, capsys, flags, message):

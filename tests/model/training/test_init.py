@@ -1,12 +1,14 @@
 """Fine-tuning an earlier run."""
 
 import shutil
+from functools import partial
 
 import pytest
 from helpers import ROOT
 
 from model import launch
 from model.core.errors import InputError
+from model.presets import PRESETS
 from model.runs import CHECKPOINT, WEIGHTS, Run
 from model.training.loop import Trainer
 from model.training.request import make_request
@@ -88,6 +90,19 @@ def test_a_preset_keeps_what_the_weights_need(built_project, tmp_path):
     options = {"artifact": str(version.path), "preset": "quick", "changes": {"max_steps": 1}}
     run = trained(tmp_path, init=old, **options)
     assert run.finished and run.settings.damp_ties and run.settings.mentions == "basic"
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+def test_a_preset_changes_how_it_trains_and_not_what_it_computes(tmp_path, capsys, preset):
+    version = str(ROOT / "tests" / "released" / "format-4" / "version")
+    request = partial(make_request, tmp_path, version, preset=preset, init="starter")
+    ours, then, asked = request().run.settings, Run.open("starter").settings, PRESETS[preset]
+    for name in ("reader_steps", "encoding", "question_tokens", "count_spread", "zero_years"):
+        assert getattr(ours, name) == getattr(then, name)
+    for name in ("epochs", "frozen_share", "train_embeddings", "state_dropout", "pair_weight"):
+        assert getattr(ours, name) == getattr(asked, name)
+    assert ("reader_steps=all" in capsys.readouterr().err) == (asked.reader_steps != "all")
+    assert request(changes={"reader_steps": "lookups"}).run.settings.reader_steps == "lookups"
 
 
 def test_it_warns_where_pairs_stay_off_unasked(earlier, tmp_path, capsys):
