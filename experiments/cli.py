@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from experiments.command import Command, build_settings
+from experiments.departures import TRIAL, dedicate, departures, departures_of, usual_folder
 from experiments.full_size import counts, device
 from experiments.plan import VERSIONS, select
 from experiments.results import RECORDED, WORKING_SET, Results, data_of, folder_for
@@ -14,7 +15,6 @@ from experiments.starter import starter
 from model.core.errors import InputError
 from model.core.output.terminal import format_table
 from model.core.versions import LATEST, Version, tags
-from model.presets import PRESETS
 from paired_nmn.building import build_version
 from paired_nmn.trials import side_by_side
 
@@ -45,13 +45,15 @@ def run(args: Namespace) -> None:
     """Train and score the unrecorded runs, continuing any that were interrupted."""
     if args.trial and args.copy_to:
         raise InputError("--copy-to is for real results, which --trial does not give")
-    results = Results(args.trial) if args.trial else _results(args)
+    overrides = ({"encoder": args.encoder} if args.encoder else {}) | dict(args.set)
+    changes = departures(select(args.only), overrides)  # which also refuses a typo
+    results = Results(args.trial or args.results or usual_folder(_data(args), changes))
     outputs = [results, Results(args.copy_to)] if args.copy_to else [results]
     for output in outputs:
         output.require_data(_data(args))
+        dedicate(output, TRIAL if args.trial else changes)
     # A trial is recorded anew each time, as its settings may have changed.
     done = {} if args.trial else results.ledger.lines()
-    overrides = ({"encoder": args.encoder} if args.encoder else {}) | dict(args.set)
     jobs = {}
     for planned in (planned for planned in select(args.only) if planned.name not in done):
         if planned.version not in tags(args.artifacts):
@@ -60,21 +62,21 @@ def run(args: Namespace) -> None:
                 f"{planned.name} needs; build it with: python -m experiments versions --data DIR"
             )
         changed = replace(planned, settings={**planned.settings, **overrides})
-        PRESETS[planned.preset].updated(changed.settings)  # a typo must not fail every run in turn
         jobs[planned.name] = partial(perform, changed, args, outputs)
     print(f"Runs to do: {len(jobs)}, for {results.ledger.path}", flush=True)
     side_by_side(jobs, args.jobs)
 
 
 def merge(args: Namespace) -> None:
-    """Add results from another machine. They replace recorded runs of the same name and data."""
+    """Add results from another machine. They replace runs of the same name, data and settings."""
     for other in map(Results, args.folders):
         if not (lines := other.ledger.lines()):
             raise InputError(f"{other.folder}: holds no results")
         for name, line in lines.items():
             if not line.get("data"):
                 raise InputError(f"{other.ledger.path}: {name} has no 'data'; run it again")
-            results = Results(args.results or folder_for(line["data"]))
+            results = Results(args.results or usual_folder(line["data"], departures_of(other)))
+            dedicate(results, departures_of(other))
             results.add(line, other.details(name))
         print(f"Runs added to {results.ledger.path}: {len(lines)}")
 

@@ -1,19 +1,19 @@
 #!/usr/bin/env bash
 # Checks a GPU against the CPU, times each preset, and runs Table 4 with the preset `paper`.
-#   bash experiments/gpu.sh ENCODER_FOLDER OUT [SETTING=VALUE ...]
+#   [READER=FOLDER] bash experiments/gpu.sh ENCODER_FOLDER OUT [SETTING=VALUE ...]
 # It needs no network. It stops after nine minutes with status 124, and continues when run again.
 set -euo pipefail
 encoder=${1:?name the folder of an encoder} out=${2:?name a folder for the results}
-common=(--artifacts "${ARTIFACTS:-artifacts}" --device "${DEVICE:-cuda}")
-common+=(--set "encoder=$encoder" reader=none "${@:3}")
+common=(--artifacts "${ARTIFACTS:-artifacts}" --device "${DEVICE:-cuda}" --set "encoder=$encoder")
 export HF_HUB_OFFLINE=1
 
-# SIGTERM makes a trainer save before it ends.
-in_time() { timeout "$((SECONDS < 539 ? 540 - SECONDS : 1))" "$@"; }
+# SIGTERM makes a trainer save before it ends. Without --foreground, Ctrl-C would not reach it.
+in_time() { timeout --foreground "$((SECONDS < 539 ? 540 - SECONDS : 1))" "$@"; }
 
 mkdir -p "$out"
 if [ ! -f "$out/devices.json" ]; then
     in_time python -m benchmarks.devices --artifact cheat --min-questions "${QUESTIONS:-6}" \
-        --out "$out/devices.json" "${common[@]}"
+        --out "$out/devices.json" "${common[@]}" "reader=${READER:-auto}" "${@:3}"
 fi
-in_time python -m experiments run "${ONLY:-table-4}" --jobs "${JOBS:-6}" --results "$out" "${common[@]}"
+in_time python -m experiments run "${ONLY:-table-4}" --jobs "${JOBS:-6}" --results "$out" \
+    "${common[@]}" "${@:3}"

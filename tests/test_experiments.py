@@ -142,7 +142,8 @@ def test_runs_are_recorded_once_by_workers_without_the_pipeline(project, models,
     options = {"cwd": project.path, "env": {"PYTHONPATH": f"{blocked}:{ROOT}"}}
     assert "Runs to do: 2" in run(*command, "--jobs", "2", **options).stdout
 
-    results = Results(project.path / folder_for(data_of(annotated)))
+    [table] = project.path.glob("runs/results-*/runs.csv")
+    results = Results(table.parent)
     assert results.ledger.lines() == Results(project.path / "out").ledger.lines()
     modular, baseline = results.ledger.lines().values()
     assert modular["f1_gold_programs"] is not None and baseline["f1_gold_programs"] is None
@@ -168,7 +169,9 @@ def test_other_data_is_run_and_drawn_apart_from_the_recorded_results(
     recorded = ours.ledger.path.read_text()
     encoder = shutil.copytree(models / "bert", "all-MiniLM-L6-v2")  # named as the planned one
     assert main("versions", "iid", "--data", "data", "--flags=--sources template") == 0
-    assert main("run", "iid/all/0", "--encoder", encoder, "--set", "max_steps=1") == 0
+    [planned] = plan.select(["iid/all/0"])
+    monkeypatch.setitem(planned.settings, "max_steps", 1)
+    assert main("run", "iid/all/0", "--encoder", encoder) == 0
     assert main("draw") == 0
     theirs = Results(folder_for(data_of(project.version("iid"))))
     assert "| all | 1 |" in (theirs.folder / "experiments.md").read_text()
