@@ -11,13 +11,13 @@ from model.core.input.drop import (
     BadRecord,
     as_text,
     given_program,
+    require_arguments,
     required_text,
     with_program,
 )
 from model.core.input.records import parse_records, refuse_other_columns, require_column
-from model.core.language import REFERENCE, parse
+from model.core.language import parse
 from model.core.tables import Question
-from model.core.text import content_stems, occurrences, words
 from pipeline.sources.datafile import DataFile
 
 _KEYS = ("question_id", "program", "partner_id", "veto", "note")
@@ -78,15 +78,10 @@ def correct_programs(questions: list[Question], chosen: dict[str, str]) -> list[
 
 
 def check_arguments(place: str, program: str, question: str) -> None:
-    """An argument points at words of its question, so one with none of them would be ignored."""
-    for node in parse(program).post_order():
-        argument = node.argument.replace(REFERENCE, "").strip()
-        shared = content_stems(argument) & content_stems(question)
-        if argument and not shared and not occurrences(argument, words(question)):
-            raise InputError(
-                f"{place}: {node.module}[{node.argument}]: an argument points at words of the "
-                f"question, and '{question:.200}' has none of these"
-            )
+    try:
+        require_arguments(parse(program), question)
+    except BadRecord as bad:
+        raise InputError(f"{place}: {bad.args[1]}") from None
 
 
 def _correction(place: str, record: dict[str, Any]) -> Correction:

@@ -2,15 +2,17 @@
 
 import re
 import string
+import unicodedata
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from itertools import chain, product
 
 import numpy as np
 
 from model.core.mentions import UNKNOWN, Date, find_dates, format_number
 from model.core.tables import Answer, Question
-from model.core.text import states
+from model.core.text import labels, states
 
 Strings = Sequence[str]  # one answer: a single string, or several spans
 
@@ -19,6 +21,9 @@ _NO_PUNCTUATION = str.maketrans("", "", string.punctuation)
 _NUMERAL = re.compile(
     r"((?<![^\s(])[-\u2212][$€£]?)?(?<!\w)(?<!\d[.,])(\d+(?:,\d{3})*(?:\.\d+)?)(?!\w|[.,]\d)"
 )
+_SYMBOL = re.compile(r"(?<=[A-Za-z+])[+#](?!\w)|(?<=\b[A-Z])-(?!\S)")  # of C++, C# and A-
+_JOINED = re.compile(r"(\d+) ?[-\u2013/:] ?(?=(\d+))")  # 21-17 is not 17-21
+_UNIT_SIGN = re.compile("[%$€£¥₹]")
 
 
 @dataclass(frozen=True)
@@ -54,6 +59,7 @@ def normalize(span: str) -> str:
 
 def _normalize_by_value(span: str) -> str:
     """As `normalize`, but a numeral keeps its sign and its point, and 3:30 is not 330."""
+    span = _SYMBOL.sub(lambda sign: unicodedata.name(sign[0]).replace("-", " ").split()[0], span)
     tokens, end = [], 0
     for match in _NUMERAL.finditer(span):
         value = float(match[2].replace(",", ""))
@@ -88,14 +94,24 @@ def compare(
 def compare_by_value(prediction: Strings, gold: Answer) -> tuple[float, float]:
     """Unlike `compare`, this tells -5 from 5, 12.5% from 125, 12E4 from 120000, and A from the."""
     first, *others = gold.strings
-    if first in gold.spans and not others and (_is_number(first) or not normalize(first)):
-        written = states(" ".join(prediction).lower(), first.lower())
-        return compare(prediction, gold.strings) if written else (0.0, 0.0)
+    said, meant = re.sub(r"\bv(?=\d)", "", "; ".join(prediction)), "; ".join(gold.strings)
+    if first in gold.spans and not others and (_is_number(first) or not _normalize_by_value(first)):
+        written = states(said.lower(), first.lower()) and not _SYMBOL.search(said)
+        return compare(said.split("; "), gold.strings) if written else (0.0, 0.0)
     ours, theirs = _value(prediction), _value(gold.strings)
     if ours is not None and ours == theirs:
         return 1.0, 1.0
     other_number = isinstance(ours, Decimal) and isinstance(theirs, Decimal)
-    return (0.0, 0.0) if other_number else compare(prediction, gold.strings, _normalize_by_value)
+    other_label = labels(meant) and not any(states(said, label) for label in labels(meant))
+    if other_number or other_label or _clash(_JOINED, said, meant):
+        return 0.0, 0.0
+    return compare(prediction, gold.strings, _normalize_by_value)
+
+
+def _clash(pattern: re.Pattern[str], *texts: str) -> bool:
+    """Whether both texts have such a thing, and never the same one."""
+    ours, theirs = (set(pattern.findall(text)) for text in texts)
+    return bool(ours and theirs) and ours.isdisjoint(theirs)
 
 
 def _value(answer: Strings) -> Decimal | Date | None:
@@ -109,13 +125,27 @@ def _value(answer: Strings) -> Decimal | Date | None:
     return next((date for date in whole if date.month != UNKNOWN), None)
 
 
+def agree(first: Question, second: Question) -> bool:
+    """Whether two copies of a question accept one answer, perhaps in fewer words."""
+    for ours, theirs in product(first.golds, second.golds):
+        values = _value(ours), _value(theirs)
+        a, b = (set(_normalize_by_value(" ".join(gold)).split()) for gold in (ours, theirs))
+        if values[0] == values[1] if None not in values else a <= b or b <= a:
+            return True
+    return False
+
+
 def score(questions: Iterable[Question], predictions: Mapping[str, Strings]) -> Score:
     """Each question takes its best gold answer. One without a prediction scores zero."""
     f1 = em = 0.0
     count = 0
     for question in questions:
         count += 1
-        if (ours := predictions.get(question.question_id)) is not None:
+        ours, accepted = predictions.get(question.question_id), " ".join(chain(*question.golds))
+        # "$5" is also accepted as 5, which must not let "€5" in.
+        if ours is not None and not (
+            question.by_value and _clash(_UNIT_SIGN, " ".join(ours), accepted)
+        ):
             results = [
                 compare_by_value(ours, gold) if question.by_value else compare(ours, gold.strings)
                 for gold in question.answers

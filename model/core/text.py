@@ -30,6 +30,12 @@ _SENTENCE_END = re.compile(
     r"(?<!\b[A-Z])(?<!\b(?:Mr|Dr|St|Jr|Sr|Lt|No|vs))(?<!\b(?:Mrs|Gen|Col))"
     r"[.!?][\"')]*\s+(?=[\"'(]?[A-Z0-9])"
 )
+NUMBERED = "version|release|edition|section|clause|chapter|rule|article|paragraph|table|figure"
+# A numeral that is part of a name. Money has a code before it, and an amount has a unit after it.
+_LABEL = re.compile(
+    rf"\b(?:v|(?i:{NUMBERED})s? |(?!(?:[A-Z]{{2}}[DRPYF]|Rs|About|Only|Over|The|An?|At|In|Of) )"
+    r"[a-z]?[A-Z][\w+#]*[ -])(\d+\.\d+|0\d+)(?!\w|[.,]\d| ?%| (?:per|thousand|[a-z]+illion))"
+)
 
 
 class Token(NamedTuple):
@@ -59,6 +65,11 @@ def states(text: str, phrase: str) -> bool:
     """Whether the text has the phrase as it is written, and not inside a word or a number."""
     whole = rf"(?<!\w)(?<!\d[.,]){re.escape(tidy(phrase))}(?!\w|[.,]\d)"
     return bool(re.search(whole, tidy(text)))
+
+
+def labels(text: str) -> list[str]:
+    """The numerals that name a thing, so that their zeros matter: Python 3.10, Agent 007."""
+    return _LABEL.findall(tidy(text))
 
 
 def tokenize(text: str) -> list[Token]:

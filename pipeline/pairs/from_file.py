@@ -3,7 +3,14 @@
 from typing import Any
 
 from model.core.errors import InputError
-from model.core.input.drop import BadRecord, SetAside, as_text, checked_program, required_text
+from model.core.input.drop import (
+    BadRecord,
+    SetAside,
+    as_text,
+    checked_program,
+    require_arguments,
+    required_text,
+)
 from model.core.input.records import Record, parse_records, refuse_other_columns, require_column
 from model.core.language import Node, Type, parse
 from model.core.limits import MAX_QUESTION_CHARS
@@ -73,6 +80,7 @@ def _partner(record: dict[str, Any], question: Question, by_id: dict[str, Questi
     if len(text) > MAX_QUESTION_CHARS:
         raise BadRecord("bad_partner", f"it is past the limit of {MAX_QUESTION_CHARS:,} characters")
     program = checked_program(tidy(required_text(record, "partner_program")))
+    require_arguments(program, text)
     return new_partner(question.passage_id, text, program, SOURCE)
 
 

@@ -11,7 +11,7 @@ from unicodedata import normalize
 
 from model.core.input.drop import MISSING, BadRecord, as_text
 from model.core.mentions import MONTHS, UNKNOWN, find_dates, format_number, parse_number
-from model.core.text import states, tidy
+from model.core.text import NUMBERED, labels, states, tidy
 
 Typed = dict[str, Any]  # an answer in DROP's layout
 
@@ -36,9 +36,16 @@ _NUMPY = re.compile(
     r"""(?P<string>'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")(?P<gap>\s+(?=['"]))?|array|,\s*dtype=[^)]*"""
 )
 _DAY_ZERO = date(1899, 12, 30)  # of a spreadsheet, which may save a date as a count of days
+_ASKS_AMOUNT = re.compile(
+    r"(?i)\bhow (?:many|much|far|long|large|big|high)\b"
+    r"|^what (?:is|was|are|were) the (?:\w+ )?(?:total|sum|difference|amount|average|number)\b"
+)
+_ASKS_DATE = re.compile(r"(?i)(?:^|, |^(?:by|since|until) )when\b|\b(?:date|(?:what|which) day)\b")
 
 
-def flat_answers(record: dict[str, Any], passage: str, semicolons: bool) -> dict[str, Any]:
+def flat_answers(
+    record: dict[str, Any], passage: str, question: str, semicolons: bool
+) -> dict[str, Any]:
     """A list under `answer` is one answer's spans. Under `answers` it holds alternatives."""
     if semicolons:
         _check_unambiguous(record, passage)
@@ -49,7 +56,9 @@ def flat_answers(record: dict[str, Any], passage: str, semicolons: bool) -> dict
         alternatives = [alternatives]
     given = [_unpacked(record.get("answer"), passage), *alternatives]
     found: list[Typed] = []
-    for reading in (reading for answer in given for reading in _readings(answer, passage)):
+    for reading in (
+        reading for answer in given for reading in _readings(answer, passage, question)
+    ):
         found += [] if reading in found else [reading]
     return {"answer": next(iter(found), None), "validated_answers": found[1:]}
 
@@ -114,24 +123,25 @@ def _unpacked(cell: Any, passage: str) -> Any:
         raise BadRecord("bad_answer", f"its answer {cell!r:.40} is no JSON list") from None
 
 
-def _readings(answer: Any, passage: str) -> list[Typed]:
+def _readings(answer: Any, passage: str, question: str) -> list[Typed]:
     """Each form that should score, the one to train on first."""
     if isinstance(answer, dict):
-        return _readings(answer["text"], passage) if "text" in answer else [answer]
+        return _readings(answer["text"], passage, question) if "text" in answer else [answer]
     if isinstance(answer, list):
         spans = [text for span in answer if (text := as_text(span, "answer").strip())]
-        return [{"spans": spans}] if spans[1:] else _readings("".join(spans), passage)
+        return [{"spans": spans}] if spans[1:] else _readings("".join(spans), passage, question)
     written = str(answer) if isinstance(answer, date | Decimal) else as_text(answer, "answer")
     written = normalize("NFC", written.strip())
     text = tidy(written)
     stated = any(map(str.isalnum, text)) and states(passage, text)
     if not stated and MISSING.fullmatch(text):
         return []
-    if not stated and (day := _date(text, passage)):
+    if not stated and (day := _date(text, passage, question)):
         return [{"date": {"day": day.day, "month": MONTHS[day.month - 1], "year": day.year}}]
     if not stated and (partial := _partial_date(text, passage)):
         return [partial]
-    if stated and _is_label(text, passage):
+    in_words = stated and any(map(str.isalpha, text))  # such as "$140 million"
+    if in_words or _is_label(text, passage, question):
         return [{"spans": [written]}]
     if number := _number(text, stated):
         # A run may point at "12.5%", or compute 12.5.
@@ -143,18 +153,21 @@ def _readings(answer: Any, passage: str) -> list[Typed]:
     return [{"spans": spans}]
 
 
-def _is_label(text: str, passage: str) -> bool:
-    """Words such as "$140 million", or a numeral whose zeros matter: 007, version 3.10."""
-    if not _PLAIN.fullmatch(text):
-        return any(map(str.isalpha, text))
-    twins = {other for other in _PLAIN.findall(passage) if Decimal(other) == Decimal(text)}
-    numbered = re.search(rf"(?i)\b(?:version|release|section|clause)s? {re.escape(text)}", passage)
-    return bool(re.match(r"0\d", text) or ("." in text and (numbered or len(twins) > 1)))
+def _is_label(numeral: str, passage: str, question: str) -> bool:
+    """Whether its zeros matter, as in agent 007 or Python 3.10."""
+    written = _PLAIN.findall(passage)
+    if numeral not in written or not re.search(r"^0\d|\.", numeral):
+        return False
+    twins = {other for other in written if Decimal(other) == Decimal(numeral)}
+    if re.match(r"0\d", numeral) or len(twins) > 1:
+        return True
+    named = numeral in labels(passage) or re.search(rf"(?i)\b(?:{NUMBERED})s?\b", question)
+    return bool(named) and not _ASKS_AMOUNT.search(question)
 
 
-def _date(text: str, passage: str) -> date | None:
+def _date(text: str, passage: str, question: str) -> date | None:
     """A date that a spreadsheet rewrote. Of several readings, the passage picks one."""
-    is_count = bool(re.fullmatch(r"\d{5}", text))
+    is_count = bool(re.fullmatch(r"\d{5}", text)) and not _ASKS_AMOUNT.search(question)
     readings = {_DAY_ZERO + timedelta(int(text))} if is_count else set()
     for form in _DATE_FORMS if re.match(r"\d+[-/. ]\w+[-/. ]\d", text) else ():
         with suppress(ValueError):
@@ -165,6 +178,12 @@ def _date(text: str, passage: str) -> date | None:
     dates = {mention.value for mention in find_dates(passage)} if readings else set()
     stated = {day for day in readings if (day.year, day.month, day.day) in dates}
     readings = stated if stated or is_count else readings
+    if is_count and readings and not _ASKS_DATE.search(question):
+        why = (
+            f"its answer '{text}' may be a number, or {min(readings)} as a spreadsheet saves it; "
+            f"write {text}.0 or that date"
+        )
+        raise BadRecord("ambiguous_answer", why)
     if len(readings) > 1:
         why = f"its answer '{text}' can be read as several dates; write 5 March 2020 or 2020-03-05"
         raise BadRecord("ambiguous_answer", why)

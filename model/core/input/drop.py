@@ -11,7 +11,9 @@ from typing import Any
 from model.core import language
 from model.core.errors import InputError
 from model.core.input.sizes import check_asked, check_passage, check_question
+from model.core.limits import MAX_FILE_ROWS, check_limit
 from model.core.tables import Answer, AnswerDate, Question
+from model.core.text import content_stems, occurrences, words
 
 GIVEN = "given"  # the `program_rule` of a program that came with its question
 NO_PROGRAM = "none"  # how a user says that a question has no program
@@ -71,6 +73,8 @@ def parse_drop(document: Any, name: str, ignored: tuple[str, ...]) -> Corpus:
             corpus.passages[passage_id] = required_text(entry, "passage")
             check_passage(f"{name}: {place}", corpus.passages[passage_id])
             check_asked(f"{name}: {place}", len(entry["qa_pairs"]))
+            asked = len(corpus.questions) + len(entry["qa_pairs"])
+            check_limit(f"{name}: {place}", asked, MAX_FILE_ROWS, "questions")
             for number, record in enumerate(entry["qa_pairs"], start=1):
                 where = f"{place}, question {number}"
                 with setting_aside(corpus.set_aside, name, where):
@@ -104,6 +108,19 @@ def checked_program(text: str) -> language.Node:
         return language.parse(text)
     except language.ProgramError as error:
         raise BadRecord("bad_program", f"its program: {error}") from error
+
+
+def require_arguments(program: language.Node, question: str) -> None:
+    """An argument points at words of its question, so one with none of them would be ignored."""
+    for node in program.post_order():
+        argument = node.argument.replace(language.REFERENCE, "").strip()
+        shared = content_stems(argument) & content_stems(question)
+        if argument and not shared and not occurrences(argument, words(question)):
+            why = (
+                f"{node.module}[{node.argument}]: an argument points at words of the "
+                f"question, and '{question:.200}' has none of these"
+            )
+            raise BadRecord("bad_program", why)
 
 
 def given_program(record: dict[str, Any]) -> str | None:
@@ -141,6 +158,8 @@ def checked_question(
         validated_answers=tuple(map(_answer, validated)),
     )
     program = given_program(record)
+    if program and program != NO_PROGRAM:
+        require_arguments(language.parse(program), text)
     return with_program(question, program) if program else question
 
 

@@ -1,17 +1,18 @@
 """Questions in any layout that we read: DROP's, SQuAD's, or a flat table."""
 
+import json
 import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from datetime import date
 from typing import Any
 from unicodedata import normalize
 
 from model.core.errors import InputError
 from model.core.files import digest, parse_json
 from model.core.input.answers import flat_answers, hub_answers
+from model.core.input.delimited import find_header
 from model.core.input.drop import (
     MISSING,
     BadRecord,
@@ -28,9 +29,9 @@ from model.core.input.records import (
     Record,
     Records,
     decode,
-    has_semicolons,
     parse_records,
     require_column,
+    text_records,
     tidy_records,
 )
 from model.core.input.sizes import check_asked, check_passage, check_question
@@ -44,7 +45,8 @@ _COLUMNS = {
     "query_id": ("query_id", "question_id", "id"),
     "passage_id": ("passage_id", "section_id"),
 }
-_KNOWN = [*(name for names in _COLUMNS.values() for name in names), "answer", "answers", "program"]
+_GOLD = ("answer", "answers", "program")
+_KNOWN = [*(name for names in _COLUMNS.values() for name in names), *_GOLD]
 _JSON_LINES = re.compile(r"\s*\{.*\}\s*\n\s*\{")  # which no single document begins with
 
 
@@ -58,19 +60,22 @@ def parse_questions(
 ) -> Corpus:
     """Bad records are set aside; a wrong file is refused. The `ignored` keys are read as absent."""
     text = "" if suffix == ".parquet" else decode(content, name, suffix, encoding)
-    if suffix in TABLE_SUFFIXES or _JSON_LINES.match(text):
-        records = parse_records(content, name, suffix, _KNOWN, encoding)
+    if suffix == ".parquet":
+        records = parse_records(content, name, suffix, _KNOWN)
+    elif suffix in TABLE_SUFFIXES or _JSON_LINES.match(text):
+        records = text_records(text, name, suffix, _KNOWN)
     elif isinstance(document := parse_json(text, name), list):
-        records = tidy_records(((f"item {n}", row) for n, row in enumerate(document, 1)), name)
+        items = ((f"item {n}", row) for n, row in enumerate(document, 1))
+        records = tidy_records(items, name, _KNOWN)
     elif isinstance(document, dict) and isinstance(document.get("data"), list):
-        records = list(squad_records(document, name))
+        records = tidy_records(squad_records(document, name), name, _KNOWN)
     elif isinstance(document, dict) and isinstance(document.get("question"), str):
-        records = tidy_records([("line 1", document)], name)
+        records = tidy_records([("line 1", document)], name, _KNOWN)
     else:
         return _usable(parse_drop(document, name, ignored), name)
     for column in ("passage", "question"):
         require_column(records, name, *_COLUMNS[column])
-    semicolons = suffix in CSV_SUFFIXES and has_semicolons(text, _KNOWN)
+    semicolons = suffix in CSV_SUFFIXES and find_header(text, _KNOWN)[1] == ";"
     return _usable(_flat_corpus(records, name, ignored, held_out, semicolons), name)
 
 
@@ -111,7 +116,7 @@ def _flat_corpus(
             if "answer" not in ignored and from_hub:
                 row |= hub_answers(record["answers_spans"], merged=held_out)
             elif "answer" not in ignored:
-                row |= flat_answers(record, passage, semicolons)
+                row |= flat_answers(record, passage, row["question"], semicolons)
             question, own = checked_question(row, passage_id, 0, ignored), (*_own_cells(record),)
             corpus.questions.append(replace(question, by_value=not from_hub, own_cells=own))
             corpus.passages.setdefault(passage_id, passage)
@@ -121,13 +126,16 @@ def _flat_corpus(
 
 
 def _own_cells(record: dict[str, Any]) -> Iterator[Cell]:
-    """What else a row says, such as its domain. A list or an object is left out."""
-    for column in sorted(record.keys() - {*_KNOWN}):
+    """What else a row says, such as its domain, or its `context` beside a `passage`."""
+    used = {next((key for key in keys if key in record), "") for keys in _COLUMNS.values()}
+    for column in sorted(record.keys() - used - {*_GOLD, "answers_spans"}):
         value = record[column]
+        if isinstance(value, list | dict):
+            value = json.dumps(value, ensure_ascii=False, default=str)
         with suppress(BadRecord):
-            text = as_text(str(value) if isinstance(value, bool | date) else value, column).strip()
-            if text:
-                yield Cell(as_text(column, column), text)
+            text = as_text(value if value is None or type(value) is float else str(value), column)
+            if text.strip():
+                yield Cell(as_text(column, column), text.strip())
 
 
 def _named(record: dict[str, Any]) -> dict[str, Any]:

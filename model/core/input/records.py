@@ -1,27 +1,25 @@
 """Files that hold one record a row: CSV, Parquet and JSON Lines."""
 
-import csv
-import io
 import json
-import re
+import sys
 from collections.abc import Collection, Iterable, Iterator
-from itertools import islice, product
+from itertools import chain, count
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.parquet as pq
 
-from model.core.errors import InputError, suggest
-from model.core.files import parse_json
-from model.core.tables import read_table
+from model.core.errors import InputError, first_line, suggest
+from model.core.files import check_size, parse_json
+from model.core.input.delimited import column_name, lines_of, read_rows
+from model.core.limits import MAX_FILE_ROWS, check_limit
 
 CSV_SUFFIXES = (".csv", ".tsv", ".txt")
 TABLE_SUFFIXES = (*CSV_SUFFIXES, ".parquet", ".jsonl", ".ndjson")
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # how .xlsx, .ods and .xls begin
-_DELIMITERS = ",;\t|"
-_HEADER_WITHIN = 20  # lines; a title, or Excel's `sep=;`, may stand above it
 _NAME_IT = (
-    "name a CSV's encoding, such as cp1252 for Excel's plain one, with `[paths] encoding` "
-    "for a build or `--encoding` for predict and score"
+    "name a CSV's encoding, such as cp1252 for Excel's plain one: a build has a setting for each "
+    "file, such as `[paths] encoding` and `test_encoding`, and predict and score have `--encoding`"
 )
 
 Record = tuple[str, dict[str, Any]]  # with its place in the file
@@ -33,22 +31,28 @@ def parse_records(
 ) -> list[Record]:
     """The records that are not empty. The known `columns` tell which line is a CSV's header."""
     if suffix == ".parquet":
-        rows = read_table(pa.BufferReader(content), name).to_pylist()
-        return tidy_records(((f"row {number}", row) for number, row in enumerate(rows, 1)), name)
-    text = decode(content, name, suffix, encoding)
+        return tidy_records(_parquet(content, name), name, columns)
+    return text_records(decode(content, name, suffix, encoding), name, suffix, columns)
+
+
+def text_records(text: str, name: object, suffix: str, columns: Collection[str]) -> list[Record]:
     found = _csv(text, name, columns) if suffix in CSV_SUFFIXES else _json_lines(text, name)
-    return tidy_records(found, name)
+    return tidy_records(found, name, columns)
 
 
-def tidy_records(records: Iterable[tuple[str, Any]], name: object) -> list[Record]:
+def tidy_records(
+    records: Iterable[tuple[str, Any]], name: object, columns: Collection[str]
+) -> list[Record]:
     """With keys in lower case, and None for NaN, which is how pandas writes a missing value."""
-    tidied = []
+    tidied: list[Record] = []
     for place, record in records:
         if not isinstance(record, dict):
             raise InputError(f"{name}: {place}: expected one JSON object for each record")
-        row = {_column(key): value if value == value else None for key, value in record.items()}
+        named = zip(_names([*record], f"{name}: {place}", columns), record.values(), strict=True)
+        row = {key: value if value == value else None for key, value in named}
         if any(value.strip() if isinstance(value, str) else value for value in row.values()):
             tidied.append((place, row))
+            check_limit(f"{name}: {place}", len(tidied), MAX_FILE_ROWS, "rows")
     return tidied
 
 
@@ -66,11 +70,6 @@ def refuse_other_columns(records: list[Record], name: object, known: Collection[
             raise InputError(f"{name}: {place}: unknown key '{key}'; {suggest(key, known)}")
 
 
-def has_semicolons(text: str, columns: Collection[str]) -> bool:
-    """Whether they part a CSV's cells, as they do where the comma marks decimals."""
-    return _find_header(io.StringIO(text, newline=None), columns)[1] == ";"
-
-
 def decode(content: bytes, name: object, suffix: str, encoding: str) -> str:
     """UTF-8 or UTF-16, unless a CSV has an `encoding`. JSON is Unicode whatever lies beside it."""
     encoding = encoding if suffix in CSV_SUFFIXES else ""
@@ -86,81 +85,44 @@ def decode(content: bytes, name: object, suffix: str, encoding: str) -> str:
         raise InputError(f"{name}: line {line}: {cause}") from error
 
 
-def _column(name: str) -> str:
-    return "_".join(name.lower().split())
+def _names(headings: list[str], place: str, known: Collection[str]) -> list[str]:
+    """Columns that would share a name keep their own spellings, or else get numbers."""
+    plain = [sys.intern(column_name(heading)) for heading in headings]  # rows share them
+    if len(set(plain)) == len(plain):
+        return plain
+    names: list[str] = []
+    for heading, name in zip(headings, plain, strict=True):
+        if name and plain.count(name) > 1:
+            if name in known:
+                raise InputError(f"{place}: two columns are called '{name}'")
+            spellings = chain([heading.strip()], (f"{name}_{n}" for n in count(2)))
+            name = next(s for s in spellings if s not in names and (s == name or s not in plain))
+        names.append(name)
+    return names
 
 
 def _json_lines(text: str, name: object) -> Records:
-    for number, line in enumerate(io.StringIO(text, newline=None), start=1):
+    for number, line in enumerate(lines_of(text), start=1):
         if line.strip():
             yield f"line {number}", parse_json(line.rstrip(), name, first_line_number=number)
 
 
 def _csv(text: str, name: object, columns: Collection[str]) -> Records:
-    if not text.strip():
-        raise InputError(f"{name}: not a readable CSV file (it is empty)")
-    lines, number = io.StringIO(text, newline=None).readlines(), 0
+    rows = read_rows(text, name, columns)
+    number, headings, _ = next(rows)
+    header = _names(headings, f"{name}: row {number}", columns)
+    for number, cells, _ in rows:
+        named = zip(header, cells, strict=False)
+        yield f"row {number}", {column: cell for column, cell in named if column}
+
+
+def _parquet(content: bytes, name: object) -> Records:
+    """In batches, since a small file may unpack to far more than the limit."""
+    number = size = 0
     try:
-        start, delimiter = _find_header(lines, columns)
-        (header, at), number = _row(lines, start, delimiter, 0), start + 1
-        header = list(map(_column, header))
-        if twice := [column for column in columns if header.count(column) > 1]:
-            raise InputError(f"{name}: row {number}: two columns are called '{twice[0]}'")
-        while at < len(lines):
-            (cells, at), number = _row(lines, at, delimiter, len(header)), number + 1
-            if any(cell.strip() for cell in cells[len(header) :]):
-                raise InputError(
-                    f"{name}: Expected {len(header)} fields in line {at}, saw {len(cells)}; "
-                    f"put quotes around a cell that holds {delimiter!r}"
-                )
-            # Blank cells at a row's end may be left out, but then the line must end.
-            if any(cells) and len(cells) < len(header) and not lines[at - 1].endswith("\n"):
-                size = f"{len(cells)} of {len(header)} cells"
-                raise InputError(f"{name}: row {number}: has {size}; is the file cut?")
-            if list(map(_column, cells)) != header:  # which files that were joined repeat
-                named = zip(header, cells, strict=False)
-                yield f"row {number}", {column: cell for column, cell in named if column}
-    except csv.Error as error:
-        raise InputError(f"{name}: row {number + 1}: not a readable CSV file ({error})") from error
-
-
-def _row(lines: list[str], at: int, delimiter: str, width: int) -> tuple[list[str], int]:
-    """The cells of the row that starts at a line, and the line after it.
-
-    In a typed row, a quote that opens a cell may be part of its text, as in `"Blue Hill" sold`.
-    """
-    rest = (lines[index] for index in range(at, len(lines)))
-    reader = csv.reader(rest, delimiter=delimiter, skipinitialspace=True, strict=True)
-    typed, tabs = lines[at].rstrip("\n").split(delimiter), delimiter == "\t"
-    try:
-        cells = next(reader)
-    except csv.Error:
-        # Prose holds no tabs, so they part its cells whatever the quotes are.
-        if len(typed) > 1 and (tabs or not any(cell.count('"') % 2 for cell in typed)):
-            return typed, at + 1
-        raise
-    # Two stray quotes make one cell of all that lies between them.
-    held, mark = "".join(cell for cell in cells if delimiter in cell), re.escape(delimiter)
-    end = at + reader.line_num
-    widths = {line.count(delimiter) + 1 for line in lines[at:end] if line.strip()}
-    if tabs and widths == {width} and (held or len(cells) > width):
-        return typed, at + 1
-    asks = "\n" in held and re.search(rf"\?{mark}(?! )|{mark}(?![ \d])[^{mark}\n]*\?\n", held)
-    if asks and len(typed) > 1:
-        raise csv.Error("a quote joins it to later rows; quote the cell, and double its quotes")
-    return cells, end
-
-
-def _find_header(lines: Iterable[str], columns: Collection[str]) -> tuple[int, str]:
-    """The first line, and the delimiter, that give the most of the known columns."""
-
-    filled = dict(
-        islice(((at, line) for at, line in enumerate(lines) if line.strip()), _HEADER_WITHIN)
-    )
-
-    def fit(choice: tuple[int, str]) -> tuple[int, int, int]:
-        at, delimiter = choice
-        cells = next(csv.reader([filled[at]], delimiter=delimiter, skipinitialspace=True))
-        return len(set(map(_column, cells)).intersection(columns)), -at, len(cells)
-
-    return max(product(filled, _DELIMITERS), key=fit)
+        for batch in pq.ParquetFile(pa.BufferReader(content)).iter_batches(1000, use_threads=False):
+            check_size(f"{name}: unpacked", size := size + batch.nbytes)
+            yield from ((f"row {at}", row) for at, row in enumerate(batch.to_pylist(), number + 1))
+            number += len(batch)
+    except (OSError, pa.ArrowException) as error:
+        raise InputError(f"{name}: not a readable Parquet file ({first_line(error)})") from error

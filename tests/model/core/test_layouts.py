@@ -88,11 +88,8 @@ def test_an_unknown_encoding_is_refused(encoding):
         (["12,5", "12.50", 12.5], [("12.5",)]),
         (["12.5%"], [("12.5",), ("12.5%",)]),
         (["\u22123"], [("-3",)]),
-        (["43896"], [("43896",)]),
-        (
-            ["2020-03-05 00:00:00", "3/5/2020", "05.03.2020", "05-Mar-20", "43895"],
-            [("5 March 2020",)],
-        ),
+        (["43895", 43895], [("43895",)]),
+        (["2020-03-05 00:00:00", "3/5/2020", "05.03.2020", "05-Mar-20"], [("5 March 2020",)]),
         (["Mar-20"], [("March 2020",)]),
         (["5-Mar", "05-Mar"], [("5 March",)]),
         (["Mig-21"], [("Mig-21",)]),
@@ -125,6 +122,14 @@ def test_answers_as_people_write_them(cells, golds):
         ("From version 3.1 to 3.10.", "3.10", ["3.10"], ["3.1"]),
         ("From version 3.1 to 3.10.", "3.1", ["3.1"], ["3.10"]),
         ("It needs version 3.10.", "3.10", ["3.10"], ["3.1"]),
+        ("It needs Python 3.10.", "3.10", ["3.10"], ["3.1"]),
+        ("It needs v3.10.", "3.10", ["3.10", "v3.10"], ["3.1"]),
+        ("It needs iOS 17.10.", "iOS 17.10", ["iOS 17.10"], ["iOS 17.1"]),
+        ("It costs USD 3.10.", "3.10", ["3.10", "3.1"], ["310"]),
+        ("It is in C++ or C#.", "C++", ["C++", "c++"], ["C#", "C"]),
+        ("She got an A- or an A+.", "A-", ["A-"], ["A+", "A"]),
+        ("They won 21-17.", "21-17", ["21-17", "21 - 17"], ["17-21"]),
+        ("It cost $5, or €5.", "$5", ["$5", "5"], ["€5", "5%"]),
         ("Born on 13 January 1965.", "13-Jan-65", ["13 January 1965"], ["2065"]),
         ("Paid on 2020-03-05.", "2020-03-05", ["2020-03-05", "5 March 2020"], ["1990"]),
         ("It costs $3.10.", "3.10", ["3.10", "3.1", "$3.10"], ["310"]),
@@ -144,15 +149,23 @@ def test_answers_as_people_write_them(cells, golds):
             ["12345678901234567"],
             ["1234567890123456"],
         ),
-        ("She got an A.", "A", ["A"], ["", "the"]),
+        ("She got an A.", "A", ["A"], ["", "the", "A+"]),
         ("The code of Namibia is NA.", "NA", ["NA"], [""]),
         ("NATO met.", "NA", [], ["NA", ""]),
     ],
 )
 def test_a_rows_answer_scores_what_is_right_and_nothing_else(passage, gold, right, wrong):
-    questions = read(as_csv([ROWS[0] | {"passage": passage, "answer": gold}])).questions
+    row = ROWS[0] | {"passage": passage, "question": "What?", "answer": gold}
+    questions = read(as_csv([row])).questions
     scores = {text: score(questions, {"1": [text]}).f1 for text in right + wrong}
     assert scores == dict.fromkeys(right, 100) | dict.fromkeys(wrong, 0)
+
+
+def test_the_question_tells_a_count_of_days_from_a_number():
+    asked = ["When did it list?", "What was the total pay?", "What did it pay?"]
+    corpus = read(as_csv([ROWS[0] | {"question": text, "answer": "43895"} for text in asked]))
+    assert [q.golds for q in corpus.questions] == [[("5 March 2020",)], [("43895",)]]
+    assert [(row.place, row.reason) for row in corpus.set_aside] == [("row 4", "ambiguous_answer")]
 
 
 def test_a_numeral_that_the_passage_states_is_stored_as_written():
@@ -243,6 +256,70 @@ def test_what_a_csv_writer_quotes_is_read_back():
         assert list(read(saved).passages.values()) == passages, saved
 
 
+@pytest.mark.parametrize(
+    "row",
+    [
+        "We baked.,How many pies?,1,200",
+        "We baked.,How many pies?,1,200,",
+        "We baked.,How much?,$1,200.50",
+        "We baked.,When?,March 5, 2020",
+        '"We baked in Paris, Texas.", Where?, Paris, Texas',
+        "We baked.,Who baked more, Ann or Bo?,Ann",
+        "We baked 1,200 pies.,How many?,3",
+        "We baked, and left.,Name the cook,Ann",
+        '"We baked,Name the cook,Ann,food\nBo left.,Name him,Bo,news\nHe is 5 ft 2",Name him,Cy,x',
+        'We baked.,Name the cook,"Ann\nBo left.,Name him,Bo\nCy is tall.,Name his height,5 ft 2"',
+        '"We baked., Who?, Ann, food\nBo left., Who?, Bo, news\nHe is 5 ft 2", Who?, Cy, news',
+    ],
+)
+def test_a_row_that_can_be_read_in_two_ways_is_named(row):
+    with pytest.raises(InputError, match=r"f: row 3: .*quote"):
+        read(f"passage,question,answer,domain\nBo left.,Who left?,Bo,news\n{row}\n")
+
+
+@pytest.mark.parametrize(
+    ("rows", "answers"),
+    [
+        (['How many?,"1",200', 'How far?,"1,200"'], ["1", "1200"]),
+        (["How many?,1,200", "How far?,2,45"], ["1", "2"]),
+        (["Who?,Bo,news", "Whom?,Cy, news"], ["Bo", "Cy"]),
+        ([f"How many on day {n}?,{n},20{n}" for n in range(1, 7)], [*"123456"]),
+    ],
+)
+def test_quotes_or_the_other_rows_settle_a_doubt(rows, answers):
+    corpus = read("passage,question,answer,more\n" + "".join(f"We baked.,{r}\n" for r in rows))
+    assert [question.answer.strings[0] for question in corpus.questions] == answers
+
+
+def test_no_column_of_a_users_vanishes():
+    row = {"passage": "Bo left.", "context": "news", "question_id": "q", "id": "7"}
+    row |= {"question": "Who?", "Domain": "a", "domain": "b", "tags": '["x"]'}
+    own = {"context": "news", "id": "7", "Domain": "a", "domain": "b", "tags": '["x"]'}
+    for corpus in (read(as_csv([row])), read(json.dumps(row | {"tags": ["x"]}), ".jsonl")):
+        [question] = corpus.questions
+        assert (question.question_id, [*corpus.passages.values()]) == ("q", ["Bo left."])
+        assert {cell.column: cell.text for cell in question.own_cells} == own
+    [question] = read("passage,question,note,note\nBo left.,Who?,a,b\n").questions
+    assert [cell.text for cell in question.own_cells] == ["a", "b"]
+
+
+def test_a_program_that_points_at_no_word_of_its_question_is_set_aside():
+    rows = [ROWS[0] | {"program": f"count(find[{word}])"} for word in ("staff", "zebras")]
+    corpus = read(as_csv(rows))
+    assert [question.program for question in corpus.questions] == ["count(find[staff])"]
+    assert "row 3: set aside: find[zebras]: an argument points at" in str(*corpus.set_aside)
+
+
+def test_a_table_is_refused_at_its_first_row_or_byte_too_many(monkeypatch):
+    monkeypatch.setattr("model.core.input.records.MAX_FILE_ROWS", 2)
+    with pytest.raises(InputError, match="row 4: 3 rows is past the limit"):
+        read(as_csv())
+    monkeypatch.setattr("model.core.files.MAX_FILE_BYTES", 10_000)
+    packed = pd.DataFrame([ROWS[0] | {"passage": "x" * 20_000}]).to_parquet()
+    with pytest.raises(InputError, match=r"unpacked: .* bytes is past the limit"):
+        read(packed, ".parquet")
+
+
 def test_answers_are_alternatives_and_parquet_may_hold_dates():
     rows = pd.DataFrame([ROWS[2] | {"answer": date(2020, 3, 5), "answers": ["Acme", "staff"]}])
     [question] = read(rows.to_parquet(), ".parquet").questions
@@ -293,6 +370,8 @@ def test_none_is_no_program_and_a_blank_is_unspecified():
         (as_csv()[:60], ".csv", "row 2: not a readable CSV"),
         ("passage,question\n", ".csv", "has no rows"),
         (as_csv([ROWS[0] | {"passage": "x" * 30_001}]), ".csv", "row 2: 30,001 characters"),
+        (as_csv([ROWS[1], ROWS[0] | {"passage": "x, " * 50_000}]), ".csv", "row 3: 149,999 char"),
+        ('{"passage": "a", "question": "b", "Question": "c"}', ".jsonl", "two columns are called"),
         (as_csv(ROWS[1:2] * 1001), ".csv", "row 1002: 1,001 questions on one passage"),
         (as_csv([ROWS[0] | {"passage": "7, " * 2001}]), ".csv", "row 2: 2,001 numbers is past"),
         (as_csv([ROWS[0] | {"passage": "5 May 1990. " * 667}]), ".csv", "2,001 words in dates"),
@@ -303,7 +382,7 @@ def test_none_is_no_program_and_a_blank_is_unspecified():
         ('{"data": [{"title": "A"}]}', ".json", "article 1: not in SQuAD's layout"),
         ("[1]", ".json", "item 1: expected one JSON object"),
     ],
-    ids=range(17),
+    ids=range(19),
 )
 def test_a_wrong_file_is_refused_with_its_cause(content, suffix, message):
     with pytest.raises(InputError, match=message):
