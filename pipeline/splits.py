@@ -3,9 +3,10 @@
 from collections.abc import Collection
 from dataclasses import replace
 
+from model.core.copies import first_copies
 from model.core.files import digest
 from model.core.tables import TEST, TRAIN, VALIDATION, Answer, Question
-from model.core.text import passage_identity, tidy
+from model.core.text import tidy
 from pipeline.programs.kinds import kind_of
 
 
@@ -18,8 +19,8 @@ def split_by_passage(
 ) -> list[Question]:
     """Passages are ranked by a hash of their text, so neither ids nor file order matter."""
     training = {question.passage_id for question in questions if question.split == TRAIN}
-    texts = _one_text_for_copies({passage_id: passages[passage_id] for passage_id in training})
-    keys = {passage_id: digest([seed, text]) for passage_id, text in texts.items()}
+    first = first_copies(passages[passage_id] for passage_id in training)
+    keys = {passage_id: digest([seed, first[passages[passage_id]]]) for passage_id in training}
     ranked = sorted(set(keys.values()))
     wanted = [
         split
@@ -44,9 +45,11 @@ def withhold_answers(
 
     A question and its repeats go together, and a smaller fraction keeps a part of a larger one's.
     """
-    texts = _one_text_for_copies(passages)
+    if answered_fraction == 1 and not kinds:
+        return questions
+    first = first_copies(passages.values())
     keys = {
-        q.question_id: digest([seed, texts[q.passage_id], tidy(q.question).lower()])
+        q.question_id: digest([seed, first[passages[q.passage_id]], tidy(q.question).lower()])
         for q in questions
         if q.split == TRAIN and q.golds and not (kinds and kind_of(q.question) in kinds)
     }
@@ -58,12 +61,3 @@ def withhold_answers(
         else q
         for q in questions
     ]
-
-
-def _one_text_for_copies(passages: dict[str, str]) -> dict[str, str]:
-    """For each id, the first in sorted order of the texts that are the same passage as its own."""
-    first: dict[str, str] = {}
-    return {
-        passage_id: first.setdefault(passage_identity(text), text)
-        for text, passage_id in sorted((tidy(text), key) for key, text in passages.items())
-    }

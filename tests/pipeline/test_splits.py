@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+import pytest
 from helpers import built
 
 from model.core.tables import Answer, Question
@@ -35,6 +36,35 @@ def test_copies_of_a_passage_share_its_split_and_move_no_other():
         both = split_by_passage(PASSAGES | copies, QUESTIONS + asked, 0.3, seed, 0.2)
         assert both[: len(alone)] == alone
         assert len({(q.passage_id.removesuffix("-copy"), q.split) for q in both}) == len(PASSAGES)
+
+
+REPORT = (
+    "The café on Mill Road sold 1,200 pies in May, which was more than any other shop in the old "
+    "town had sold before. Its owner's son says that the fine weather helped."
+)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "is_copy"),
+    [
+        ("helped.", "helped", True),
+        ("helped.", "helped!", True),
+        ("helped.", "helped.[3]", True),
+        ("helped.", "helped. He smiled.", True),
+        ("The café", "Pies: the cafe", True),
+        ("1,200", "1200", True),
+        ("owner's", "owners", True),
+        ("any other", "any othr", True),
+        ("1,200", "1,300", False),
+        ("1,200", "1.200", False),
+        ("1,200", "-1,200", False),
+        ("Its owner's son says that the fine weather helped.", "It shut soon after.", False),
+    ],
+)
+def test_a_lightly_edited_passage_shares_its_split(old, new, is_copy):
+    passages = {"a": REPORT, "b": REPORT.replace(old, new)}
+    split = split_by_passage(passages, [Question(key, key, "Who?") for key in passages], 0.5, 0)
+    assert (split[0].split == split[1].split) == is_copy
 
 
 def test_fewer_answers_are_a_part_of_more_and_repeats_go_together():

@@ -1,7 +1,8 @@
 import pytest
 
+from model.core.copies import is_among
 from model.core.mentions import Date, find_dates, find_numbers, format_number
-from model.core.text import occurrences, sentences, stem, whole_words, words
+from model.core.text import occurrences, passage_identity, sentences, stem, whole_words, words
 
 
 def test_numbers():
@@ -63,3 +64,10 @@ def test_inflections_share_a_stem():
 def test_an_answer_never_cuts_a_word(text, parts, whole):
     spans = [(text.index(part), text.index(part) + len(part)) for part in parts]
     assert [text[start:end] for start, end in whole_words(text, spans)] == whole
+
+
+def test_a_stored_identity_finds_its_passage_whatever_the_final_stop():
+    for stored in ("Bo won 5.", "Bo won 5"):
+        identities = {passage_identity(stored)}
+        assert is_among("bo won 5", identities) and is_among("Bo won 5. ", identities)
+        assert not is_among("Bo won 5.5", identities)

@@ -155,7 +155,9 @@ def test_bad_records_are_set_aside_and_repeats_are_marked(tmp_path):
     ]
 
 
-@pytest.mark.parametrize("copy", ["zo\u00eb won.", "Zoe\u0308  won .", "Zo&euml;\u200b won."])
+@pytest.mark.parametrize(
+    "copy", ["zo\u00eb won.", "Zoe won", "Zoe\u0308  won .", "Zo&euml;\u200b won."]
+)
 def test_a_test_passage_is_not_trained_on_however_it_is_written(tmp_path, copy):
     test = [DataFile(drop_file(tmp_path / "b.json", {"t": ("Zo\u00eb won.", [QA])}))]
     train = drop_file(tmp_path / "a.json", {"copy": (copy, [QA]), "other": ("Text.", [QA])})
@@ -164,6 +166,17 @@ def test_a_test_passage_is_not_trained_on_however_it_is_written(tmp_path, copy):
     assert [record.reason for record in corpus.set_aside] == ["passage_in_test"]
     with pytest.raises(InputError, match=r"a\.json: every passage is in .*b\.json too"):
         read_corpus([DataFile(drop_file(train, {"copy": (copy, [QA])}))], test)
+
+
+def test_copies_of_a_question_that_disagree_are_not_trained_on(tmp_path):
+    answers = {"How many?": ["5", "7"], "Who?": ["", "Bo Lind", "Lind"], "How far?": ["3", "3.0"]}
+    rows = [f"Bo Lind ran.,{text},{answer}\n" for text in answers for answer in answers[text]]
+    (tmp_path / "q.csv").write_text("passage,question,answer\n" + "".join(rows))
+    corpus = corpus_of(tmp_path / "q.csv")
+    assert [q.golds for q in corpus.questions if not q.repeat_of] == [[("Bo Lind",)], [("3",)]]
+    assert [row.detail for row in corpus.set_aside if row.reason == "conflicting_answers"] == [
+        "'How many?' has the answer '5', and again '7'"
+    ] * 2
 
 
 def write_hub_copy(path, rows):
