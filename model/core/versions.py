@@ -1,5 +1,6 @@
 """Finding and reading artifact versions."""
 
+import shlex
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -109,6 +110,9 @@ def _locate(name: str, artifacts: Path) -> Path:
         return artifacts / "versions" / names.get(name, name)
     if (Path(name) / MANIFEST).is_file():
         return Path(name)
+    if Path(name).is_file():
+        command = f"paired-nmn build --paths-train {shlex.quote(name)}"
+        raise InputError(f"{name}: is a file, not a version; build one from it with: {command}")
     known = [*ids, *(tag for tag, target in names.items() if target in ids)]
     advice = (
         f"it has {', '.join(known)}"

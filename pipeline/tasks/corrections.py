@@ -1,6 +1,7 @@
 """Where a user's corrections are named."""
 
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 import luigi
@@ -10,7 +11,7 @@ from model.core.tables import DROP_ORIGIN
 from pipeline.corrections import Correction, read_corrections
 from pipeline.refused import Tables, apply_vetoes
 from pipeline.sources.datafile import DataFile
-from pipeline.tasks.parameters import paths, text
+from pipeline.tasks.parameters import encoding, text
 
 
 class Corrections(luigi.Config):
@@ -20,10 +21,11 @@ class Corrections(luigi.Config):
     """
 
     path = text("", "A JSON Lines or CSV file of programs to set or remove, and pairs to veto.")
+    encoding = encoding("path")
 
     @property
     def file(self) -> DataFile:
-        return paths().own_file(self.path)
+        return DataFile(Path(self.path), encoding=self.encoding)
 
     def lines(self) -> list[Correction]:
         return _read(self.file, self.file.sha256) if self.path else []

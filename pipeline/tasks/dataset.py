@@ -10,8 +10,10 @@ import luigi
 import pyarrow as pa
 
 from model.core.files import write_json
+from model.core.input.sizes import likely_wordpieces
+from model.core.limits import QUESTION_TOKENS
 from model.core.output.terminal import format_table, warn
-from model.core.tables import TABLES, TEST, TRAIN, Refused, read_table, to_table
+from model.core.tables import DROP_ORIGIN, TABLES, TEST, TRAIN, Refused, read_table, to_table
 from model.core.versions import LATEST, Version
 from pipeline import subsets
 from pipeline.pairs.mining.matching import Refusal
@@ -116,6 +118,7 @@ class PairingDataset(Command):
         for split in (TRAIN, TEST):
             if not version.manifest["counts"]["questions"][split]:
                 warn(f"There is no {split} split; name a file for it in [paths] {split}")
+        _warn_of_long_questions(version)
         programs = self.parent(Programs)
         counts = provenance["stages"][programs.task_family]["counts"]
         if wordings := programs.own_wordings():
@@ -193,3 +196,15 @@ class PairingDataset(Command):
                 for name, record in records.items()
             },
         }
+
+
+def _warn_of_long_questions(version: Version) -> None:
+    rows = version.table("questions").select(["question_id", "question", "origin"]).to_pylist()
+    own = (row for row in rows if row["origin"] in (DROP_ORIGIN, "file"))
+    sizes = {row["question_id"]: likely_wordpieces(row["question"]) for row in own}
+    if long := [key for key, size in sizes.items() if size > QUESTION_TOKENS]:
+        warn(
+            f"{len(long):,} questions, such as {long[0]}, seem to have more than the "
+            f"{QUESTION_TOKENS} wordpieces that a run reads, so it would neither learn from them "
+            f"nor answer them; the longest needs about --set question_tokens={max(sizes.values())}"
+        )

@@ -17,7 +17,7 @@ from pipeline.pairs.templates.pairing import QUESTION_TYPES, TEMPLATE_SETS, temp
 from pipeline.sources.datafile import DataFile
 from pipeline.store.outputs import read_record
 from pipeline.tasks.identities import spacy_identity
-from pipeline.tasks.parameters import choice, choices, device, number, paths, switch, text
+from pipeline.tasks.parameters import choice, choices, device, encoding, number, switch, text
 from pipeline.tasks.practice import PracticeQuestions
 from pipeline.tasks.questions import Programs, Questions
 from pipeline.tasks.sharding import ShardedStage, shard_count
@@ -180,7 +180,7 @@ class FoundPairs(MatchedPairs):
 class TemplatePairs(PairSource):
     """Write partners from templates."""
 
-    code_version = 8
+    code_version = 9
     serves = "template"
     libraries = ("lemminflect", "snowballstemmer")
     templates = choice(
@@ -210,15 +210,16 @@ class TemplatePairs(PairSource):
 class FilePairs(PairSource):
     """Read the user's own partners."""
 
-    code_version = 2
+    code_version = 3
     serves = "file"
     path = text("", "A JSON Lines or CSV file of your own partners, for the source 'file'.", False)
+    encoding = encoding("path")
 
     @property
     def file(self) -> DataFile:
         if not self.path:
             raise InputError("[FilePairs] path: not set, but the source 'file' needs it")
-        return paths().own_file(self.path)
+        return DataFile(Path(self.path), encoding=self.encoding)
 
     def files(self) -> dict[str, list[DataFile]]:
         return {"pairs": [self.file]}

@@ -15,7 +15,6 @@ from model.core.output.terminal import printable
 from model.core.pretrained.devices import PRECISIONS
 from pipeline import config
 from pipeline.sources.catalog import SAMPLE
-from pipeline.sources.datafile import DataFile
 
 
 class Setting(luigi.Parameter):
@@ -112,12 +111,15 @@ def precision() -> Any:
     return choice("auto", PRECISIONS, "auto (bf16 where the hardware has it), fp32 or bf16.")
 
 
-def _codec(value: str) -> str:
-    try:
-        "".encode(value or "utf-8")  # which also refuses a codec that is not for text
-    except LookupError:
-        raise ValueError("is not an encoding, such as cp1252 or shift_jis") from None
-    return value and codecs.lookup(value).name
+def encoding(of: str) -> Any:
+    def convert(value: str) -> str:
+        try:
+            "".encode(value or "utf-8")  # which also refuses a codec that is not for text
+        except LookupError:
+            raise ValueError("is not an encoding, such as cp1252 or shift_jis") from None
+        return value and codecs.lookup(value).name
+
+    return Setting(convert, "", f"The encoding of `{of}`, if it is not Unicode. Excel's: cp1252.")
 
 
 def _one_of(value: str, known: Collection[str]) -> str:
@@ -133,9 +135,7 @@ class paths(luigi.Config):
     artifacts = text("artifacts", "Where stage outputs and versions are written.")
     train = text("", "Your own questions to train on, as JSON, CSV, JSON Lines or Parquet.")
     test = text("", "Your own questions to test on. With `train` alone there is no test split.")
-    encoding: Any = Setting(
-        _codec, "", "Of your questions, corrections and partners, if not UTF-8. Excel's: cp1252."
-    )
+    encoding, test_encoding = encoding("train"), encoding("test")
 
     def __init__(self) -> None:
         config.load()
@@ -151,6 +151,3 @@ class paths(luigi.Config):
     @property
     def own_questions(self) -> bool:
         return bool(self.train or self.test)
-
-    def own_file(self, path: str, member: str | None = None) -> DataFile:
-        return DataFile(Path(path), member, encoding=self.encoding)

@@ -23,11 +23,17 @@ from pipeline.sources.annotations import read_annotations
 from pipeline.sources.catalog import BREAK, DROP
 from pipeline.sources.datafile import DataFile
 from pipeline.sources.qdmr import UNMATCHED, read_decompositions
-from pipeline.sources.questions import RENAMED, read_corpus, read_questions
+from pipeline.sources.questions import RENAMED, dispute, read_corpus, read_questions
 from pipeline.splits import split_by_passage, withhold_answers
 from pipeline.tasks.corrections import Corrections
-from pipeline.tasks.parameters import choice, choices, number, paths, text
+from pipeline.tasks.parameters import choice, choices, encoding, number, paths, text
 from pipeline.tasks.stage import Counts, Stage, write, write_set_aside
+
+_DOUBTS = {
+    "disputed": "another answer than an earlier copy",
+    "unanswered": "no 'answer'",
+    "renamed": "another one's query_id",
+}
 
 
 class QuestionStage(Stage):
@@ -40,19 +46,26 @@ class QuestionStage(Stage):
 class Questions(QuestionStage):
     """Read and check DROP, or a user's own questions."""
 
-    code_version = 5
+    code_version = 6
     libraries = ("luigi", "pyarrow")
 
     def files(self) -> dict[str, list[DataFile]]:
         where = paths()
         data = where.data_folder
         if where.own_questions:
-            return {"train": _own(where.train, "train"), "test": _own(where.test, "dev")}
+            return {
+                "train": _own(where.train, "train", where.encoding),
+                "test": _own(where.test, "dev", where.test_encoding),
+            }
         found = {"train": DROP.find(data, "train"), "test": DROP.find(data, "dev")}
         # One file alone may be a user's own, which must not be mixed with the real DROP.
         if any(found.values()):
             return found
         return {"train": [DROP.published(data, "train")], "test": [DROP.published(data, "dev")]}
+
+    def settings(self) -> dict[str, Any]:
+        named = {"encoding": paths().encoding, "test_encoding": paths().test_encoding}
+        return {key: value for key, value in named.items() if value}
 
     def other_inputs(self) -> dict[str, Any]:
         # A user's modules decide which given programs can be read, here and in later stages.
@@ -65,11 +78,15 @@ class Questions(QuestionStage):
         corpus = read_corpus(**self.files())
         write(folder, "passages", Passage, (Passage(*item) for item in corpus.passages.items()))
         write(folder, "questions", Question, corpus.questions)
+        by_id = {question.question_id: question for question in corpus.questions}
         doubtful = {
+            "disputed": [
+                q for q in by_id.values() if q.repeat_of and dispute([by_id[q.repeat_of], q])
+            ],
             "unanswered": [q for q in corpus.questions if not q.golds],
             "renamed": [q for q in corpus.questions if q.question_id.endswith(RENAMED)],
         }
-        for name, cause in (("unanswered", "no 'answer'"), ("renamed", "another one's query_id")):
+        for name, cause in _DOUBTS.items():
             if found := doubtful[name]:
                 warn(f"{len(found):,} questions have {cause}, such as {found[0].question_id}")
         return {
@@ -87,7 +104,7 @@ class Questions(QuestionStage):
 class Splits(QuestionStage):
     """Hold out some training passages, and withhold some training answers."""
 
-    code_version = 2
+    code_version = 3
     validation_fraction = number(0.15, 0, 0.9, "The share of training passages held out.")
     test_fraction = number(0.0, 0, 0.9, "A further share of them that joins the test split.")
     answered_fraction = number(1.0, 0, 1, "The share of training questions that keep their answer.")
@@ -128,6 +145,7 @@ class Programs(QuestionStage):
         "extended: our table of question kinds, then the paper's rules. paper: those alone.",
     )
     wordings = text("", "A CSV file of your own wordings and their programs, which go before ours.")
+    wordings_encoding = encoding("wordings")
 
     def upstream(self) -> list[Stage]:
         return [Questions(), Splits()]
@@ -137,7 +155,8 @@ class Programs(QuestionStage):
         found = [file for split in splits for file in BREAK.find(where.data_folder, split)]
         if not found and not where.own_questions and self._asks_drop():
             found = [BREAK.published(where.data_folder, split) for split in splits]
-        return {"break": found, "wordings": [where.own_file(self.wordings)] * bool(self.wordings)}
+        own = DataFile(Path(self.wordings), encoding=self.wordings_encoding)
+        return {"break": found, "wordings": [own] * bool(self.wordings)}
 
     def own_wordings(self) -> list[Wording]:
         return [wording for file in self.files()["wordings"] for wording in read_wordings(file)]
@@ -214,8 +233,9 @@ class Annotations(Stage):
         return {"questions": len({row.question_id for row in rows}), "spans": len(rows)}
 
 
-def _own(path: str, split: str) -> list[DataFile]:
-    return [paths().own_file(path, DROP.at(Path(path), split).member)] if path else []
+def _own(path: str, split: str, encoding: str) -> list[DataFile]:
+    member = DROP.at(Path(path), split).member
+    return [DataFile(Path(path), member, encoding=encoding)] if path else []
 
 
 @cache

@@ -101,9 +101,7 @@ class Stage(Command):
 
     def settings(self) -> dict[str, Any]:
         """The settings that can change the output."""
-        settings = {name: getattr(self, name) for name in self.get_param_names()}
-        decodes = any(file.encoding for files in self.files().values() for file in files)
-        return settings | ({"encoding": paths().encoding} if decodes else {})
+        return {name: getattr(self, name) for name in self.get_param_names()}
 
     def files(self) -> dict[str, list[DataFile]]:
         """The input files, by role."""

@@ -10,7 +10,7 @@ from model.core.errors import InputError
 from model.core.tables import Question
 from model.core.versions import Version
 from pipeline.corrections import Correction, chosen_programs, correct_programs, read_corrections
-from pipeline.pairs.from_file import read_lines
+from pipeline.pairs.from_file import read_file_pairs, read_lines
 from pipeline.sources.datafile import DataFile
 
 
@@ -112,6 +112,24 @@ def test_an_unknown_key_in_a_pairs_file_is_an_error(tmp_path, key, message):
     (tmp_path / "p.jsonl").write_text(json.dumps({"question_id": "a", "partner_id": "b", key: 1}))
     with pytest.raises(InputError, match=f"line 1: unknown key '{key}'.*{message}"):
         read_lines(DataFile(tmp_path / "p.jsonl"))
+
+
+def test_a_partners_argument_needs_a_word_of_its_question(tmp_path):
+    rows = [f"a,Which kites flew?,spans(find[{word}])\n" for word in ("kites", "zebras")]
+    (tmp_path / "p.csv").write_text(
+        "question_id,partner_question,partner_program\n" + "".join(rows)
+    )
+    asked = Question("a", "p", "How many kites?", program="count(find[kites])")
+    pairing = read_file_pairs(DataFile(tmp_path / "p.csv"), [asked])
+    assert [pair.partner_argument for pair in pairing.pairs] == ["kites"]
+    assert [(row.place, row.reason) for row in pairing.set_aside] == [("row 3", "bad_program")]
+
+
+def test_a_build_names_the_questions_that_are_too_long_to_train_on(empty_project):
+    rows = f"a,Bo ran.,Who ran?,Bo\nb,Cy ran.,Who ran{' and ran' * 40}?,Cy\n"
+    (empty_project.path / "mine.csv").write_text(f"id,passage,question,answer\n{rows}")
+    warnings = empty_project.build("--sources=template", "--paths-train=mine.csv").stderr
+    assert "1 questions, such as b, seem" in warnings and "question_tokens=83" in warnings
 
 
 def test_a_copy_of_a_version_keeps_its_refused_candidates(built_project, tmp_path):

@@ -206,7 +206,7 @@ def test_own_questions_programs_and_partners(empty_project):
     project = empty_project
     given = "count(find[red [kites\\]])"
     qas = [
-        {"question": "How many passes?", "query_id": "k", "program": given},
+        {"question": "How many red kites?", "query_id": "k", "program": given},
         {"question": "Why?"},
     ]
     drop_file(project.path / "mine.json", {"birds": ("Two kites flew.", qas)})
@@ -232,23 +232,37 @@ def test_own_questions_never_learn_from_the_sample(tmp_path):
     ]
 
 
-def test_an_encoding_reads_all_of_a_users_files_and_is_part_of_the_fingerprint(empty_project):
+def test_each_file_has_its_own_encoding_which_is_part_of_the_fingerprint(empty_project):
     project = empty_project
-    for name, text in {
-        "mine.csv": "id,passage,question,answer\nk,Two cafés opened.,How many cafés?,2\n",
-        "fix.csv": "question_id,program\nk,count(find[cafés])\n",
-        "pairs.csv": "question_id,partner_question,partner_program\nk,Cafés?,spans(find[Cafés])\n",
-    }.items():
-        (project.path / name).write_text(text, encoding="cp1252")
-    flags = "--paths-train mine.csv --Corrections-path fix.csv --FilePairs-path pairs.csv".split()
+    files = {
+        "paths-train": "id,passage,question,answer\nk,Two cafés opened.,How many cafés?,2\n",
+        "paths-test": "id,passage,question,answer\nt,Zoë left.,Who left?,Zoë\n",
+        "Corrections-path": "question_id,program\nk,count(find[cafés])\n",
+        "FilePairs-path": "question_id,partner_question,partner_program\n"
+        "k,Café?,spans(find[Café])\n",
+        "Programs-wordings": "wording,program\nWho left?,spans(find[left])\nZoë?,none\n",
+    }
+    flags = [f"--{key}={key}.csv" for key in files]
+
+    def build(in_cp1252, *named, ok=True):
+        for key, text in files.items():
+            (project.path / f"{key}.csv").write_text(text, "cp1252" if key in in_cp1252 else "utf8")
+        return project.build(*flags, *named, ok=ok)
+
     project.configure("file")
-    assert "encoding" in project.build(*flags, ok=False).stderr
-    project.build(*flags, "--paths-encoding", "Windows-1252")
-    [pair] = project.version().pairs()
-    assert (pair.argument, pair.partner_argument) == ("cafés", "Cafés")
-    assert built(project.build(*flags, "--paths-encoding", "cp1252")) == set()
-    project.build(*flags, "--paths-encoding", "cp1251")
-    assert list(project.version().passages().values()) == ["Two caf\u0439s opened."]
+    assert "paths-train.csv: line 2: not UTF-8" in build(["paths-train"], ok=False).stderr
+    build(["paths-train"], "--paths-encoding=Windows-1252")
+    version = project.version()
+    assert [(pair.argument, pair.partner_argument) for pair in version.pairs()] == [
+        ("cafés", "Café")
+    ]
+    assert sorted(version.passages().values()) == ["Two cafés opened.", "Zoë left."]
+    others = "paths-test Corrections FilePairs Programs-wordings".split()
+    build([*files][1:], *(f"--{key}-encoding=cp1252" for key in others))
+    assert project.version().id == version.id
+    build(["paths-test"], "--paths-test-encoding=cp1252")
+    build(["paths-test"], "--paths-test-encoding=cp1251")
+    assert "Zo\u043b left." in project.version().passages().values()
 
 
 def test_an_edited_spacy_pipeline_reruns_the_scores(project):

@@ -6,8 +6,8 @@ import torch
 from transformers import AutoConfig, AutoModelForSequenceClassification, AutoTokenizer
 
 from model.core.errors import InputError
-from model.core.pretrained.devices import pick_device, quiet_transformers
-from model.core.pretrained.hub import load_whole, loading
+from model.core.pretrained.devices import pick_device
+from model.core.pretrained.hub import load, load_whole
 from pipeline.pairs.batching import in_batches
 
 # Such models learn from sentences. Given bare phrases, ours finds that "males" entails "females".
@@ -17,10 +17,7 @@ MAX_TOKENS = 128
 
 class Judge:
     def __init__(self, name: str, device_name: str) -> None:
-        quiet_transformers()
-        with loading(name):
-            self.tokenizer = AutoTokenizer.from_pretrained(name)
-            config = AutoConfig.from_pretrained(name)
+        self.tokenizer, config = load(AutoTokenizer, name), load(AutoConfig, name)
         labels = {label.lower(): at for at, label in config.id2label.items()}
         if "entailment" not in labels:
             raise InputError(f"model '{name}': cannot judge meaning: it has no label 'entailment'")
