@@ -7,8 +7,12 @@ encoder=${1:?name the folder of an encoder} out=${2:?name a folder for the resul
 common=(--artifacts "${ARTIFACTS:-artifacts}" --device "${DEVICE:-cuda}" --set "encoder=$encoder")
 export HF_HUB_OFFLINE=1
 
-# SIGTERM makes a trainer save before it ends. Without --foreground, Ctrl-C would not reach it.
-in_time() { timeout --foreground "$((SECONDS < 539 ? 540 - SECONDS : 1))" "$@"; }
+# SIGTERM makes a trainer save before it ends. Ctrl-C misses timeout's process group, so pass it on.
+in_time() {
+    timeout "$((SECONDS < 539 ? 540 - SECONDS : 1))" "$@" &
+    wait $!
+}
+trap 'kill $!; wait; exit 130' INT TERM HUP
 
 mkdir -p "$out"
 if [ ! -f "$out/devices.json" ]; then
