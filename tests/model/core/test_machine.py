@@ -16,6 +16,7 @@ from model.cache import Memo, kept
 from model.core.errors import InputError
 from model.core.pretrained.devices import uses_bf16
 from model.core.pretrained.hub import hub_revision, model_revision, pinned_folder
+from model.core.pretrained.reader import SpanReader
 from model.training.loop import Trainer
 from model.weights import write_tensors
 from pipeline.pairs.checking.entailment import Judge
@@ -130,6 +131,7 @@ def test_offline_a_name_finds_what_was_fetched_by_its_commit(cached, make_networ
 def test_no_model_would_fetch_kernels_on_a_gpu(make_network, models):
     loaded = [
         make_network().encoder.transformer,
+        SpanReader(models / "reader", "cpu").model,
         Generator(str(models / "bart"), "cpu", "fp32").model,
         Judge(str(models / "judge"), "cpu").model,
         Scorer(str(models / "bert"), 0, "cpu").model,
