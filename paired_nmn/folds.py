@@ -5,6 +5,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+from model.core.copies import first_copies, is_among
 from model.core.errors import InputError
 from model.core.tables import TABLES, TRAIN, VALIDATION, Question, to_table
 from model.core.text import passage_identity
@@ -25,11 +26,13 @@ class Fold:
 
 def make_folds(version: Version, run: Run, count: int | None, out: Path) -> list[Fold]:
     """For runs like `run`. One fold is the version itself, with its validation questions."""
-    identity = {key: passage_identity(text) for key, text in version.passages().items()}
+    texts = version.passages()
+    first = first_copies(texts.values())
+    identity = {key: passage_identity(first[text]) for key, text in texts.items()}
     questions, seen = version.questions(), _seen_before(run, version)
     training = [question for question in questions if question.split == TRAIN]
     asked = asked_questions(questions, TRAIN) + asked_questions(questions, VALIDATION)
-    fresh = [q for q in asked if q.golds and identity[q.passage_id] not in seen]
+    fresh = [q for q in asked if q.golds and not is_among(texts[q.passage_id], seen)]
     _, scorable = headline(fresh, run.settings.paper_set_only)
     taught = {identity[question.passage_id] for question in training}
     validation = [q for q in scorable if identity[q.passage_id] not in taught]

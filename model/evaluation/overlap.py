@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 
+from model.core.copies import is_among
 from model.core.errors import InputError
 from model.core.output.terminal import warn
 from model.core.tables import TEST, TRAIN, Question
-from model.core.text import passage_identity
 from model.core.versions import Version
 from model.evaluation.scores import asked_questions
 from model.runs import Run, TrainedOn
@@ -23,14 +23,14 @@ def unseen_questions(
         elif not (by_design and source == version.id):
             seen.update(identities)
     texts = version.passages()
-    taught = {k for k in {q.passage_id for q in questions} if passage_identity(texts[k]) in seen}
+    taught = {k for k in {q.passage_id for q in questions} if is_among(texts[k], seen)}
     return [question for question in questions if question.passage_id not in taught]
 
 
 def warn_of_taught(run: Run, questions: list[Question], passages: Mapping[str, str]) -> None:
     """`score` knows no run, so it cannot leave these out."""
     seen = {identity for identities in run.trained_on().values() for identity in identities or ()}
-    taught = {key for key, text in passages.items() if passage_identity(text) in seen}
+    taught = {key for key, text in passages.items() if is_among(text, seen)}
     if ids := [question.question_id for question in questions if question.passage_id in taught]:
         warn(
             f"{run.name} was trained on the passages of {len(ids):,} of the {len(questions):,} "

@@ -145,6 +145,7 @@ def test_predict_says_which_passages_were_trained_on(command):
     version = Version.open("version")
     passages = {q.split: version.passages()[q.passage_id] for q in version.questions() if q.program}
     rows = [{"id": s, "passage": passages[s], "question": "Who?"} for s in (VALIDATION, TRAIN)]
+    rows[1]["passage"] = rows[1]["passage"].removesuffix(".")
     Path("asked.json").write_text(json.dumps(rows))
     warning = "run was trained on the passages of 1 of the 2 questions, such as train,"
     assert warning in command("predict run asked.json").err

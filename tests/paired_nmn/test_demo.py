@@ -61,7 +61,7 @@ def test_only_right_ties_teach_the_held_out_count(tmp_path, monkeypatch):
     smaller = partial(write_world, train_passages=250, test_passages=40, questions_each=4)
     monkeypatch.setattr(study, "write_world", smaller)
     if CAN_FORK:  # which spares three imports of torch
-        monkeypatch.setattr(cli, "get_context", lambda _: get_context("fork"))
+        monkeypatch.setattr("multiprocessing.get_context", lambda _: get_context("fork"))
     with redirect_stdout(io.StringIO()) as printed:
         assert cli.main(["--out", str(tmp_path)]) == 0
     rows = re.findall(r"(?m)^([a-z, ]+?) +([\d. ]+)$", printed.getvalue())
