@@ -25,12 +25,12 @@ class Prediction:
     reason: str = ""  # why there is no answer
     spans: tuple[Span, ...] = ()  # where in the passage a span answer was read
     option: int | None = None  # the step whose argument a comparison answered with
+    digits: str = ""  # a computed answer without its scale and unit in words, as DROP has them
     steps: tuple[Any, ...] = ()  # if inspected, a `StepOutput` for each node, in post-order
 
 
 class BaseNetwork(nn.Module, ABC):
     vocabulary: Sequence[str] = ()  # the modules that it can run; a black box has none
-    signed_differences = False  # whether it was taught any negative one
 
     def __init__(self, settings: Settings, encoder: Encoder, rules: TextRules) -> None:
         super().__init__()

@@ -67,7 +67,6 @@ def _train(run: Run, version: Version, resumed: bool, world: World, watch: Watch
     earlier = None if restoring else run.start()
     network = _first_network(run, earlier, restoring).to(world.device)
     data = _read(run, version, network, run if restoring else earlier)
-    network.signed_differences = data.counts["negative_differences"] > 0
     objective = run.parts().objective(network)
     _try_outside_code(objective, data.examples)
     trainer = Trainer(objective, data.examples, world, run.parts().clip)

@@ -191,7 +191,6 @@ class Run:
 
         with own_random_numbers():
             network = self.fill(self.blank_network())
-        network.signed_differences = bool(self.record.get("data", {}).get("negative_differences"))
         return network.to(pick_device(device)).eval()
 
     def blank_network(self, parts: "Parts | None" = None) -> "BaseNetwork":

@@ -1,14 +1,15 @@
 """Passages and questions as wordpieces, prepared once."""
 
+import math
 import zlib
 from bisect import bisect_left, bisect_right
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 from model.core import mentions
 from model.core.language import REFERENCE
-from model.core.mentions import Date
+from model.core.mentions import Asked, Date, Quantity
 from model.core.text import (
     STOP_WORDS,
     Span,
@@ -21,7 +22,7 @@ from model.core.text import (
     tokenize,
     words,
 )
-from model.encoding.codes import date_code, has_code, number_code, passage_unit
+from model.encoding.codes import LARGEST_NUMBER, date_code, number_code, passage_unit
 
 NO_STEM = 0
 WORD_SHAPES = 12
@@ -30,7 +31,7 @@ WORD_SHAPES = 12
 class Mention(NamedTuple):
     code: int
     position: int
-    exact: bool = True  # false for a number that is too large or too fine for its code
+    quantity: Quantity | None = None  # of a number
 
 
 # Dummies keep every alignment defined.
@@ -59,11 +60,12 @@ class Pieces:
 
 @dataclass(frozen=True, eq=False)
 class QuestionPieces(Pieces):
-    values: list[tuple[float, int]]  # each number, and its position
+    values: list[tuple[Quantity, int]]  # each number, and its position
+    asked: Asked
     stem: Stemmer = field(repr=False)  # the run's, to match arguments by
 
-    def numbers(self, unit: int) -> list[Mention]:
-        return _coded(self.values, unit) or [_NO_NUMBER]
+    def numbers(self, unit: int, measures: tuple[str, ...] = ()) -> list[Mention]:
+        return _coded(self.values, unit, measures)
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,10 +76,19 @@ class PassagePieces(Pieces):
     dates: list[Mention]
     absent: frozenset[str]  # "numbers" or "dates", of which it has only a dummy
     unit: int  # the code of 1
+    measures: tuple[str, ...] = ()  # the units that its numbers' codes were converted to
+
+    @property
+    def quantities(self) -> list[Quantity]:
+        return [mention.quantity for mention in self.numbers if mention.quantity]
+
+    def restated(self, unit: int, measures: tuple[str, ...]) -> "PassagePieces":
+        values = [(quantity, position) for _, position, quantity in self.numbers if quantity]
+        return replace(self, numbers=_coded(values, unit, measures), unit=unit, measures=measures)
 
 
 class TextRules(NamedTuple):
-    mentions: Any = mentions  # a module with `find_numbers` and `find_dates`
+    mentions: Any = mentions  # a module with `find_quantities`, `find_dates` and `find_asked`
     stem: Stemmer = stem
     whole_passages: bool = True  # or else only their first window
 
@@ -89,12 +100,13 @@ class Featurizer:
 
     def question(self, text: str) -> QuestionPieces:
         pieces = self._pieces(text, self.question_limit)
-        return QuestionPieces(**vars(pieces), values=self._values(pieces), stem=self.rules.stem)
+        values, asked = self._values(pieces), self.rules.mentions.find_asked(text)
+        return QuestionPieces(**vars(pieces), values=values, asked=asked, stem=self.rules.stem)
 
     def passage(self, text: str) -> PassagePieces:
         pieces = self._pieces(text, self.passage_limit)
         starts, values = [start for start, _ in sentences(text)], self._values(pieces)
-        unit = passage_unit([value for value, _ in values])
+        unit = passage_unit([min(abs(number.value), LARGEST_NUMBER) for number, _ in values])
         dates = [
             Mention(date_code(date.value), position)
             for date in self.rules.mentions.find_dates(text)
@@ -107,16 +119,16 @@ class Featurizer:
                 _shape(text[slice(*word)], offset[0] > word[0])
                 for word, offset in zip(pieces.words, pieces.offsets, strict=True)
             ],
-            numbers=_coded(values, unit) or [_NO_NUMBER],
+            numbers=_coded(values, unit, largest=LARGEST_NUMBER),
             dates=sorted(dates) or [_NO_DATE],
             absent=frozenset(["numbers"] * (not values) + ["dates"] * (not dates)),
             unit=unit,
         )
 
-    def _values(self, pieces: Pieces) -> list[tuple[float, int]]:
+    def _values(self, pieces: Pieces) -> list[tuple[Quantity, int]]:
         return [
-            (number.value, position)
-            for number in self.rules.mentions.find_numbers(pieces.text)
+            (number, position)
+            for number in self.rules.mentions.find_quantities(pieces.text)
             for position in pieces.covering((number.start, number.end))[:1]
         ]
 
@@ -153,8 +165,18 @@ def argument_pieces(argument: str, question: QuestionPieces) -> list[int]:
     return [piece for span in spans for piece in question.covering(span)]
 
 
-def _coded(values: list[tuple[float, int]], unit: int) -> list[Mention]:
-    return sorted(Mention(number_code(v, unit), at, has_code(v, unit)) for v, at in values)
+def _coded(
+    values: list[tuple[Quantity, int]],
+    unit: int,
+    measures: tuple[str, ...] = (),
+    largest: float = math.inf,
+) -> list[Mention]:
+    mentions = [
+        Mention(number_code(max(-largest, min(value, largest)), unit), position, quantity)
+        for quantity, position in values
+        for value in [quantity.converted_to(measures).value]
+    ]
+    return sorted(mentions) or [_NO_NUMBER]
 
 
 def _shape(word: str, continues: bool) -> int:

@@ -12,6 +12,10 @@ import torch
 from torch import Tensor
 
 from model.core.errors import InputError
+from model.core.language import Type
+from model.core.mentions.asked import gold_sizes
+from model.core.tables import Answer
+from model.encoding.codes import answer_codes
 from model.encoding.features import Mention, PassagePieces, QuestionPieces
 from model.encoding.layouts import Block, Layout, Tokens
 from model.settings import EncoderSettings
@@ -24,6 +28,11 @@ LENGTH_STEP = 64
 class Item(NamedTuple):
     passage: PassagePieces
     question: QuestionPieces
+
+    def gold_codes(self, answer: Answer, root: Type) -> list[int]:
+        """Of the answer as it is written, and then in each scale or unit that it may be in."""
+        sizes = gold_sizes(self.passage.quantities, self.question.asked)
+        return answer_codes(answer, root, self.passage.unit, sizes)
 
 
 class Columns(NamedTuple):
@@ -53,7 +62,6 @@ class Batch:
     question_numbers: Columns  # a row for each question
     word_shapes: Tensor  # [B, T]
     units: Tensor  # [B] the code of 1
-    inexact: Tensor  # [B, K] true for a number that its code only comes near
     # Known without asking the device:
     groups: list[list[int]]  # each pack's questions
     lengths: list[int]  # of each question's passage
@@ -104,10 +112,9 @@ class Packer:
             sentences=padded([passage.sentences for passage in passages], device, fill=-1),
             numbers=_columns([passage.numbers for passage in passages], device),
             dates=_columns([passage.dates for passage in passages], device),
-            question_numbers=_columns([q.numbers(p.unit) for p, q in items], device),
+            question_numbers=_columns([q.numbers(p.unit, p.measures) for p, q in items], device),
             word_shapes=padded([passage.shapes for passage in passages], device),
             units=torch.tensor([passage.unit for passage in passages], device=device),
-            inexact=padded([[not n.exact for n in p.numbers] for p in passages], device) > 0,
             groups=groups,
             lengths=[len(item.passage) for item in items],
             sentence_counts=[max([0, *item.passage.sentences]) + 1 for item in items],

@@ -181,6 +181,8 @@ def _notes(execution: Prediction, steps: list[ExplainedStep]) -> Iterator[str]:
     if bounded and not find_numbers(item.question.text):
         outcome = "nothing" if execution.reason else "0"
         yield f"The question states no number, so question-num gives {outcome}."
+    if item.passage.measures:
+        yield f"The steps show numbers converted to {' and '.join(item.passage.measures)}."
     if item.passage.lost:
         yield f"The run does not read the passage's last {item.passage.lost:,} wordpieces."
     if execution.reason:
@@ -189,5 +191,5 @@ def _notes(execution: Prediction, steps: list[ExplainedStep]) -> Iterator[str]:
     if execution.option is not None:
         yield "The answer is the option that wins the comparison, in the question's own words."
     root = steps[-1] if steps and steps[-1].type in (Type.COMPOSED, Type.YEARS) else None
-    if root and root.top and (root.top[0].text,) != execution.answer:
-        yield "The answer passes over a doubtful result of 0, or drops a difference's sign."
+    if root and root.top and root.top[0].text != execution.digits and not item.question.asked.scale:
+        yield "The answer passes over a doubtful result of 0, or has the question's sign or unit."

@@ -1,6 +1,7 @@
 """Running a network over many questions."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cache
 from itertools import zip_longest
 
@@ -59,9 +60,13 @@ class Predictor:
         given: Sequence[Node | None] = (),
         progress: bool = False,
     ) -> list[Prediction]:
-        """Of a question, only its text and its passage are looked at."""
+        """Of a question, only its text, its passage and its file's layout are looked at."""
         requests = [(q.passage_id, q.question, p) for q, p in zip_longest(questions, given)]
-        return self._run(requests, progress)
+        # DROP's metric compares words, and its gold numbers are in digits.
+        return [
+            replace(p, answer=(p.digits,)) if p.digits and not q.by_value else p
+            for q, p in zip(questions, self._run(requests, progress), strict=True)
+        ]
 
     def answers(
         self, questions: Sequence[Question], gold_programs: bool = False, progress: bool = False

@@ -1,13 +1,16 @@
 """From the heads' scores to answers. The search runs on the device, a batch at a time."""
 
 from collections.abc import Sequence
+from decimal import Decimal
 
 import torch
 from torch import Tensor
 from torch.nn.functional import pad
 
+from model.core.mentions import Quantity
+from model.core.mentions.asked import write
+from model.core.mentions.changes import find_direction
 from model.core.metric import normalize
-from model.encoding.codes import number_text
 from model.encoding.features import Pieces
 from model.encoding.packing import Item
 from model.mtmsn.derivations import WHOLE
@@ -19,9 +22,7 @@ LENGTH_PENALTY = 0.05
 SPAN_CANDIDATES = 400
 
 
-def decode(
-    heads: Heads, reading: Reading, items: Sequence[Item], signed: bool
-) -> list[tuple[str, ...]]:
+def decode(heads: Heads, reading: Reading, items: Sequence[Item]) -> list[tuple[str, ...]]:
     scores, numbers = heads(reading), reading.numbers
     candidates, log_p = sign_beam(scores.signs)
     reranked = log_p + normalised(heads.rerank(scores, candidates), log_p > NEVER / 2)
@@ -40,11 +41,17 @@ def decode(
     return [
         _distinct_spans(ranked.tolist(), item, results[SPAN], passage_start)
         if kind == SPAN
-        else (number_text(results[kind] if signed else abs(results[kind]), item.passage.unit),)
+        else (_number(results[kind], item),)
         for item, ranked, (kind, *results) in zip(
             items, spans, torch.stack(facts, -1).tolist(), strict=True
         )
     ]
+
+
+def _number(code: int, item: Item) -> str:
+    """In the scale that the question names. Only a change can be negative."""
+    value = Decimal(code if find_direction(item.question.text) else abs(code)) / item.passage.unit
+    return write(value, [Quantity(0, 0, float(value))], item.question.asked).digits
 
 
 def _ranked_spans(scores: Scores, reading: Reading) -> Tensor:

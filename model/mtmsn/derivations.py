@@ -9,7 +9,6 @@ from typing import NamedTuple
 from model.core.language import Type
 from model.core.tables import Answer
 from model.core.text import occurrences, words
-from model.encoding.codes import answer_code
 from model.encoding.features import Pieces
 from model.encoding.packing import Item
 
@@ -45,15 +44,16 @@ def derive(item: Item, answer: Answer) -> Derivations:
     strings = list(dict.fromkeys(answer.strings))[:MAX_SPANS]
     spans = (Places(_find(text, item.question), _find(text, item.passage)) for text in strings)
     codes, unit = [mention.code for mention in item.passage.numbers], item.passage.unit
-    code = answer_code(answer, Type.NUMBER, unit)
-    countable = code is not None and code in range(0, COUNTS * unit, unit)
+    readings = item.gold_codes(answer, Type.NUMBER)
+    code = next((c for c in readings if any(expressions(codes, c))), next(iter(readings), None))
+    counts = [gold // unit for gold in readings[:1] if gold in range(0, COUNTS * unit, unit)]
     return Derivations(
         [places for places in spans if any(places)],
         max(len(strings), 1),
         code,
         [] if code is None else list(islice(expressions(codes, code), MAX_EXPRESSIONS)),
         [at for at, number in enumerate(codes) if WHOLE * unit - number == code],
-        code // unit if code is not None and countable else None,
+        next(iter(counts), None),
     )
 
 

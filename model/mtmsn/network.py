@@ -52,5 +52,5 @@ class MTMSN(BaseNetwork):
         typed: bool = False,
         hinted: bool = True,
     ) -> list[Prediction]:
-        answers = decode(self.heads, self.encode(items), items, self.signed_differences)
+        answers = decode(self.heads, self.encode(items), items)
         return list(map(Prediction, items, answers))

@@ -3,24 +3,35 @@
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import repeat
+from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
 
 from model.base import BaseNetwork, Prediction
 from model.core.language import WITH_ARGUMENT, Node, Type
-from model.encoding.codes import code_date, number_text
+from model.core.mentions import Quantity
+from model.encoding.codes import code_date
 from model.encoding.encoder import Encoded, Encoder
 from model.encoding.features import Pieces, TextRules
 from model.encoding.frozen import FrozenStates
 from model.encoding.hints import hint_features
 from model.encoding.packing import Item
-from model.nmn.execution.answers import attended_words, best_spans, best_value, peak_spans
+from model.nmn.execution import amounts
+from model.nmn.execution.answers import (
+    attended_words,
+    best_spans,
+    best_value,
+    peak_spans,
+    with_scales,
+)
 from model.nmn.execution.executor import Step, compile_program, execute
 from model.nmn.execution.inspection import attend_as_typed, step_outputs
+from model.nmn.execution.operands import Execution, likeliest
 from model.nmn.execution.options import winning_option
 from model.nmn.execution.queries import queries
-from model.nmn.execution.trace import Trace
+from model.nmn.execution.revision import revised
 from model.nmn.modules import Modules
 from model.nmn.modules.calls import SEVERAL, Scene
 from model.nmn.parsing.parser import Parser
@@ -28,6 +39,11 @@ from model.settings import Settings
 
 # Unsure steps often land on equal values, so a difference of 0 needs this share of the chances.
 SURE_ZERO = 0.5
+
+
+class _Attempt(NamedTuple):
+    prediction: Prediction
+    groups: list[list[Quantity]]  # what each step compared, and last what the root computed with
 
 
 class Network(BaseNetwork):
@@ -83,7 +99,30 @@ class Network(BaseNetwork):
         typed: bool = False,
         hinted: bool = True,
     ) -> list[Prediction]:
-        scene = replace(self.encode(items), inspected=inspected)
+        def settled(attempt: _Attempt, program: Node | None) -> Prediction:
+            """What a first run read may call for another program, or for other units."""
+            item, ours, as_typed = attempt.prediction.item, attempt.prediction.program, typed
+            if ours and not program and self.neural_modules.distinct_operands:
+                program, as_typed = revised(ours, item, attempt.groups[-1]), False
+                program = None if program and self.lacking(program) else program
+                if program:
+                    [attempt] = self._attempts([item], [program], inspected, as_typed, hinted)
+            if restated := amounts.restated(item, attempt.groups):
+                [attempt] = self._attempts([restated], [program], inspected, as_typed, hinted)
+            return attempt.prediction
+
+        attempts = self._attempts(items, given, inspected, typed, hinted)
+        return list(map(settled, attempts, given or repeat(None)))
+
+    def _attempts(
+        self,
+        items: Sequence[Item],
+        given: Sequence[Node | None],
+        inspected: bool,
+        typed: bool,
+        hinted: bool,
+    ) -> list[_Attempt]:
+        scene = replace(self.encode(items), inspected=inspected, answering=True)
         steps, attention = self._parse(scene, items, given, typed)
         on_cpu = attention.cpu()
         arguments = [on_cpu[at, [s.emitted_at for s in own]] for at, own in enumerate(steps)]
@@ -95,19 +134,20 @@ class Network(BaseNetwork):
             self.consult(scene, items, programs)
         roots = [(at, len(own) - 1) for at, own in enumerate(steps) if own]
         trace = execute(self.neural_modules, scene, steps, attention, roots)
-        refusals, predictions = scene.refusals | _lacking(scene, items), []
+        refusals, attempts = scene.refusals | _lacking(scene, items), []
         for at, (item, program) in enumerate(zip(items, programs, strict=True)):
-            signed = self.signed_differences or (typed and bool(given[at]))
             if not program or at in refusals:
                 reason = refusals.get(at, "the parser wrote no whole program")
                 prediction = Prediction(item, program=program, reason=reason)
+                groups: list[list[Quantity]] = [[]]
             else:
-                prediction = self._answer(trace, at, steps[at], program, item, signed)
+                run = Execution(trace, at, steps[at], item)
+                prediction, groups = self._answer(run, program, typed and bool(given[at]))
             if program and inspected:
                 outputs = step_outputs(trace, at, item, program, arguments[at])
                 prediction = replace(prediction, steps=outputs)
-            predictions.append(prediction)
-        return predictions
+            attempts.append(_Attempt(prediction, groups))
+        return attempts
 
     def _parse(
         self, scene: Scene, items: Sequence[Item], given: Sequence[Node | None], typed: bool
@@ -126,35 +166,43 @@ class Network(BaseNetwork):
                 attend_as_typed(attention[at], program, steps[at], items[at])
         return steps, attention
 
-    def _answer(
-        self, trace: Trace, at: int, steps: list[Step], program: Node, item: Item, signed: bool
-    ) -> Prediction:
-        modules, passage = self.neural_modules, item.passage
-        option = winning_option(trace, at, steps) if modules.option_answers else None
+    def _answer(self, run: Execution, program: Node, as_typed: bool) -> _Attempt:
+        blank, operands = Prediction(run.item, program=program), []
+        if program.type is Type.SPANS:
+            answer = self._spans(run, program)
+        else:
+            output = run.output(run.root)
+            code = best_value(output.log_p[0], output.codes[0], self._zero_needs(program.type))
+            if code is not None:
+                operands = run.operands(run.root, likeliest(output, code))
+                code = code if as_typed else amounts.signed(run, code)
+            if code is None:
+                answer = replace(blank, reason="the passage's numbers and dates allow no result")
+            elif program.type is Type.DATE:
+                answer = replace(blank, answer=(str(code_date(code)),))
+            else:
+                text, digits = amounts.written(run, code, operands)
+                answer = replace(blank, answer=(text,), digits=digits)
+        groups = [*run.compared(), operands]
+        reason = amounts.objection(run, groups)
+        return _Attempt(replace(blank, reason=reason) if reason else answer, groups)
+
+    def _spans(self, run: Execution, program: Node) -> Prediction:
+        modules, trace, item = self.neural_modules, run.trace, run.item
+        option = winning_option(trace, run.at, run.steps) if modules.option_answers else None
         if option is not None:
             argument = list(program.post_order())[option].argument
             return Prediction(item, (argument,), program, option=option)
-        root, several = (at, len(steps) - 1), trace.notes[SEVERAL, 0]
-        output = trace.gather([root])
-        if program.type is Type.SPANS:
-            found = (
-                peak_spans(output[0], passage, bool(several.read([root]) > 0))
-                if root in several
-                else best_spans(output[0], passage, modules.tagger.slack)
-            )
-            if found:
-                return Prediction(item, tuple(found), program, spans=tuple(found.values()))
-            return Prediction(item, program=program, reason="the passage has no words")
-        code = best_value(output.log_p[0], output.codes[0], self._zero_needs(program.type))
-        if code is None:
-            reason = "the passage's numbers and dates allow no result"
-            return Prediction(item, program=program, reason=reason)
-        # Where no answer is negative, nothing tells the parser which operand comes first.
-        code = abs(code) if program.module == "num-diff" and not signed else code
-        text = (
-            str(code_date(code)) if program.type is Type.DATE else number_text(code, passage.unit)
+        root, several = (run.at, run.root), trace.notes[SEVERAL, 0]
+        [logits] = trace.gather([root])
+        found = (
+            peak_spans(logits, item.passage, bool(several.read([root]) > 0))
+            if root in several
+            else best_spans(logits, item.passage, modules.tagger.slack)
         )
-        return Prediction(item, (text,), program)
+        if found := with_scales(found.values(), item.passage):
+            return Prediction(item, tuple(found), program, spans=tuple(found.values()))
+        return Prediction(item, program=program, reason="the passage has no words")
 
     def _zero_needs(self, root: Type) -> float:
         if root is Type.COMPOSED or (root is Type.YEARS and not self.settings.zero_years):

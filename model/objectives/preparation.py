@@ -23,7 +23,7 @@ from model.core.tables import (
     Pair,
     Question,
 )
-from model.encoding.codes import answer_code
+from model.encoding.codes import answer_codes
 from model.encoding.features import Pieces
 from model.encoding.packing import Item
 from model.nmn.parsing.grammar import Grammar
@@ -168,7 +168,6 @@ def _prepare(
             )
         ),
         "questions_without_usable_answer": len(eligible) - len(answered),
-        "negative_differences": sum(map(_is_negative_difference, answered)),
         "pairs": dict(Counter(pair.source for pair in chosen)),
         "pairs_over_cap": dict(dropped),
         # Those with a question that is left out, and templates that a checked partner replaces.
@@ -215,12 +214,6 @@ def _lacks(question: Question, grammar: Grammar) -> bool:
     return any(node.module not in grammar.modules for p in programs for node in p.post_order())
 
 
-def _is_negative_difference(question: Question) -> bool:
-    """DROP's own metric ignores signs, so its few negative answers do not count."""
-    negative = question.by_value and (question.answer.value or 0) < 0
-    return negative and (question.program or "").startswith("num-diff")
-
-
 def _shown(rows: list[Any], what: str) -> Iterable[Any]:
     return tqdm(rows, f"Preparing {what}", leave=False, delay=2, mininterval=1)
 
@@ -243,6 +236,6 @@ def _has_usable_answer(question: Question, target: Supervised) -> bool:
     """Whether any program could give the answer. If its own cannot, the parser still learns."""
     return (
         bool(target.taggings)
-        or any(answer_code(question.answer, root) is not None for root in (Type.NUMBER, Type.DATE))
+        or any(answer_codes(question.answer, root) for root in (Type.NUMBER, Type.DATE))
         or bool(taggings(question.answer, target.item.passage))
     )

@@ -2,16 +2,18 @@
 
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import cycle, islice
 
 from model.core.language import Node, Type
 from model.core.tables import Answer, Mark
 from model.core.text import Token, occurrences, words
-from model.encoding.codes import answer_code
 from model.encoding.features import PassagePieces, argument_pieces
 from model.encoding.packing import Item
 from model.nmn.execution.executor import Step, compile_program
 from model.nmn.execution.options import Route, gold_route
 from model.nmn.parsing.grammar import Grammar
+
+READINGS = 6  # of every gold number, with repeats, so that a batch's stack
 
 # For each answer string, the wordpieces of each place where it stands.
 Taggings = list[list[range]]
@@ -27,7 +29,7 @@ class Supervised:
     actions: list[int]
     steps: list[Step]
     arguments: list[tuple[int, list[int]]]  # a parser step, and the wordpieces to attend to
-    answer_code: int | None  # for a root that is a number or a date
+    answer_code: tuple[int, ...] | None  # for a number or a date: the code of each reading
     taggings: Taggings  # for a Spans root
     route: Route = ()  # for a comparison
     members: tuple[tuple[int, list[int]], ...] = ()  # a node, and the wordpieces of its set
@@ -42,6 +44,7 @@ def supervise(item: Item, program: Node, answer: Answer, grammar: Grammar) -> Su
         if (pieces := argument_pieces(node.argument, item.question))
     ]
     spans, steps = program.type is Type.SPANS, compile_program(program, derivation)
+    codes = [] if spans else item.gold_codes(answer, program.type)
     return Supervised(
         item,
         answer,
@@ -49,7 +52,7 @@ def supervise(item: Item, program: Node, answer: Answer, grammar: Grammar) -> Su
         derivation.actions,
         steps,
         arguments,
-        None if spans else answer_code(answer, program.type, item.passage.unit),
+        tuple(islice(cycle(codes), READINGS)) or None,
         taggings(answer, item.passage) if spans else [],
         gold_route(program, steps, answer),
     )

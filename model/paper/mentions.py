@@ -2,7 +2,7 @@
 
 import re
 
-from model.core.mentions import MONTHS, UNKNOWN, Date, DateMention, NumberMention
+from model.core.mentions import MONTHS, UNKNOWN, Asked, Date, DateMention, Quantity
 from model.core.text import plain, tokenize
 
 _NUMBER_WORDS = (
@@ -39,12 +39,16 @@ def parse_number(text: str) -> float | None:
     return float(numeral) if _NUMERAL.fullmatch(numeral) else None
 
 
-def find_numbers(text: str) -> list[NumberMention]:
+def find_quantities(text: str) -> list[Quantity]:
     return [
-        NumberMention(token.start, token.end, value)
+        Quantity(token.start, token.end, value)
         for token in tokenize(text)
         if (value := parse_number(token.text)) is not None
     ]
+
+
+def find_asked(question: str) -> Asked:
+    return Asked()
 
 
 def find_dates(text: str) -> list[DateMention]:

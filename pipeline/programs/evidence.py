@@ -6,7 +6,8 @@ from collections import defaultdict
 from itertools import accumulate, pairwise
 
 from model.core.language import Node
-from model.core.mentions import find_numbers, format_number
+from model.core.mentions import find_asked, find_quantities, format_number
+from model.core.mentions.asked import gold_sizes
 from model.core.pretrained.reader import excerpt
 from model.core.tables import Answer
 from model.core.text import content_stems, occurrences, words
@@ -29,7 +30,9 @@ class Evidence:
         self.is_rare = value is None or sum(map(str.isdigit, format_number(value))) >= RARE_DIGITS
         spans = excerpt(question, passage, WIDELY if self.is_rare else NEARBY)
         self.text = " ".join(passage[start:end] for start, end in spans)
-        self.numbers = find_numbers(self.text)
+        self.numbers = find_quantities(self.text)
+        sizes = gold_sizes(self.numbers, find_asked(question))
+        self.values = [] if value is None else [value * float(size) for size in sizes]
 
     def giving(self, program: Node) -> list[Node]:
         """The program, if it can give the answer. Any passage gives 0, as x - x."""
@@ -45,7 +48,7 @@ class Evidence:
         return any(
             not beside or content_stems(beside) & content_stems(self.text[n.end : n.end + BESIDE])
             for n in self.numbers
-            if n.value == self.answer.value
+            if self._is_answer(n.value)
         )
 
     def states_in_a_score(self) -> bool:
@@ -71,9 +74,12 @@ class Evidence:
             in_thousands = "," in self.text[number.start : number.end]
             for sort in ("any", "thousands" if in_thousands else unit):
                 sorts[sort].append(number.value)
-        return self.answer.value is not None and any(
-            math.isclose(total, self.answer.value)
+        return any(
+            self._is_answer(total)
             for values in sorts.values()
             for start in range(len(values))
             for total in list(accumulate(values[start:]))[1:]
         )
+
+    def _is_answer(self, number: float) -> bool:
+        return any(math.isclose(number, value) for value in self.values)

@@ -10,7 +10,9 @@ from itertools import combinations, islice, product
 
 from model.core.language import Node, parse
 from model.core.limits import LARGEST_COUNT
-from model.core.mentions import UNKNOWN, Date, find_dates, find_numbers, parse_date
+from model.core.mentions import UNKNOWN, Date, find_dates, find_numbers, find_quantities, parse_date
+from model.core.mentions.asked import gold_sizes
+from model.core.mentions.quantities import exact
 from model.core.mentions.scores import TOUCHDOWN, find_plays, find_scores
 from model.core.tables import TRAIN, Answer, Question
 from model.core.text import occurrences, words
@@ -61,7 +63,8 @@ class Support:
     def __init__(self, passage: str) -> None:
         self.passage = passage
         self.words = words(passage)
-        self.numbers = [mention.value for mention in find_numbers(passage)]
+        quantities = find_quantities(passage)
+        self.numbers, self.sizes = [number.value for number in quantities], gold_sizes(quantities)
 
     @cached_property
     def dates(self) -> frozenset[Date]:
@@ -75,16 +78,19 @@ class Support:
             return all(any(occurrences(s, place) for place in places) for s in answer.strings)
         if program.module == "find-date":
             return parse_date(" ".join(answer.strings)) in self.dates
-        if program.module == "sum-num":
-            members = list(map(_exact, self.numbers))
-            return answer.value is not None and _is_subset_sum(members, _exact(answer.value))
+        if answer.value is None:
+            return False
+        gold = exact(answer.value)
         if program.module in (*_QUOTIENTS, "mean-num"):
-            wanted = answer.value
-            return wanted is not None and any(
-                _rounds_to(q, wanted) for q in self._quotients(program)
+            sizes = self.sizes if program.module == "mean-num" else [Decimal(1)]
+            return any(
+                _rounds_to(q / size, gold) for q in self._quotients(program) for size in sizes
             )
+        wanted = (_exact(float(gold * size)) for size in self.sizes)
+        if program.module == "sum-num":
+            return any(_is_subset_sum(list(map(_exact, self.numbers)), value) for value in wanted)
         addends = self._addends(program, 1)
-        return answer.value is not None and _is_sum(addends, _exact(answer.value))
+        return any(_is_sum(addends, value) for value in wanted)
 
     def _quotients(self, node: Node) -> Iterable[Decimal]:
         if node.module == "mean-num":
@@ -158,11 +164,10 @@ def _exact(value: float) -> int:
     return round(Decimal(f"{value:.15g}").scaleb(12))
 
 
-def _rounds_to(quotient: Decimal, value: float) -> bool:
-    roundings = (
-        quotient.scaleb(places).to_integral(ROUND_HALF_UP).scaleb(-places) for places in range(3)
-    )
-    return Decimal(f"{value:.15g}") in roundings
+def _rounds_to(quotient: Decimal, value: Decimal) -> bool:
+    places = max(-int(value.as_tuple().exponent), 0)
+    rounded = quotient.scaleb(places).to_integral(ROUND_HALF_UP).scaleb(-places)
+    return rounded == value and bool(value or not quotient)
 
 
 def _sums(addends: Iterable[set[int]]) -> set[int]:

@@ -57,7 +57,7 @@ class CheckedAnswers(ShardedStage):
 class CheckedPairs(PairSource):
     """Keep the partners whose answers give their question's gold answer. It loads no model."""
 
-    code_version = 2
+    code_version = 3
     serves = checked.SOURCE
     threshold = number(0.01, 0, 1, "The reader's chance for an operand must be above this.")
 

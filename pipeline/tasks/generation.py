@@ -87,7 +87,7 @@ class QuestionGenerator(Stage):
 class GeneratedQuestions(ShardedStage):
     """Ask about the numbers and dates of training passages that are not about football."""
 
-    code_version = 5
+    code_version = 6
     serves = "generated"
     table, row_type = "questions", Question
     other_tables: ClassVar[dict[str, Any]] = {"dropped": Dropped}

@@ -1,12 +1,14 @@
 """Numbers in text, in digits or in words."""
 
+import math
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from decimal import Decimal
 from typing import NamedTuple
 
-from model.core.mentions.notation import CURRENCY, DASH, MONTHS, UNITS, legible, pattern
+from model.core.mentions.notation import CURRENCY, DASH, MONTHS, UNITS, pattern
+from model.core.mentions.units import MONEY, currency, unit_at
 
 _ONES = (
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen "
@@ -27,28 +29,55 @@ _SCALES = {
     "crore": 10**7,
     "billion": 10**9,
     "trillion": 10**12,
+    "quadrillion": 10**15,
 }
-_SHORT_SCALES = {"k": 10**3, "mn": 10**6, "mln": 10**6, "bn": 10**9, "bln": 10**9, "tn": 10**12}
-_MONEY_SCALES = {"m": 10**6, "b": 10**9}  # without a currency, "5m" is a length
-_FLOAT_DIGITS = 15  # that a float always keeps
+_SHORT_SCALES = {
+    short: word
+    for word, shorts in {
+        "thousand": "k",
+        "lakh": "l lac",
+        "million": "m mm mn mln mil mio",
+        "crore": "cr",
+        "billion": "b bn bln bil",
+        "trillion": "t tn trn tril",
+    }.items()
+    for short in shorts.split()
+}
+NUMBER_WORD = pattern(f"(?:{'|'.join([*_WORDS, *_SCALES])})s?")
+_SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻\u2212\u2013", "0123456789---")
 
 _AND_PART = (
     r"(?: |-)and(?: |-)(?:(?:a|one)(?: |-)half\b"
     r"|(?:(?:a|one|three)(?: |-)quarter|(?:one|two)(?: |-)third)s?\b(?! of\b|-down))"
 )
 _SCALE = "|".join(_SCALES)
+SCALE_WORDS = rf"(?:hundred )?(?:(?:thousand|lakh) (?=[mb]illion|crore))?(?:{_SCALE})"
+# Without a currency, "5m" is a length unless what follows is counted in millions.
+_MILLIONS_OF = (
+    "people|users|viewers|passengers|customers|visitors|subscribers|voters|votes|residents|homes"
+    "|households|jobs|workers|shares|units|copies|barrels|tonnes|tons|dollars|euros|pounds"
+)
+_SHORT_SCALE = (
+    r"k|lac|mn|mln|mio|bn|bln|tn|trn|(?(money)(?:mm?|mil|cr|b|bil|(?<=\d)[lt]|tril)|(?:"
+    rf"(?<=\d)(?-i:MM?)|(?:m|mm|b|mil|cr)(?= (?:{_MILLIONS_OF})\b)|(?<=\.\d)(?-i:B)))"
+)
+_EXPONENT = r"(?:(?:\^|\*\*)\(?[-+\u2212\u2013]?\d+\)?|⁻?[⁰¹²³⁴-⁹]+)"
 _VULGAR = "[¼-¾⅐-⅞]"
 
 # A number after one of these is a label, so "May 5 300 men" has no 5,300.
 _NO_LABEL = "".join(rf"(?<!\b{word}\s)" for word in (*MONTHS, "week", "game", "round", "day"))
 _GROUPED = (
-    r"\d{1,3}(?:,\d{3}){1,5}|\d\d?(?:,\d\d){1,5},\d{3}"
-    r"|[1-9]\d?\d?(?:\s\d{3}){0,4}\s0\d\d(?:\s\d{3}){0,4}"
-    rf"|(?=[1-9]\d?\d?\s\d){_NO_LABEL}(?<![/:])(?<!\b\d\d[-\u2013])\d+(?:\s\d{{3}}){{1,5}}"
+    r"\d{1,3}(?:,\d{3}){1,5}|\d{1,3}(?:'\d{3}){1,5}|\d\d?(?:,\d\d){1,5},\d{3}"
+    r"|[1-9]\d?\d?(?:\x20\d{3}){0,4}\x200\d\d(?:\x20\d{3}){0,4}"
+    rf"|(?=[1-9]\d?\d?\s\d){_NO_LABEL}(?<![/:])(?<!\b\d\d[-\u2013])\d+(?:\x20\d{{3}}){{1,5}}"
     r"(?!-y|[-\u2013]\d++(?!\s\d{3})|,\d{3})"
 )
 _DIGITS = (
-    r"(?P<dotted>[1-9]\d?\d?(?:\.\d{3}){2,5}|(?:[2-9]|[1-9]\d\d?)\.000(?!%))(?!\.?\d)"
+    # A footnote's mark or a lost superscript can look like a power, so only 10 takes one.
+    rf"(?P<power>(?:\d{{1,3}}(?:\.\d+)?\s?[\u00d7x*·]\s?)?10{_EXPONENT}"
+    r"|\d(?:\.\d+e[-+]?|e[-+])\d\d?\b)"
+    rf"|(?P<doubtful>\d+(?:\.\d+)?(?:(?=[*^]){_EXPONENT}|\s?\u00d7\s?10[-\u2212]?[1-9]\d?\b))"
+    r"|(?P<dotted>[1-9]\d?\d?(?:\.\d{3}){2,5}|(?:[2-9]|[1-9]\d\d?)\.000(?!%))(?!\.?\d)"
     r"|(?P<comma>(?<!\d,)\d{1,3},\d\d?)(?!,?\d|,? (?:and|or) \d++(?!,\d))"
     r"|(?P<ratio>(?:\d{1,9}(?: |-)|(?=\d/\d(?:rds?|ths?| of)\b))(?:1/[2348]|2/3|3/[48]|[57]/8))"
     r"(?![\d/])(?:rds?|ths?)?"
@@ -87,128 +116,82 @@ _ORDINAL_ENDING = (
     r"(?:first|third|fourth|fifth|sixth|seventh|eighth|ninth|(?<=-)second(?<=ty-second))\b"
     r"(?!(?: |-)(?:down|quarter|half))"
 )
-_MONEY = rf"(?:US|AU|CA|HK|NZ|[ACRS])?{CURRENCY}(?:US)?|(?:USD|EUR|GBP|RM|Rs\.?|Dh)"
 
 _NUMBER = pattern(
     rf"(?P<sign>{_SIGN})?"
-    rf"(?:(?P<money>{_MONEY})\s?(?P<inner_sign>(?<!\d.)[-\u2013\u2212]|\((?={_BRACKETED}))?)?"
+    rf"(?:(?P<money>{MONEY})\s?(?P<inner_sign>(?<!\d.)[-\u2013\u2212]|\((?={_BRACKETED}))?)?"
     rf"(?:{_DIGITS}|{_SPELT})(?P<and_part>{_AND_PART})?(?(sign)\)?|(?(inner_sign)\)?))"
     rf"(?:(?(parts){_OF_A}|(?(ratio){_OF_A}|(?(vulgar){_OF_A})))"
-    rf"(?: |-)?(?P<scale>(?:hundred )?(?:{_SCALE})|{'|'.join(_SHORT_SCALES)}"
-    rf"|(?(money)[{''.join(_MONEY_SCALES)}]|(?!)))(?:(?<=ion)s)?\b"
+    rf"(?: |-)?(?P<scale>{SCALE_WORDS}|{_SHORT_SCALE})(?:(?<=[a-z]{{3}})s)?\b"
     rf"(?P<scale_part>{_AND_PART}(?!-| (?:{_SCALE})))?)?"
     # What is left of the word decides whether this was a number at all.
     rf"(?P<rest>(?<=\d)(?:\.\d+)+|\w+|(?:(?<=ty)|(?<=red)){_ORDINAL_ENDING})?"
     # Other words are passed over whole, with names such as "Q4" and "Su-24M".
     r"|[a-zÀ-ÖØ-öø-ӿ]\w*(?:(?<=\d)(?:[.,]\d+)+|-\d+(?-i:[A-Z])\w*)?|\w+"
 )
-_UNIT = pattern(rf"{UNITS}|[ap]m|in|per(?:cent)?|[xlthcf]")
-_JOINT = pattern(" (?:and )?")
-_BEFORE_ANSWER = pattern(rf"\+?(?:{_MONEY})?\s?")
-_AFTER_ANSWER = pattern(rf"\)?\s?(?:%|per\s?cent|{CURRENCY})?")
+_OTHER_UNIT = pattern(rf"{UNITS}|[ap]m|per|[xtcfwv]")
 
 
-class NumberMention(NamedTuple):
+class Term(NamedTuple):
+    """A number as far as one figure gives it. It may be a part of a longer one."""
+
     start: int
     end: int
-    value: float
-
-
-class _Written(NamedTuple):
-    """In "1.5 million", the `figure` is 1.5 and the `scale` is a million."""
-
-    figure: NumberMention
-    scale: NumberMention | None
-    whole: NumberMention
+    value: Decimal
+    size: int  # what its words multiplied the figure by
+    scale: str  # those words, if an answer would repeat them
+    unit: str
+    unit_end: int
     spelt: bool
+    converted: bool = False
+
+    @property
+    def figure(self) -> Decimal:
+        return self.value / self.size
 
 
-def find_numbers(text: str) -> list[NumberMention]:
-    """Every reading, in order. No two overlap: "1.5" is 1.5, and its "million" is 1,500,000."""
-    found = []
-    for figure, scale, whole, spelt in _read(text):
-        # Nobody answers "two hundred" with 2, but "how many million" is a common question.
-        if scale and scale.value >= (10**5 if spelt else 10**3):
-            found += [figure, scale._replace(value=whole.value)]
-        else:
-            found.append(whole)
-    return found
+def scale_size(scale: str) -> int:
+    return math.prod(_SCALES[word] for word in scale.lower().split())
 
 
-def written_numbers(text: str) -> list[NumberMention]:
-    """One mention for each number: all its words, and its full value."""
-    return [written.whole for written in _read(text)]
-
-
-def parse_number(text: str) -> float | None:
-    """The value of a text that is one number, with or without a currency or a percent sign."""
-    text = text.strip()
-    if re.fullmatch(r"\((?!\d{4}\))[^()]*\d[^()]*\)", text):  # alone, brackets are no aside
-        loss = parse_number(text[1:-1])
-        return loss and -abs(loss)
-    found = written_numbers(text)
-    if len(found) != 1 or re.fullmatch(r"\d+,\d\d?", text):  # alone, "1,5" may be a list
-        return None
-    start, end, value = found[0]
-    alone = _BEFORE_ANSWER.fullmatch(text, 0, start) and _AFTER_ANSWER.fullmatch(text, end)
-    return value if alone else None
-
-
-def format_number(value: float) -> str:
-    """In full, without a float's noise. A fraction that never ends is rounded: 0.66667."""
-    digits = Decimal(repr(float(value)))
-    if not float(value).is_integer() and len(digits.as_tuple().digits) > _FLOAT_DIGITS:
-        digits = Decimal(f"{round(value, 11):.{_FLOAT_DIGITS}g}")
-        if digits != round(digits, 8) or len(digits.as_tuple().digits) == _FLOAT_DIGITS:
-            digits = round(digits, max(5, 4 - digits.adjusted()))
-    return f"{digits.normalize() + 0:f}"
-
-
-def _read(text: str) -> list[_Written]:
-    """Joins the terms of "two thousand and five", but not "two thousand and five thousand"."""
-    text = legible(text)
-    found: list[_Written] = []
-    room = 0.0  # what a further term must stay below
-    for term in _terms(text):
-        start, end, value = term.whole
-        if term.spelt and 0 < value < room and _JOINT.fullmatch(text, found[-1].whole.end, start):
-            before = found.pop().whole
-            whole = NumberMention(before.start, end, before.value + value)
-            found.append(_Written(whole, None, whole, spelt=True))
-        else:
-            found.append(term)
-        room = term.scale.value if term.spelt and term.scale and term.scale.value > 100 else 0
-    return found
-
-
-def _terms(text: str) -> Iterator[_Written]:
-    for match in _NUMBER.finditer(text):
-        form = next((form for form in _FORMS if match[form]), None)
-        if not form or (match["rest"] and not _is_unit(match)):
+def terms(text: str) -> Iterator[Term]:
+    at = 0
+    while match := _NUMBER.search(text, at):
+        at = match.end()
+        if not (form := next((form for form in _FORMS if match[form]), None)):
             continue
+        end = max(match.end(part) for part in (form, "and_part", "scale", "scale_part"))
+        end += bool(match["scale"]) and text.startswith(("s", "S"), end)
+        unit, unit_end = unit_at(text, match.start("rest") if match["rest"] else at)
+        # The rest of the word may be the "km" of "5km", but not the "ers" of "49ers".
+        attached = unit or _OTHER_UNIT.fullmatch(match["rest"] or "")
+        if match["rest"] and (text[match.start("rest") - 1].isalpha() or not attached):
+            continue
+        if unit and match["rest"]:
+            at = unit_end  # "6ft2in" goes on
         value = _FORMS[form](match[form].lower())
-        value += sum(_parts(part.lower()) for part in match.group("and_part", "scale_part") if part)
-        sign = "sign" if match["sign"] else "inner_sign"
-        value = -value if match[sign] else value
-        start = match.start(sign if match[sign] else form)
-        figure = NumberMention(start, max(match.end(form), match.end("and_part")), float(value))
-        spelt = form in ("parts", "spelt")
-        if not match["scale"]:
-            yield _Written(figure, None, figure, spelt)
+        if value is None:
             continue
-        size = 1
-        for word in match["scale"].lower().split():
-            size *= (_SCALES | _SHORT_SCALES | _MONEY_SCALES)[word]
-        scale = NumberMention(*match.span("scale"), size)
-        whole = NumberMention(start, max(scale.end, match.end("scale_part")), float(value * size))
-        yield _Written(figure, scale, whole, spelt)
+        value += sum(_parts(part.lower()) for part in match.group("and_part", "scale_part") if part)
+        words = [_SHORT_SCALES.get(word, word) for word in (match["scale"] or "").lower().split()]
+        size, spelt = scale_size(" ".join(words)), form in ("parts", "spelt")
+        sign = "sign" if match["sign"] else "inner_sign"
+        value *= -size if match[sign] else size
+        # Nobody answers "two hundred" with 2, but "how many million" is a common question.
+        scale = " ".join(word for word in words if word != "hundred")
+        scale = scale if scale_size(scale) >= (10**5 if spelt else 10**3) else ""
+        size *= 100 if match[form].lower().endswith("hundred") and not words else 1
+        if match["money"] and not unit.endswith("dollars"):  # as in "$5 Canadian dollars"
+            unit, unit_end = currency(match["money"]), end
+        start = match.start(sign if match[sign] else form)
+        yield Term(start, end, value, size, scale, unit, max(unit_end, at) if unit else end, spelt)
 
 
-def _is_unit(match: re.Match[str]) -> bool:
-    """Whether the rest of the word is the "km" of "5km", and not the "ers" of "49ers"."""
-    return not match.string[match.start("rest") - 1].isalpha() and bool(
-        _UNIT.fullmatch(match["rest"])
-    )
+def _power(text: str) -> Decimal | None:
+    """Of "4 x 10^6", "10⁶" or "4.0e6"."""
+    text = re.sub(rf"(?:^|\s?[\u00d7x*·]\s?)10(?={_EXPONENT}$)", "e", text).translate(_SUPERSCRIPTS)
+    figure, _, exponent = re.sub(r"[()^*]", "", text).partition("e")
+    return Decimal(f"{figure or 1}e{exponent}") if len(exponent.lstrip("+-")) <= 2 else None
 
 
 def _spelt(text: str) -> Decimal:
@@ -231,8 +214,9 @@ def _ratio(text: str) -> Decimal:
     return sum(whole) + above / below
 
 
-_FORMS = {
-    "decimal": lambda text: Decimal(re.sub(r"[,\s]", "", text)),
+_FORMS: dict[str, Callable[[str], Decimal | None]] = {
+    "decimal": lambda text: Decimal(re.sub("[,' ]", "", text)),
+    "power": _power,
     "spelt": _spelt,
     "dotted": lambda text: Decimal(text.replace(".", "")),
     "comma": lambda text: Decimal(text.replace(",", ".")),

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from model.core.mentions.notation import DASH
-from model.core.mentions.numerals import NumberMention
+from model.core.mentions.quantities import NumberMention
 
 TOUCHDOWN = 7  # with the extra point, which reports seldom mention
 

@@ -19,8 +19,9 @@ class Outcomes(NamedTuple):
     codes: Tensor  # [n, K] values, coded as in `encoding.codes`
 
     def log_probability(self, code: Tensor) -> Tensor:
-        """Of one value a row: [n]."""
-        return masked(self.log_p, self.codes == code[:, None]).logsumexp(-1)
+        """Of one value a row [n], or of any among several [n, R]: [n]."""
+        wanted = (self.codes[..., None] == code.reshape(len(code), 1, -1)).any(-1)
+        return masked(self.log_p, wanted).logsumexp(-1)
 
 
 def log_absent(present: Tensor) -> Tensor:
@@ -33,18 +34,18 @@ def transport(attention: Tensor, alignment: Tensor) -> Tensor:
     return (attention[:, :, None] + alignment).logsumexp(1)
 
 
-def log_less(x: Outcomes, y: Outcomes) -> Tensor:
-    """log Pr(x < y) for independent x and y: [n]."""
-    gap = combine(x, y, sign=-1)
-    total = masked(gap.log_p, gap.codes < 0).logsumexp(-1)
+def log_less(x: Outcomes, y: Outcomes, prior: Tensor | float = 0.0) -> Tensor:
+    """log Pr(x < y) for independent x and y: [n]. `prior` [n, Kx, Ky] weighs each pair."""
+    pairs = x.log_p[:, :, None] + y.log_p[:, None] + prior
+    total = masked(pairs, x.codes[:, :, None] < y.codes[:, None]).flatten(1).logsumexp(-1)
     # Where no outcome is less, the sum is only padding, which must not decide an answer.
     return torch.where(total > NEVER / 2, total, LOG_FLOOR)
 
 
-def winners(x: Outcomes, y: Outcomes, smaller: bool) -> Tensor:
+def winners(x: Outcomes, y: Outcomes, smaller: bool, prior: Tensor | float = 0.0) -> Tensor:
     """The log chance that x wins, and that y does: [n, 2]. Ties lose their mass."""
     x, y = (x, y) if smaller else (y, x)
-    return torch.stack([log_less(x, y), log_less(y, x)], dim=-1)
+    return torch.stack([log_less(x, y, prior), log_less(y, x, prior)], dim=-1)
 
 
 def mix(first: Tensor, second: Tensor, weights: Tensor) -> Tensor:
@@ -65,16 +66,23 @@ def combine(x: Outcomes, y: Outcomes, sign: int) -> Outcomes:
     )
 
 
-def quotient(top: Outcomes, bottom: Tensor, times: int, decimals: int, units: Tensor) -> Outcomes:
+def quotient(
+    top: Outcomes, bottom: Tensor, times: int, decimals: Tensor, units: Tensor
+) -> Outcomes:
     """`times` * top / bottom [n, K], with halves rounded away from 0, as codes in `units` [n, 1].
 
+    Below 0.1, `decimals` count from the first digit that is not 0, so that nothing is rounded to 0.
     A division by 0, and a result that no code holds, lose their mass.
     """
     # In doubles, which not every device has: a product of codes would overflow.
-    steps = top.codes.cpu().double() * (times * 10**decimals) / bottom.cpu().double()
-    steps, step = steps.sign() * (steps.abs() + 0.5).floor(), units.cpu() // 10**decimals
-    fits = ((steps * step).abs() < LARGEST_CODE) & (step > 0)  # false for NaN
-    codes = torch.where(fits, steps, 0).long() * step
+    above, below, units = top.codes.cpu().double() * times, bottom.cpu().double(), units.cpu()
+    zeros = -(above / below).abs().log10().floor().nan_to_num(0, 0, 0)
+    places = decimals.cpu() + zeros * (zeros > 1)
+    step = (units / 10**places).round().clamp(min=1)
+    steps = above * (units / step) / below
+    steps = steps.sign() * (steps.abs() + 0.5).floor()
+    fits = (steps * step).abs() < LARGEST_CODE  # false for NaN
+    codes = torch.where(fits, steps, 0).long() * step.long()
     return Outcomes(masked(top.log_p, fits.to(bottom.device)), codes.to(bottom.device))
 
 

@@ -1,12 +1,13 @@
 """From a program's final output to the answer's text."""
 
+from collections.abc import Iterable
 from itertools import groupby
 
 import numpy as np
 from torch import Tensor
 
 from model.core.text import Span, whole_words
-from model.encoding.features import Pieces
+from model.encoding.features import PassagePieces, Pieces
 from model.tensors import NEVER
 
 PEAK_SLACK = 3.0  # in logits
@@ -71,6 +72,17 @@ def peak_spans(logits: Tensor, passage: Pieces, several: bool) -> dict[str, Span
         if not any(_repeats(text, other) for other in found):
             start = passage.text.index(text, start)
             found[text] = start, start + len(text)
+    return found
+
+
+def with_scales(spans: Iterable[Span], passage: PassagePieces) -> dict[str, Span]:
+    """By their text, and grown so that none parts "1.2" from its "billion"."""
+    found: dict[str, Span] = {}
+    for start, end in spans:
+        for number in passage.quantities:
+            if number.scale and number.start < end and start < number.end:
+                start, end = min(start, number.start), max(end, number.end)
+        found.setdefault(passage.text[start:end], (start, end))
     return found
 
 

@@ -9,12 +9,11 @@ from torch import Tensor, nn
 from model.encoding.packing import Columns
 from model.nmn.exact.attention import Attention
 from model.nmn.exact.symbolic import Outcomes, transport
-from model.nmn.modules.calls import GROUNDED, Calls
+from model.nmn.modules.calls import GROUNDED, READ, Calls
 from model.tensors import NEVER, masked
 
 # What a wordpiece aligns with. "start" and "end" are the dates of a stretch of time.
 KINDS = ("numbers", "dates", "start", "end")
-INEXACT = "a number that it needs is too large, or has too many decimals, to compute with"
 
 
 class Aligner(nn.Module):
@@ -56,11 +55,8 @@ class Aligner(nn.Module):
         columns = Columns(*(part[calls.rows] for part in columns))
         by_query = masked(bilinear.query_part(calls.query, targets, calls.rows), columns.mask)
         alignment = (scores.index_select(0, calls.rows) + by_query[:, None]).log_softmax(-1)
-        if kind == "numbers" and not scene.training and batch.inexact.any():
-            for attention in attentions:
-                read = transport(attention.members().log, alignment).exp()  # [n, K]
-                likely = read > read.amax(-1, keepdim=True) / 2
-                calls.refuse((likely & batch.inexact[calls.rows]).any(-1), INEXACT)
+        for attention in attentions if kind == "numbers" and scene.answering else ():
+            calls.note(READ, transport(attention.members().log, alignment))
         for attention in attentions if scene.inspected else ():
             mass = masked(transport(attention.distribution().log, alignment), columns.mask)
             nowhere = torch.full_like(attention.log, NEVER)

@@ -20,6 +20,8 @@ Key = tuple[int, int]  # a question of the batch, and a node of its program in p
 # What a module may note beside its output.
 WINNER = "winner"  # [n, 2] the log chance that each input of a comparison wins
 SEVERAL = "several"  # [n, 1] the logit of the answer being more than one span
+READ = "read"  # [n, K] when answering, for each reading, the log mass on each number
+PAIRED = "paired"  # [n, 2] when answering, the widths of two inputs whose outcomes were paired
 GROUNDED = "grounded"  # [n, T] for each reading, the log mass on number or date wordpieces
 
 
@@ -35,6 +37,7 @@ class Scene:
     matches: Any = None  # of question words in the passage, once a local network needs them
     inspected: bool = False  # whether to note what only explanations need
     training: bool = False
+    answering: bool = False  # whether its results will be answers
     bf16: bool = False  # whether the local networks compute as the encoder does
     hints: dict[Key, Tensor] = field(default_factory=dict)  # [its passage's length, HINTS]
     needs: list[tuple[str, Sequence[Key]]] = field(default_factory=list)  # as `Calls.need` notes

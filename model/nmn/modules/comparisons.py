@@ -6,6 +6,7 @@ from model.nmn.exact import symbolic
 from model.nmn.exact.attention import Attention
 from model.nmn.modules.assembly import Modules
 from model.nmn.modules.calls import WINNER, Calls
+from model.nmn.modules.priors import pair_prior
 from model.nmn.modules.registry import register
 
 
@@ -17,7 +18,8 @@ def compare(
     modules: Modules, calls: Calls, first: Attention, second: Attention, kind: str, smaller: bool
 ) -> Attention:
     x, y = modules.aligner.values(calls, kind, first, second)
-    return _choose(calls, first, second, symbolic.winners(x, y, smaller))
+    prior = pair_prior(calls) if kind == "numbers" else 0.0
+    return _choose(calls, first, second, symbolic.winners(x, y, smaller, prior))
 
 
 @register("count-compare-lt", smaller=True)

@@ -7,9 +7,10 @@ from model.nmn.exact import sets, symbolic
 from model.nmn.exact.attention import Attention
 from model.nmn.exact.symbolic import Outcomes, transport
 from model.nmn.modules.assembly import Modules
-from model.nmn.modules.calls import Calls
+from model.nmn.modules.calls import PAIRED, Calls
+from model.nmn.modules.priors import pair_prior
 from model.nmn.modules.registry import register
-from model.tensors import masked, normalised
+from model.tensors import NEVER, masked, normalised
 
 IMPLICIT_NUMBERS = (0, 100)
 
@@ -51,15 +52,19 @@ def count_as_number(modules: Modules, calls: Calls, count: Outcomes) -> Outcomes
 @register("num-diff", sign=-1)
 def arithmetic(modules: Modules, calls: Calls, x: Outcomes, y: Outcomes, sign: int) -> Outcomes:
     both = symbolic.combine(x, y, sign)
+    if calls.scene.answering:
+        calls.note(
+            PAIRED, x.codes.new_tensor([[x.codes.shape[1], y.codes.shape[1]]] * len(x.codes))
+        )
     read = [sources == ("find-num", "find-num") for sources in calls.sources]
     if not (modules.distinct_operands and any(read)):
         return both
     # Two unsure `find`s put most weight on one number, and would add it to itself.
     places = calls.scene.batch.numbers.positions[calls.rows]  # [n, K]
-    same = (places[:, :, None] == places[:, None]) & places.new_tensor(read).bool()[:, None, None]
+    prior = (places[:, :, None] == places[:, None]) * NEVER + (pair_prior(calls) if sign else 0.0)
     spare_x, spare_y = (operand.codes.shape[1] - places.shape[1] for operand in (x, y))
-    same = pad(same, (0, spare_y, 0, spare_x))  # [n, Kx, Ky]
-    return Outcomes(masked(both.log_p, ~same.flatten(1)), both.codes)
+    prior = pad(prior * prior.new_tensor(read)[:, None, None], (0, spare_y, 0, spare_x)).flatten(1)
+    return Outcomes(masked(both.log_p + prior, prior > NEVER / 2), both.codes)
 
 
 @register("num-sum")

@@ -12,6 +12,7 @@ from model.nmn.modules.numbers import arithmetic
 from model.nmn.modules.registry import register
 
 HEAD_START = (0.0, 0.0, 2.0)  # the logits of 0, 1 and 2 decimals
+MOST_DECIMALS = 12  # that a code holds
 
 
 class Quotient(nn.Module):
@@ -21,11 +22,16 @@ class Quotient(nn.Module):
         nn.init.zeros_(self.decimals.weight)
         self.decimals.bias = nn.Parameter(torch.tensor(HEAD_START))
 
-    def divide(self, calls: Calls, top: Outcomes, bottom: Tensor, times: int = 1) -> Outcomes:
-        """`times` * top / bottom, where `bottom` has a code for each of top's outcomes."""
+    def divide(
+        self, calls: Calls, top: Outcomes, bottom: Tensor, times: int = 1, least: Tensor | int = 0
+    ) -> Outcomes:
+        """`times` * top / bottom, to `least` decimals or more. Each is given for top's outcomes."""
         units = calls.scene.batch.units[calls.rows, None]  # [n, 1]
         choice = self.decimals(calls.query).log_softmax(-1)  # [n, 3]
-        each = [symbolic.quotient(top, bottom, times, at, units) for at in range(len(HEAD_START))]
+        each = [
+            symbolic.quotient(top, bottom, times, torch.as_tensor(least).clamp(min=at), units)
+            for at in range(len(HEAD_START))
+        ]
         return Outcomes(
             torch.cat([one.log_p + choice[:, at, None] for at, one in enumerate(each)], dim=1),
             torch.cat([one.codes for one in each], dim=1),
@@ -38,7 +44,12 @@ class Mean(Quotient):
         alignment, columns = modules.aligner.align(calls, "numbers", attention)
         present = transport(attention.members().log, alignment)
         sizes = calls.coded(sets.total(present, torch.ones_like(columns.codes)))
-        return self.divide(calls, sets.total(present, columns.codes), sizes.codes)
+        total = sets.total(present, columns.codes)
+        # The mean of 1.004 and 1.002 is not 1: it keeps a decimal more than a sum that has any.
+        tenths = 10 ** torch.arange(MOST_DECIMALS, device=present.device)
+        steps = (calls.scene.batch.units[calls.rows, None, None] // tenths).clamp(min=1)
+        decimals = (total.codes[..., None] % steps != 0).sum(-1)
+        return self.divide(calls, total, sizes.codes, least=decimals + (decimals > 0))
 
 
 @register("num-ratio")

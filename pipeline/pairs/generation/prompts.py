@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from model.core.language import call, find
-from model.core.mentions import find_dates, find_numbers, parse_date, written_numbers
+from model.core.mentions import find_dates, find_numbers, parse_date
 from model.core.tables import Answer, Question
 from model.core.text import Span, content_stems, sentences, stem, tidy, words
 from pipeline.pairs.partners import new_partner
@@ -97,7 +97,7 @@ def _mentions(passage: str) -> list[Target]:
     whole = [date for date in dates if parse_date(passage[date.start : date.end]) == date.value]
     return [Target((date.start, date.end), "find-date") for date in whole] + [
         Target((number.start, number.end + passage.startswith("%", number.end)), "find-num")
-        for number in written_numbers(passage)
+        for number in find_numbers(passage)
         if not any(date.start <= number.start < date.end for date in dates)
     ]
 

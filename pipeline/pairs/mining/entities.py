@@ -8,7 +8,7 @@ from spacy.language import Language
 from spacy.matcher import PhraseMatcher
 
 from model.core.errors import InputError, first_line
-from model.core.mentions import find_dates, format_number, written_numbers
+from model.core.mentions import find_dates, find_numbers, format_number
 from model.core.text import STOP_WORDS, sentences, tokenize
 
 
@@ -24,7 +24,7 @@ def entities(arguments: list[str], passage: str, pipeline: str) -> list[tuple[st
         matcher.add(name.removesuffix("s"), [nlp.make_doc(name), nlp.make_doc(f"{name}s")])
     found = [
         {nlp.vocab.strings[key] for key, _, _ in matcher(nlp.make_doc(argument))}
-        | {format_number(number.value) for number in written_numbers(argument)}
+        | {format_number(number.value) for number in find_numbers(argument)}
         | {str(date.value) for date in find_dates(argument)}
         for argument in arguments
     ]

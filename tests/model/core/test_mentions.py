@@ -7,10 +7,10 @@ from model.core.mentions import (
     Date,
     find_dates,
     find_numbers,
+    find_quantities,
     format_number,
     parse_date,
     parse_number,
-    written_numbers,
 )
 from model.core.tables import Answer
 
@@ -26,8 +26,8 @@ two three-yard runs, two 10-yard runs | 2 3 2 10
 the twenty-first century, the twenty-second, the 4th, the 1990s, the 49ers |
 twenty first downs, one third-down pass in three quarters | 20 1 3
 three-quarters of them, one-half, one fifth, a nine-quarter drought | 0.75 0.5 0.2 9
-1.5 million people, two billion, half a million | 1.5 1500000 2 2000000000 0.5 500000
-$3.2bn, £25m, 700 thousand, 11 lakh | 3.2 3200000000 25 25000000 700 700000 11 1100000
+1.5 million people, two billion, half a million | 1500000 2000000000 500000
+$3.2bn, £25m, 700 thousand, 11 lakh | 3200000000 25000000 700000 1100000
 a 5km march, 5m high, 10kg, 8pm | 5 5 10 8
 RM94,722 and $US70 | 94722 70
 Q4, an H-1B visa, a Su-24M, version 1.2.3 |
@@ -37,25 +37,39 @@ a 21-17 win, 21 -17, 3\u22122, 4%-5%, 4th-and-10, 9 minus 2 | 21 17 21 17 3 2 4 
 12 000 troops, 1\u00a0200\u00a0000 men, 1,00,000, 1.200.000 | 12000 1200000 100000 1200000
 Game 4 123\u2013118, on May 5 300 men, 2 100-yard games | 4 123 118 5 300 2 100
 10 000\u201312 000 men, a 12 500-strong army, ages 18-24 100 men | 10000 12000 12500 18 24 100
-10K runners, 5 millions, 6ft 2in | 10 10000 5 5000000 6 2
-38,2% and 1,6 million | 38.2 1.6 1600000
+10K runners, 5 millions, 6ft 2in | 10000 5000000 74
+38,2% and 1,6 million | 38.2 1600000
 weeks 1,2,3 and weeks 4,5 and 6 | 1 2 3 4 5 6
 7½ sacks, 8&#189; minutes, ¾ mile, 2 1/2 years, 3/4 of them | 7.5 8.5 0.75 2.5 0.75
 going 2/3 for 42 yards with 2:30 left | 2 3 42 2 30
 51&#160;yards&#8212;the last.:221-223 It | 51
-three quarters of a million, a third of a billion | 0.75 750000 0.33333 333333333.33333
-half of a million, a quarter-million, ¾ of a million | 0.5 500000 0.25 250000 0.75 750000
-half a dozen, 1/4 of a million, one of a million | 6 0.25 250000 1 1 1000000
+three quarters of a million, a third of a billion | 750000 333333333.33333
+half of a million, a quarter-million, ¾ of a million | 500000 250000 750000
+half a dozen, 1/4 of a million, one of a million | 6 250000 1 1000000
 in the fourth quarter a dozen left, the third million | 12
-a million and a half, a dozen and a half, two and a quarter | 1.5 1500000 18 2.25
+a million and a half, a dozen and a half, two and a quarter | 1500000 18 2.25
 in 1990 and a quarter of them, by 7 and a third touchdown | 1990 7
 three point five percent, zero point oh four, two point twenty-five | 3.5 0.04 2.25
-one point two five million, at one point three teams led | 1.25 1250000 1 3
-negative $64.5 million, negative 3%, it was minus 4 | -64.5 -64500000 -3 -4
+one point two five million, at one point three teams led | 1250000 1 3
+negative $64.5 million, negative 3%, it was minus 4 | -64500000 -3 -4
 tested negative 3 times, negative 2019 results, sales minus $40 | 3 2019 40
--US$40 million, $-3,500, €-7, 5€-10€ | -40 -40000000 -3500 -7 5 10
-$(2,500), $ (1.5) million, (3.2)%, it was ($8) | -2500 -1.5 -1500000 -3.2 -8
+-US$40 million, $-3,500, €-7, 5€-10€ | -40000000 -3500 -7 5 10
+$(2,500), $ (1.5) million, (3.2)%, it was ($8) | -2500 -1500000 -3.2 -8
 3,000 euros ($3,500), the Irish (3.2%), step (3) | 3000 3500 3.2 3
+Rs 12 crores, Rs 4 lakh crore, 2 thousand million | 120000000 4000000000000 2000000000
+Rs. 2 crore 50 lakh, 1 million 200 thousand, 1 million 200 men | 25000000 1200000 1000000 200
+$42MM, \u20b95 cr, $3T, \u20ac3 mil, $5 t-shirts | 42000000 50000000 3000000000000 3000000 5
+5M users, 2.5m viewers, the 100m final, 1.2B, Room 5B | 5000000 2500000 100 1200000000
+6 to 8 thousand, $1.2-1.5 billion, two or three hundred | 6000 8000 1200000000 1500000000 200 300
+from 8 to 6 million, from 5,000 to 2 million | 8000000 6000000 5000 2000000
+in 2018 to 455 million, on March 31 to 45 million | 2018 455000000 31 45000000
+75bps, 5pp, 9.58s, 24h, the 747s | 75 5 9.58 24
+4 \u00d7 10^6, 4 x 10\u2076, 10^-3, 1.5e6 | 4000000 4000000 0.001 1500000
+2^10, 4e6, 4 \u00d7 106 cells, 10^999 |
+2 hours and 15 minutes, 1h30min, 7 lb 4 oz, 5'11" | 135 90 116 71
+1 hour, 5 minutes and 3 seconds; 3 years and 2 months | 3903 38
+5 km and 800 m; 2 hours and 15 minutes, respectively | 5 800 2 15
+seven\u00adteen, 12&nbsp;000, 1'234'567 | 17 12000 1234567
 """
 DATES = """
 from May to August 2017 | May 2017; August 2017
@@ -106,6 +120,40 @@ def test_numbers(text, values):
     assert [format_number(mention.value) for mention in find_numbers(text)] == values.split()
 
 
+@pytest.mark.parametrize(
+    ("text", "found"),
+    [
+        ("twenty-\nfour rooms", {"twenty-\nfour": 24}),
+        ("seven-\r\nteen, or 2 mil-\nlion", {"seven-\r\nteen": 17, "2 mil-\nlion": 2e6}),
+        ("a two-\nyard run by 9", {"two": 2, "9": 9}),
+        ("Staff: 12\n340 guests", {"12": 12, "340": 340}),
+        ("12\t340\t5\t000", {"12": 12, "340": 340, "5": 5, "000": 0}),
+    ],
+)
+def test_a_break_parts_numbers_and_not_words(text, found):
+    assert {text[start:end]: value for start, end, value in find_numbers(text)} == found
+
+
+@pytest.mark.parametrize(
+    ("text", "scale", "unit"),
+    [
+        ("$1.2bn", "billion", "dollars"),
+        ("C$5", "", "Canadian dollars"),
+        ("4 lakh crore rupees", "lakh crore", "rupees"),
+        ("two hundred miles", "", "miles"),
+        ("3 to 5 square km", "", "square kilometres"),
+        ("80 km/h", "", "kilometres per hour"),
+        ("a 45-yard kick", "", "yards"),
+        ("5 pounds of flour", "", "pounds"),
+        ("5 million pounds, or \u00a32 each", "million", "pounds sterling"),
+        ("600 foot and 40 horse", "", ""),
+        ("3 second-half goals", "", ""),
+    ],
+)
+def test_scales_and_units(text, scale, unit):
+    assert find_quantities(text)[0][3:5] == (scale, unit)
+
+
 @pytest.mark.parametrize(("text", "dates"), rows(DATES))
 def test_dates(text, dates):
     assert "; ".join(str(mention.value) for mention in find_dates(text)) == dates
@@ -114,8 +162,7 @@ def test_dates(text, dates):
 def test_each_reading_has_its_own_characters():
     text = "$3.2bn and 1.5 million on March 5-7, 1990"
     for read, spans in (
-        (find_numbers, ["3.2", "bn", "1.5", "million", "5", "7", "1990"]),
-        (written_numbers, ["3.2bn", "1.5 million", "5", "7", "1990"]),
+        (find_numbers, ["3.2bn", "1.5 million", "5", "7", "1990"]),
         (find_dates, ["March 5", "7, 1990"]),
     ):
         assert [text[start:end] for start, end, _ in read(text)] == spans

@@ -4,7 +4,7 @@ import torch
 from model.core.language import Type, parse
 from model.core.mentions import Date, find_dates
 from model.core.tables import Answer, AnswerDate
-from model.encoding.codes import SCALE, answer_code, code_date, date_code, number_code
+from model.encoding.codes import SCALE, answer_codes, code_date, date_code, number_code
 from model.nmn.exact.symbolic import Outcomes
 from model.nmn.exact.timespans import difference
 from model.paper import mentions as old_mentions
@@ -45,15 +45,15 @@ def test_differences_of_dates(text, unit, module, gap):
 
 
 def test_answer_codes():
-    assert answer_code(Answer("-5"), Type.NUMBER) == -5 * SCALE
-    assert answer_code(Answer(date=AnswerDate(year="843")), Type.DATE) == date_code(Date(843))
+    assert answer_codes(Answer("-5"), Type.NUMBER) == [-5 * SCALE]
+    assert answer_codes(Answer(date=AnswerDate(year="843")), Type.DATE) == [date_code(Date(843))]
     for huge in ("9" * 18, "-" + "9" * 18, "900 trillion"):
-        assert answer_code(Answer(huge), Type.NUMBER) is None
+        assert not answer_codes(Answer(huge), Type.NUMBER)
     assert number_code(1e30) - number_code(-1e30) < 2**63
 
 
 def test_the_basic_reader_keeps_its_ways():
     text = "twenty-three of 1500 men, 1.5 million, May to August 2017, 44 BC"
-    assert [m.value for m in old_mentions.find_numbers(text)] == [3, 1500, 1.5, 2017, 44]
+    assert [m.value for m in old_mentions.find_quantities(text)] == [3, 1500, 1.5, 2017, 44]
     assert [m.value for m in old_mentions.find_dates(text)] == [Date(1500), Date(2017, 8)]
     assert [old_mentions.parse_number(text) for text in ("1,5", "45%")] == [15, None]

@@ -240,8 +240,13 @@ class PlainExecutor:
 
     def rounded(self, module, divisions):
         choice = self.net.added[module].decimals(self.q).softmax(-1).tolist()
+
+        def code(exact, places):
+            places -= exact.adjusted() if 0 < abs(exact) < Decimal("0.1") else 0
+            return int(exact.quantize(Decimal(10) ** -min(places, 5), ROUND_HALF_UP) * SCALE)
+
         return summed(
-            (int((Decimal(a) / b).quantize(Decimal(10) ** -at, ROUND_HALF_UP) * SCALE), p * share)
+            (code(Decimal(a) / b, at), p * share)
             for a, b, p in divisions
             for at, share in enumerate(choice)
             if b

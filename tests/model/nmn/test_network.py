@@ -223,8 +223,9 @@ def test_sure_steps_give_the_exact_result(
         ("count(find)", "A kite flew. " * 60, "kite", "the count is above largest_count, 50"),
         ("count(find)", "A kite flew. " * 51, "kite", "above largest_count"),
         ("num-diff(count-num(count(find)), implicit-num)", "A kite. " * 60, "kite", "above"),
-        ("find-num(find)", "It cost 900 trillion, and took 12 men.", "trillion", "too large"),
-        ("find-num(find)", "It is 0.0000000000004, or 12.", r"0\.", "too many decimals"),
+        ("find-num(find)", "It cost 6 x 10^23, and took 12 men.", "6", "too large"),
+        ("find-num(find)", "It is 0.0000000000004, or 12.", r"0\.", "too many digits"),
+        ("find-num(find)", "It is 123456789012345678, or 9.", "123", "too many digits"),
         ("time-diff(find, find)", "It fell in 1702.", "1702", "allow no result"),
     ],
 )
@@ -236,19 +237,12 @@ def test_what_cannot_be_computed_gives_no_answer(
     assert prediction.answer == ("",) and reason in prediction.reason
 
 
-def test_a_difference_keeps_its_sign_where_it_was_typed_or_taught(make_network, monkeypatch):
+def test_a_difference_keeps_its_sign_where_it_was_typed(make_network, monkeypatch):
     passages = {"p": "Profit was 5 in May, and 12 in June."}
     network = sure_of(make_network(), monkeypatch, passages["p"], "5", "12")
-    request = "p", "What was the change?", parse(DIFFERENCE)
-
-    def result(typed):
-        return Predictor(network, passages).inspect([request], typed)[0].answer
-
-    assert (result(typed=False), result(typed=True)) == (("7",), ("-7",))
-    asked = Question("q", "p", request[1], program=DIFFERENCE, answer=Answer("-7"), by_value=True)
-    assert build_examples(network, passages, [asked], [])[1]["negative_differences"] == 1
-    network.signed_differences = True
-    assert result(typed=False) == ("-7",)
+    request = "p", "What was the gap?", parse(DIFFERENCE)
+    results = [Predictor(network, passages).inspect([request], typed) for typed in (False, True)]
+    assert [result.answer for [result] in results] == [("7",), ("-7",)]
 
 
 @pytest.mark.parametrize("model", ["nmn", "mtmsn"])

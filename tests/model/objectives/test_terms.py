@@ -82,7 +82,7 @@ def test_date_answers_supervise_find_date(make_network):
     answer = Answer(date=AnswerDate("3", "May", "1702"))
     question = Question("q", "war", "When?", program="find-date(find)", answer=answer)
     [example], _ = build_examples(make_network(), PASSAGES, [question], [])
-    assert example.question.answer_code == example.question.item.passage.dates[0].code
+    assert example.question.answer_code[0] == example.question.item.passage.dates[0].code
 
 
 def test_pretraining_teaches_the_span_gru(make_network):
