@@ -20,7 +20,7 @@ STOP_WORDS = ARTICLES | frozenset(
     "when where which who with".split()
 )
 
-_PLAIN = str.maketrans("\u2018\u2019\u201c\u201d\u00a0\u202f\u2009", "''\"\"   ")
+_PLAIN = dict(zip("\u2018\u2019\u201c\u201d\u00a0\u202f\u2009", "''\"\"   ", strict=True))
 # HTML entities stay whole, or "&#160;" would be read as the number 160.
 _TOKEN = re.compile(r"&#?\w{1,8};|[0-9]+(?:,[0-9]{3}(?![0-9]))*(?:\.[0-9]+)?\w*|\w+|\S")
 ENTITY = re.compile(r"&#?\w{1,8};")
@@ -46,7 +46,9 @@ class Token(NamedTuple):
 
 def plain(text: str) -> str:
     """Straighten quotes and spaces, one character for one, so that offsets still hold."""
-    return text.translate(_PLAIN)
+    for odd, usual in _PLAIN.items():  # many times quicker than `translate`
+        text = text.replace(odd, usual)
+    return text
 
 
 def tidy(text: str) -> str:
@@ -63,8 +65,9 @@ def passage_identity(text: str) -> str:
 
 def states(text: str, phrase: str) -> bool:
     """Whether the text has the phrase as it is written, and not inside a word or a number."""
-    whole = rf"(?<!\w)(?<!\d[.,]){re.escape(tidy(phrase))}(?!\w|[.,]\d)"
-    return bool(re.search(whole, tidy(text)))
+    text, phrase = tidy(text), tidy(phrase)
+    whole = rf"(?<!\w)(?<!\d[.,]){re.escape(phrase)}(?!\w|[.,]\d)"
+    return phrase in text and bool(re.search(whole, text))
 
 
 def labels(text: str) -> list[str]:

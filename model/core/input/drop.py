@@ -86,7 +86,7 @@ def parse_drop(document: Any, name: str, ignored: tuple[str, ...]) -> Corpus:
 def as_text(value: Any, key: str) -> str:
     """A field that holds text, or a number that JSON was given without quotes."""
     if isinstance(value, str):
-        if any("\ud800" <= char <= "\udfff" for char in ("" if value.isascii() else value)):
+        if not value.isascii() and re.search("[\ud800-\udfff]", value):
             raise BadRecord("bad_field", f"'{key}' holds half of a surrogate pair")
         return value
     if value is None or type(value) is int:
