@@ -9,6 +9,7 @@ from model.core.input.drop import (
     GIVEN_NONE,
     NO_PROGRAM,
     BadRecord,
+    as_id,
     as_text,
     given_program,
     require_arguments,
@@ -87,10 +88,10 @@ def check_arguments(place: str, program: str, question: str) -> None:
 def _correction(place: str, record: dict[str, Any]) -> Correction:
     said = "" if record.get("veto") is None else str(record["veto"]).strip()
     veto = _VETOES.get(said.lower().removesuffix(".0"))
-    partner_id = as_text(record.get("partner_id"), "partner_id").strip()
+    partner_id = as_id(as_text(record.get("partner_id"), "partner_id"))
     if said and veto is None:
         raise BadRecord("bad_veto", f"'veto' should be true or false, not '{said:.40}'")
     if veto and not partner_id:
         raise BadRecord("bad_veto", "a veto needs a 'partner_id'")
-    question_id = required_text(record, "question_id").strip()
+    question_id = as_id(required_text(record, "question_id"))
     return Correction(place, question_id, given_program(record), partner_id, veto)

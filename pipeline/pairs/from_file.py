@@ -6,6 +6,7 @@ from model.core.errors import InputError
 from model.core.input.drop import (
     BadRecord,
     SetAside,
+    as_id,
     as_text,
     checked_program,
     require_arguments,
@@ -57,7 +58,7 @@ def read_file_pairs(file: DataFile, questions: list[Question]) -> Pairing:
 
 
 def _known(by_id: dict[str, Question], question_id: str) -> Question:
-    question = by_id.get(question_id.strip())
+    question = by_id.get(question_id.strip()) or by_id.get(as_id(question_id))
     if question is None:
         raise BadRecord("unknown_question", f"no question has the id '{question_id}'")
     if question.question_id + RENAMED in by_id:
@@ -87,7 +88,7 @@ def _partner(record: dict[str, Any], question: Question, by_id: dict[str, Questi
 def _tied(question: Question, record: dict[str, Any], key: str) -> tuple[int, Node]:
     """The node that a record names, which may go unsaid when the program has one `find`."""
     program = parse(question.program or "")
-    given, finds = as_text(record.get(key), key), program.finds()
+    given, finds = as_id(as_text(record.get(key), key)), program.finds()
     if not given and len(finds) == 1:
         return finds[0]
     nodes = {

@@ -114,6 +114,16 @@ def test_an_unknown_key_in_a_pairs_file_is_an_error(tmp_path, key, message):
         read_lines(DataFile(tmp_path / "p.jsonl"))
 
 
+def test_files_of_instructions_saved_by_pandas_on_a_mac(tmp_path):
+    (tmp_path / "fix.csv").write_text("question_id,program\n1.0,spans(find[Zoe\u0308])\n")
+    [line] = read_corrections(DataFile(tmp_path / "fix.csv"))
+    assert (line.question_id, line.program) == ("1", "spans(find[Zo\u00eb])")
+    (tmp_path / "p.csv").write_text("question_id,partner_id,node\n1.0,2.0,0.0\n")
+    asked = [Question(key, "p", "Who?", program="spans(find)") for key in "12"]
+    [pair] = read_file_pairs(DataFile(tmp_path / "p.csv"), asked).pairs
+    assert (pair.question_id, pair.partner_id, pair.node) == ("1", "2", 0)
+
+
 def test_a_partners_argument_needs_a_word_of_its_question(tmp_path):
     rows = [f"a,Which kites flew?,spans(find[{word}])\n" for word in ("kites", "zebras")]
     (tmp_path / "p.csv").write_text(

@@ -219,6 +219,7 @@ def _number(text: str, stated: bool) -> str | None:
             f"its answer '{text}' looks like a number that a spreadsheet cut; write all its digits"
         )
         raise BadRecord("ambiguous_answer", why)
+    text = text if stated else re.sub(r"^([\d.,]+)-$", r"-\1", text)  # as ledgers write a loss
     if match := _POINT.fullmatch(text):
         digits = re.sub("[, ']", "", match["digits"])
     elif match := _COMMA.fullmatch(text):

@@ -11,6 +11,7 @@ from model.core.errors import InputError
 from model.core.limits import MAX_FILE_BYTES
 from model.core.text import ENTITY, states
 
+FENCE = "```"  # around a file that was copied from a README
 _DELIMITERS = ",;\t|"
 _HEADER_WITHIN = 20  # lines; a title, or Excel's `sep=;`, may stand above it
 _HEADER_CHARS = 50_000
@@ -52,6 +53,9 @@ def read_rows(text: str, name: object, columns: Collection[str]) -> Iterator[Row
     at, kept = number, []
     while at < len(lines):
         start, number = at, number + 1
+        if lines[at].strip() == FENCE:
+            at += 1
+            continue
         try:
             cells, at = _cells(lines, at, delimiter, len(header))
         except csv.Error as error:

@@ -20,7 +20,7 @@ NO_PROGRAM = "none"  # how a user says that a question has no program
 GIVEN_NONE = "given_none"  # the `reject_reason` of such a question
 # How spreadsheets, databases, R and pandas write a value that is missing.
 MISSING = re.compile(
-    r"(?i:#?n/?a|n\.a\.|nan|<na>|null|#(?:value|ref|div/0|num|null|spill|calc|error)!|#name\?)"
+    r"(?i:#?n/?a|n\.a\.|nan|-?inf|<na>|null|#(?:value|ref|div/0|num|null|spill|calc|error)!|#name\?)"
     r"|None|NaT|\\N|#{3,}|[-\u2013\u2014.?]*"
 )
 
@@ -94,6 +94,11 @@ def as_text(value: Any, key: str) -> str:
     if type(value) is float and math.isfinite(value):
         return f"{Decimal(repr(value)).normalize():f}"
     raise BadRecord("bad_field", f"'{key}' should be text, not {value!r:.40}")
+
+
+def as_id(text: str) -> str:
+    """pandas writes 12 as 12.0 in a column that has a blank."""
+    return re.sub(r"^(\d+)\.0$", r"\1", text.strip())
 
 
 def required_text(record: Any, key: str) -> str:

@@ -17,6 +17,7 @@ from model.core.input.drop import (
     MISSING,
     BadRecord,
     Corpus,
+    as_id,
     as_text,
     checked_question,
     parse_drop,
@@ -47,7 +48,7 @@ _COLUMNS = {
 }
 _GOLD = ("answer", "answers", "program")
 _KNOWN = [*(name for names in _COLUMNS.values() for name in names), *_GOLD]
-_JSON_LINES = re.compile(r"\s*\{.*\}\s*\n\s*\{")  # which no single document begins with
+_JSON_ROWS = re.compile(r"\s*(\[|\{.*\}\s*\n\s*\{)")  # a list, or an object a line
 
 
 def parse_questions(
@@ -62,12 +63,11 @@ def parse_questions(
     text = "" if suffix == ".parquet" else decode(content, name, suffix, encoding)
     if suffix == ".parquet":
         records = parse_records(content, name, suffix, _KNOWN)
-    elif suffix in TABLE_SUFFIXES or _JSON_LINES.match(text):
+    elif suffix in TABLE_SUFFIXES or _JSON_ROWS.match(text):
         records = text_records(text, name, suffix, _KNOWN)
-    elif isinstance(document := parse_json(text, name), list):
-        items = ((f"item {n}", row) for n, row in enumerate(document, 1))
-        records = tidy_records(items, name, _KNOWN)
-    elif isinstance(document, dict) and isinstance(document.get("data"), list):
+    elif (
+        isinstance(document := parse_json(text, name), dict) and type(document.get("data")) is list
+    ):
         records = tidy_records(squad_records(document, name), name, _KNOWN)
     elif isinstance(document, dict) and isinstance(document.get("question"), str):
         records = tidy_records([("line 1", document)], name, _KNOWN)
@@ -152,6 +152,6 @@ def _named(record: dict[str, Any]) -> dict[str, Any]:
     texts = [tidy(required_text(row, column)) for column in ("passage", "question")]
     return row | {
         "passage_id": row.get("passage_id") or f"p-{digest(texts[0])[:10]}",
-        "query_id": re.sub(r"^(\d+)\.0$", r"\1", row["query_id"]) or f"q-{digest(texts)[:10]}",
+        "query_id": as_id(row["query_id"]) or f"q-{digest(texts)[:10]}",
         "program": record.get("program"),
     }

@@ -1,17 +1,19 @@
 """Files that hold one record a row: CSV, Parquet and JSON Lines."""
 
 import json
+import re
 import sys
 from collections.abc import Collection, Iterable, Iterator
 from itertools import chain, count
 from typing import Any
+from unicodedata import normalize
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from model.core.errors import InputError, first_line, suggest
 from model.core.files import check_size, parse_json
-from model.core.input.delimited import column_name, lines_of, read_rows
+from model.core.input.delimited import FENCE, column_name, lines_of, read_rows
 from model.core.limits import MAX_FILE_ROWS, check_limit
 
 CSV_SUFFIXES = (".csv", ".tsv", ".txt")
@@ -36,20 +38,25 @@ def parse_records(
 
 
 def text_records(text: str, name: object, suffix: str, columns: Collection[str]) -> list[Record]:
-    found = _csv(text, name, columns) if suffix in CSV_SUFFIXES else _json_lines(text, name)
+    if suffix in CSV_SUFFIXES:
+        found = _csv(text, name, columns)
+    elif re.match(r"\s*\[", text):
+        found = ((f"item {n}", row) for n, row in enumerate(parse_json(text, name), 1))
+    else:
+        found = _json_lines(text, name)
     return tidy_records(found, name, columns)
 
 
 def tidy_records(
     records: Iterable[tuple[str, Any]], name: object, columns: Collection[str]
 ) -> list[Record]:
-    """With keys in lower case, and None for NaN, which is how pandas writes a missing value."""
+    """Those that are not empty, with keys in lower case."""
     tidied: list[Record] = []
     for place, record in records:
         if not isinstance(record, dict):
             raise InputError(f"{name}: {place}: expected one JSON object for each record")
         named = zip(_names([*record], f"{name}: {place}", columns), record.values(), strict=True)
-        row = {key: value if value == value else None for key, value in named}
+        row = {key: _cell(key, value) for key, value in named}
         if any(value.strip() if isinstance(value, str) else value for value in row.values()):
             tidied.append((place, row))
             check_limit(f"{name}: {place}", len(tidied), MAX_FILE_ROWS, "rows")
@@ -85,6 +92,13 @@ def decode(content: bytes, name: object, suffix: str, encoding: str) -> str:
         raise InputError(f"{name}: line {line}: {cause}") from error
 
 
+def _cell(key: str, value: Any) -> Any:
+    """NaN is how pandas writes a missing value. Offsets may point into a passage, so it stays."""
+    if isinstance(value, str) and key not in ("passage", "context"):
+        return normalize("NFC", value)
+    return value if value == value else None
+
+
 def _names(headings: list[str], place: str, known: Collection[str]) -> list[str]:
     """Columns that would share a name keep their own spellings, or else get numbers."""
     plain = [sys.intern(column_name(heading)) for heading in headings]  # rows share them
@@ -103,7 +117,7 @@ def _names(headings: list[str], place: str, known: Collection[str]) -> list[str]
 
 def _json_lines(text: str, name: object) -> Records:
     for number, line in enumerate(lines_of(text), start=1):
-        if line.strip():
+        if line.strip() and not line.startswith(FENCE):
             yield f"line {number}", parse_json(line.rstrip(), name, first_line_number=number)
 
 
