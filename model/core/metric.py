@@ -11,6 +11,7 @@ from itertools import chain, product
 import numpy as np
 
 from model.core.mentions import UNKNOWN, Date, find_dates, format_number
+from model.core.mentions.quantities import exact, find_quantities
 from model.core.tables import Answer, Question
 from model.core.text import labels, states
 
@@ -99,13 +100,19 @@ def compare_by_value(prediction: Strings, gold: Answer) -> tuple[float, float]:
         written = states(said.lower(), first.lower()) and not _SYMBOL.search(said)
         return compare(said.split("; "), gold.strings) if written else (0.0, 0.0)
     ours, theirs = _value(prediction), _value(gold.strings)
-    if ours is not None and ours == theirs:
+    if ours is not None and (ours == theirs or _lacks_only_scale(meant, said)):
         return 1.0, 1.0
     other_number = isinstance(ours, Decimal) and isinstance(theirs, Decimal)
     other_label = labels(meant) and not any(states(said, label) for label in labels(meant))
     if other_number or other_label or _clash(_JOINED, said, meant):
         return 0.0, 0.0
     return compare(prediction, gold.strings, _normalize_by_value)
+
+
+def _lacks_only_scale(gold: str, prediction: str) -> bool:
+    """A gold number often says 7 for "7 million"."""
+    scaled = [exact(found.figure) for found in find_quantities(prediction) if found.scale]
+    return _value([gold]) in scaled and not any(found.scale for found in find_quantities(gold))
 
 
 def _clash(pattern: re.Pattern[str], *texts: str) -> bool:

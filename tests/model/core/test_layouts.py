@@ -132,6 +132,8 @@ def test_answers_as_people_write_them(cells, golds):
         ("She got an A- or an A+.", "A-", ["A-"], ["A+", "A"]),
         ("They won 21-17.", "21-17", ["21-17", "21 - 17"], ["17-21"]),
         ("It cost $5, or €5.", "$5", ["$5", "5"], ["€5", "5%"]),
+        ("From 57 to 50 million.", "7", ["7", "7 million"], ["8 million", "-7 million"]),
+        ("From 57 to 50 million.", "7 million", ["7000000", "7 million"], ["7", "7 billion"]),
         ("Born on 13 January 1965.", "13-Jan-65", ["13 January 1965"], ["2065"]),
         ("Paid on 2020-03-05.", "2020-03-05", ["2020-03-05", "5 March 2020"], ["1990"]),
         ("It costs $3.10.", "3.10", ["3.10", "3.1", "$3.10"], ["310"]),
