@@ -1,12 +1,12 @@
 """The scale and unit that a question asks for, and a result written in them."""
 
 from collections.abc import Iterable, Sequence
-from decimal import ROUND_HALF_UP, Decimal
+from decimal import Decimal
 from typing import NamedTuple
 
 from model.core.mentions.notation import pattern
 from model.core.mentions.numerals import SCALE_WORDS, scale_size
-from model.core.mentions.quantities import Quantity, find_quantities
+from model.core.mentions.quantities import Quantity, find_quantities, rounded
 from model.core.mentions.units import factor, unit_at
 
 DECIMALS = 3  # of a result that was converted
@@ -67,12 +67,6 @@ def write(value: Decimal, operands: Sequence[Quantity], asked: Asked) -> Written
         scale = ""
     words = _digits(value / scale_size(scale)), scale if value else "", unit if named else ""
     return Written(" ".join(filter(None, words)), _digits(value))
-
-
-def rounded(value: Decimal, decimals: int) -> Decimal:
-    """A small value keeps that many significant digits."""
-    places = max(decimals, decimals - 1 - value.adjusted())
-    return value.scaleb(places).to_integral(ROUND_HALF_UP).scaleb(-places)
 
 
 def _digits(value: Decimal) -> str:

@@ -3,7 +3,7 @@
 import html
 import re
 from collections.abc import Iterable
-from decimal import Decimal
+from decimal import ROUND_HALF_UP, Decimal
 from typing import NamedTuple
 
 from model.core.mentions.dates import find_dates
@@ -52,7 +52,7 @@ class Quantity(NamedTuple):
         """In the first of these units that measures the same thing, if any does."""
         for unit in units if self.unit else ():
             if parts := factor(self.unit, unit):
-                value = float(exact(self.value) * parts)
+                value = float(rounded(exact(self.value) * parts, 6))
                 return self._replace(value=value, unit=unit, converted=True)
         return self
 
@@ -108,6 +108,12 @@ def format_number(value: float) -> str:
 
 def exact(value: float) -> Decimal:
     return Decimal(format_number(value))
+
+
+def rounded(value: Decimal, decimals: int) -> Decimal:
+    """A small value keeps that many significant digits."""
+    places = max(decimals, decimals - 1 - value.adjusted())
+    return value.scaleb(places).to_integral(ROUND_HALF_UP).scaleb(-places)
 
 
 def _mended(text: str) -> tuple[str, list[int]]:

@@ -1,38 +1,37 @@
-"""Mending a program that mistakes a level for a change, or the reverse.
+"""Mending a program that mistakes a stated number for a computed one, or the reverse.
 
 The parser never sees the passage, so it cannot know whether a rise is stated or has to be computed.
 """
 
-import re
-
 from model.core.language import Node, call
 from model.core.mentions import Quantity
-from model.core.mentions.changes import find_direction, is_level
+from model.core.mentions.changes import find_direction, is_level, stated_direction
+from model.core.mentions.notation import pattern
 from model.encoding.packing import Item
 
 _LOOKUP, _GAP = "find-num(find)", "num-diff(find-num(find), find-num(find))"
 _REST = "num-diff(implicit-num, find-num(find))"
-_SIZE = re.compile(r"how (?:large|big|high|great|much) (?:is|was|are|were)\b", re.IGNORECASE)
-_OF_TWO = re.compile(
+_SIZE = pattern(r"how (?:large|big|high|great|much) (?:is|was|are|were)\b")
+_OF_TWO = pattern(
     r"\b(?:than|between|differ\w*|gap|margin|lead|spread|range|win|victory|defeat|majority|ahead"
-    r"|behind|more|less|left|remain\w*|short\w*|over|under|above|below|[a-z]+er)\b",
-    re.IGNORECASE,
+    r"|behind|more|less|left|remain\w*|short\w*|over|under|above|below|[a-z]+er)\b"
 )
-_HOW_MUCH = re.compile(
-    r"(?:by )?how much|by (?:how many|what)|what \w+ the [\w ]+ (?:in|of) ", re.I
-)
-_IN_PERCENT = re.compile(r"(?:what|how many|the) (?:percent(?:age)?|per cent)\b(?! point)", re.I)
+_HOW_MUCH = pattern(r"(?:by )?how much|by (?:how many|what)|what \w+ the .+ (?:in|of) ")
+_IN_PERCENT = pattern(r"(?:what|how many|the) (?:percent(?:age)?|per cent)\b(?! point)")
+_MEAN = pattern(r"what (?:is|was) the (?:mean|average) of\b")
 
 
 def revised(program: Node, item: Item, operands: list[Quantity]) -> Node | None:
     """Another program, without its arguments, if the question and what was read call for one."""
     (passage, question), figure = item, call("find-num", call("find"))
+    if _MEAN.match(question.text) and program.module in ("num-diff", "num-ratio"):
+        return call("mean-num", call("find"))
     way, arguments = find_direction(question.text), {n.argument for _, n in program.finds()}
-    if not way:
-        one_thing = program.shape == _GAP and len(arguments) == 1
-        asks_size = _SIZE.match(question.text) and not _OF_TWO.search(question.text)
-        return figure if one_thing and asks_size else None
-    if program.shape not in (_LOOKUP, _GAP, _REST) or not operands:
+    asks_size = not way and _SIZE.match(question.text) and not _OF_TWO.search(question.text)
+    is_stated = way and any(stated_direction(passage.text, operand) for operand in operands)
+    if program.shape == _GAP and len(arguments) == 1 and (asks_size or is_stated):
+        return figure
+    if not (way and operands and program.shape in (_LOOKUP, _GAP, _REST)):
         return None
     if not is_level(passage.text, operands[-1], passage.quantities):
         return None

@@ -9,6 +9,7 @@ from model.nmn.exact.symbolic import Outcomes, transport
 from model.nmn.modules.assembly import Modules
 from model.nmn.modules.calls import Calls
 from model.nmn.modules.numbers import arithmetic
+from model.nmn.modules.priors import at_least_two
 from model.nmn.modules.registry import register
 
 HEAD_START = (0.0, 0.0, 2.0)  # the logits of 0, 1 and 2 decimals
@@ -42,7 +43,7 @@ class Quotient(nn.Module):
 class Mean(Quotient):
     def forward(self, modules: Modules, calls: Calls, attention: Attention) -> Outcomes:
         alignment, columns = modules.aligner.align(calls, "numbers", attention)
-        present = transport(attention.members().log, alignment)
+        present = at_least_two(calls, transport(attention.members().log, alignment))
         sizes = calls.coded(sets.total(present, torch.ones_like(columns.codes)))
         total = sets.total(present, columns.codes)
         # The mean of 1.004 and 1.002 is not 1: it keeps a decimal more than a sum that has any.

@@ -34,6 +34,9 @@ FELL = "Profit fell from 80 to 50."
         ("It owes 1,200 trillion yen.", "1,", "", "How much?", LOOKUP, "1200 trillion"),
         ("Of 31 trillion, it is 0.123456 percent.", r"0\.", "", "What?", LOOKUP, "0.123456"),
         ("They had 0.004 and 0.002.", r"0\.", "", "The mean?", "mean-num(find)", "0.003"),
+        ("They had 0.004 and 0.002.", "0.004", "", "The mean?", "mean-num(find)", "0.003"),
+        ("The average was 45, of 300.", "45", "", "The mean?", "mean-num(find)", "45"),
+        ("A had 4 kg, and B 7 pounds.", "4", "7", "The gap?", DIFFERENCE, "1.818 pounds"),
         ("They had 1.004 and 1.002.", r"1\.", "", "The mean?", "mean-num(find)", "1.003"),
         ("It had 1 car and 400 buses.", "1", "400", "The ratio?", f"num-ratio{TWO}", "0.0025"),
         (LENGTHS, "3", "800", "How much longer?", DIFFERENCE, "2200 metres"),
@@ -120,6 +123,8 @@ def test_a_gold_answer_teaches_with_its_scale_or_without(make_network, gold):
     ("passage", "question", "program", "mended"),
     [
         ("The debt is 9 trillion.", "How large is the debt?", DIFFERENCE, "find-num"),
+        ("It rose 75bps in 2021.", "By how much did it rise?", DIFFERENCE, "find-num"),
+        (FELL, "What is the mean of them?", DIFFERENCE, "mean-num"),
         (FELL, "How large is the gap?", DIFFERENCE, None),
         (FELL, "How much did profit rise?", LOOKUP, "num-diff"),
         (FELL, "By what percent did profit fall?", DIFFERENCE, "percent-fall"),
