@@ -13,7 +13,7 @@ from model.nmn.execution.executor import Step, compile_program
 from model.nmn.execution.options import Route, gold_route
 from model.nmn.parsing.grammar import Grammar
 
-READINGS = 6  # of every gold number, with repeats, so that a batch's stack
+READINGS = 6  # of every gold number, with repeats, so that a batch's fit one tensor
 
 # For each answer string, the wordpieces of each place where it stands.
 Taggings = list[list[range]]
