@@ -2,6 +2,7 @@
 
 import random
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from model.core.mentions import UNKNOWN, Date, find_dates
@@ -30,15 +31,18 @@ def read_events(passage: str) -> list[Event]:
         dates = find_dates(sentence)
         if len(dates) != 1 or dates[0].value.year == UNKNOWN:
             continue
-        sides = (
-            reversed(_CLAUSE_ENDS.split(sentence[: dates[0].start])),
-            _CLAUSE_ENDS.split(sentence[dates[0].end :]),
-        )
-        for clauses in sides:
-            short = (trimmed(" ".join(clause.split()[:MOST_WORDS])) for clause in clauses)
-            if words := next((clause for clause in short if len(content_stems(clause)) > 2), ""):
-                found.append(Event(words, dates[0].value))
+        date = dates[0]
+        found += [Event(words, date.value) for words in beside(sentence, date.start, date.end)]
     return found
+
+
+def beside(sentence: str, start: int, end: int) -> Iterator[str]:
+    """The nearest clause that says enough, on each side of a place."""
+    before, after = _CLAUSE_ENDS.split(sentence[:start]), _CLAUSE_ENDS.split(sentence[end:])
+    for clauses in (before[::-1], after):
+        short = (trimmed(" ".join(clause.split()[:MOST_WORDS])) for clause in clauses)
+        if words := next((clause for clause in short if len(content_stems(clause)) > 2), ""):
+            yield words
 
 
 def ask_about_events(events: list[Event], rng: random.Random) -> tuple[str, Answer, Members] | None:

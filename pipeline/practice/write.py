@@ -18,6 +18,7 @@ from pipeline.practice.football import Members, ask_about_plays
 from pipeline.practice.history import ask_about_events, read_events
 from pipeline.practice.made_up import make_up_report
 from pipeline.practice.plays import read_report
+from pipeline.practice.stand_ins import ask_about_prose, paper_program
 from pipeline.programs.context import Rejected
 from pipeline.programs.kinds import by_kind
 
@@ -25,6 +26,7 @@ DRAWS_PER_QUESTION = 3
 
 Drawn = tuple[str, Answer, Members, Node | None]  # None leaves the program to the rules
 Row = tuple[Question, Members]
+Rules = Callable[[str, Node | None], tuple[str, Node]]
 
 
 def write_practice(
@@ -36,15 +38,17 @@ def write_practice(
     held_out: bool = False,
     kinds: Collection[str] = (),
     hard: bool = True,
+    as_paper: bool = False,
 ) -> tuple[list[Question], list[Mark]]:
     written, marks = [], []
     for passage_id, split in sorted({(q.passage_id, q.split) for q in questions}):
         if split != TRAIN and not held_out:
             continue
-        drawn = _draw(passages[passage_id], most, seed, hard)
+        drawn = _draw(passages[passage_id], most, seed, hard, as_paper)
+        read = partial(paper_program, passages[passage_id]) if as_paper else _our_program
         rows = [
             row
-            for row in _questions(passage_id, split, drawn)
+            for row in _questions(passage_id, split, drawn, read)
             if split != TRAIN or row[0].program_rule not in withheld
         ]
         for question, members in _in_equal_numbers(rows, kinds) if kinds else rows:
@@ -73,12 +77,16 @@ def _id(content: str | list[str]) -> str:
     return f"{PRACTICE_ORIGIN}-{digest(content)[:16]}"
 
 
-def _questions(passage_id: str, split: str, drawn: list[Drawn]) -> Iterator[Row]:
+def _our_program(question: str, own: Node | None) -> tuple[str, Node]:
+    return ("number", own) if own else by_kind(question)
+
+
+def _questions(passage_id: str, split: str, drawn: list[Drawn], read: Rules) -> Iterator[Row]:
     for text, answer, members, own in drawn:
         key = _id([passage_id, text])
         with suppress(Rejected):
             # The same rules as for real questions, so that the parser learns one language.
-            rule, program = ("number", own) if own else by_kind(text)
+            rule, program = read(text, own)
             asked = Question(key, passage_id, text, split, PRACTICE_ORIGIN, str(program), rule)
             yield replace(asked, answer=answer), members
 
@@ -89,11 +97,13 @@ def _in_equal_numbers(rows: list[Row], kinds: Collection[str]) -> Iterator[Row]:
     return chain.from_iterable(zip(*filter(None, of_each), strict=False))
 
 
-def _draw(passage: str, most: int, seed: int, hard: bool) -> list[Drawn]:
+def _draw(passage: str, most: int, seed: int, hard: bool, as_paper: bool) -> list[Drawn]:
     rng = random.Random(f"{seed} {tidy(passage)}")
     if is_football(passage):
         report = read_closely(passage) if hard else read_report(passage)
         return _distinct(partial(ask_about_plays, report, rng, hard), most)
+    if as_paper:
+        return [(*asked[:2], {}, asked[2]) for asked in ask_about_prose(passage, rng, most)]
     events = read_events(passage)
     drawn = _distinct(partial(ask_about_events, events, rng), min(most, len(events)))
     stated = ask_about_figures(read_figures(passage), rng, most - len(drawn))

@@ -14,7 +14,7 @@ from pipeline.tasks.stage import Counts, Stage, write
 class PracticeQuestions(Stage):
     """Write questions with computed answers about the training passages."""
 
-    code_version = 6
+    code_version = 7
     per_passage = number(32, 0, 500, "How many to write about each, at most. 0: the stage is off.")
     seed = number(0, 0, 2**31, "Decides which ones those are.")
     kinds = choices((), KIND_NAMES, "Keep only these kinds, in equal numbers. Empty: all.")
@@ -37,6 +37,7 @@ class PracticeQuestions(Stage):
             self.held_out,
             self.kinds,
             self.hard,
+            as_paper=Programs().rules == "paper",
         )
         reports, on_reports, their_marks = write_made_up(self.made_up, self.per_passage, self.seed)
         questions += on_reports
