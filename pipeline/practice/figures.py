@@ -12,7 +12,7 @@ from itertools import combinations
 from typing import NamedTuple
 
 from model.core.language import Node, call, find
-from model.core.mentions import find_dates, find_numbers
+from model.core.mentions import find_dates, find_quantities
 from model.core.tables import Answer
 from model.core.text import plain, sentences
 from pipeline import lexicon
@@ -85,7 +85,7 @@ def read_figures(passage: str) -> list[Figure]:
             if quantity and match["year"]:
                 figures.append(Figure(match["year"], _value(match), quantity, match["unit"] or ""))
     uses = Counter((figure.name.lower(), figure.quantity) for figure in figures)
-    readable = {number.value for number in find_numbers(passage)}  # and not "-4.3" as 4.3
+    readable = {number.figure for number in find_quantities(passage)}  # and not "-4.3" as 4.3
     figures = [figure for figure in figures if float(figure.value) in readable]
     return [figure for figure in figures if uses[figure.name.lower(), figure.quantity] == 1]
 

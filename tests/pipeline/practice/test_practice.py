@@ -221,3 +221,20 @@ def test_the_member_loss_is_the_chance_of_exactly_that_set():
     chances = torch.tensor([[0.9, 0.2, 0.5], [0.1, 1.0, 0.0]])
     losses = member_loss(chances.log().clamp(min=-1e4), [[0, 2], [1]])
     assert (-losses).exp().tolist() == pytest.approx([0.9 * 0.8 * 0.5, 0.9], abs=1e-4)
+
+
+def test_practice_for_the_papers_rules_has_its_programs_and_right_answers():
+    census = "There were 900 people and 400 families. Of them 25.5% were German, and 10% Irish."
+    texts = {"game": GAME, "war": f"{WAR} The long naval blockade ran from 1703 to 1709."}
+    texts["census"] = census
+    asked = [Question(key, key, "Why?") for key in texts]
+    written = [q for s in range(9) for q in write_practice(texts, asked, 48, s, as_paper=True)[0]]
+    answers = {q.program: q.answer.strings[0] for q in written}
+    german, irish = "find-num(find[German])", "find-num(find[Irish])"
+    assert answers[f"num-diff({german}, {irish})"] == "15.5"
+    assert answers[f"num-diff(implicit-num, {german})"] == "74.5"
+    assert answers["spans(num-compare-lt(find[families], find[people]))"] == "families"
+    assert answers["time-diff-single(find)"] == "6"
+    assert {q.answer.number for q in written if q.program.startswith("time-diff(")} == {"8"}
+    modules = {node.module for q in written for node in parse(q.program).post_order()}
+    assert {"count", "project", "find-max-num"} < modules and "find-first" not in modules
