@@ -202,8 +202,8 @@ def compare(
 
 def convert_qdmr(question: str, decomposition: str) -> str:
     """The program for a high-level QDMR. Raises InputError, with the reason, if there is none."""
-    from pipeline.programs.context import Rejected
-    from pipeline.programs.rewrites import convert
+    from pipeline.english.rejected import Rejected
+    from pipeline.paper.rewrites import convert
 
     try:
         return str(convert(question, decomposition))

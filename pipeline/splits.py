@@ -7,7 +7,7 @@ from model.core.copies import first_copies
 from model.core.files import digest
 from model.core.tables import TEST, TRAIN, VALIDATION, Answer, Question
 from model.core.text import tidy
-from pipeline.programs.kinds import kind_of
+from pipeline.english.reading import kind_of
 
 
 def split_by_passage(

@@ -24,7 +24,8 @@ import torch
 from luigi.setup_logging import InterfaceLogging
 
 from model.core.versions import Version
-from pipeline import config, lexicon
+from pipeline import config
+from pipeline.english import lexicon
 from pipeline.sources.catalog import SAMPLE
 
 ROOT = Path(__file__).parents[1]

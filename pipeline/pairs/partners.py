@@ -22,16 +22,6 @@ class Pairing:
     refused: list[Refusal] = field(default_factory=list)
 
 
-@dataclass(frozen=True)
-class TiedPartner:
-    """What a template writes for a question."""
-
-    kind: str
-    question: str
-    program: Node
-    ties: tuple[tuple[int, int], ...]  # a node of the original program, and one of this
-
-
 def pairable(questions: Iterable[Question]) -> dict[str, list[Question]]:
     """The training questions that have a program, by passage id, without repeats."""
     by_passage = defaultdict(list)

@@ -15,16 +15,21 @@ from model.core.language import Node, call, find
 from model.core.mentions import find_dates, find_quantities
 from model.core.tables import Answer
 from model.core.text import plain, sentences
-from pipeline import lexicon
-from pipeline.programs.everyday import QUANTITY
+from pipeline.english import lexicon
 
+_QUANTITY = (
+    r"(?:amount|number|total|score|price|cost|value|revenue|profit|income|sale|turnover|loss|wage"
+    r"|salary|budget|turnout|attendance|population|rate|temperature|speed|height|weight|distance"
+    r"|donation|payment|margin|sum|figure)s?"
+)
 _FIGURE = r"(?<![\w.,/-])(?<!\d to )(?P<figure>\d{1,3}(?:,\d{3})+|[1-9]\d*(?:\.\d+)?)"
 _OF_THINGS = re.compile(  # but no rate, such as "945 females per 1000 males"
     rf"(?<!per )(?<!every ){_FIGURE} (?P<name>(?!The )(?:[A-Z][a-z]+ )?[A-Za-z]+)\b"
     r"(?!-| per | for every | to every )"
 )
 _IN_A_YEAR = re.compile(
-    rf"\b(?:(?P<quantity>{QUANTITY})\b|{_FIGURE}(?P<unit>%| [a-z]+)? in (?P<year>(?:1\d|20)\d\d)\b)"
+    rf"\b(?:(?P<quantity>{_QUANTITY})\b"
+    rf"|{_FIGURE}(?P<unit>%| [a-z]+)? in (?P<year>(?:1\d|20)\d\d)\b)"
 )
 # All that may stand between a quantity and its figure, or between two of its figures.
 _LINK = re.compile(

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from model.core.mentions import UNKNOWN, Date, find_dates
 from model.core.tables import Answer
 from model.core.text import content_stems, plain, sentences
+from pipeline.english.trimming import trimmed
 from pipeline.practice.football import Members
-from pipeline.programs.phrases import trimmed
 
 MOST_WORDS = 9
 # Words that would change how the question is read.
@@ -40,7 +40,8 @@ def beside(sentence: str, start: int, end: int) -> Iterator[str]:
     """The nearest clause that says enough, on each side of a place."""
     before, after = _CLAUSE_ENDS.split(sentence[:start]), _CLAUSE_ENDS.split(sentence[end:])
     for clauses in (before[::-1], after):
-        short = (trimmed(" ".join(clause.split()[:MOST_WORDS])) for clause in clauses)
+        cut = (" ".join(clause.split()[:MOST_WORDS]) for clause in clauses)
+        short = (trimmed(clause, keep_capitals=True) for clause in cut)
         if words := next((clause for clause in short if len(content_stems(clause)) > 2), ""):
             yield words
 

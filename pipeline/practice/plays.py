@@ -89,6 +89,10 @@ class Report(NamedTuple):
     whole: set[str]  # the kinds of which no mention went unread
 
 
+def is_football(passage: str) -> bool:
+    return re.search("touchdown|field goal|interception", passage, re.IGNORECASE) is not None
+
+
 def read_report(passage: str) -> Report:
     text, period = plain(passage), Period()
     plays: list[Play] = []

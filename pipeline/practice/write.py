@@ -6,27 +6,32 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from itertools import chain
+from typing import NamedTuple
 
 from model.core.files import digest
 from model.core.language import Node
 from model.core.tables import MADE_UP, PRACTICE_ORIGIN, TRAIN, Answer, Mark, Passage, Question
 from model.core.text import tidy
-from pipeline.pairs.generation.prompts import is_football
+from pipeline.english.reading import by_kind
+from pipeline.english.rejected import Rejected
 from pipeline.practice.close_reading import read_closely
 from pipeline.practice.figures import ask_about_figures, read_figures
 from pipeline.practice.football import Members, ask_about_plays
 from pipeline.practice.history import ask_about_events, read_events
 from pipeline.practice.made_up import make_up_report
-from pipeline.practice.plays import read_report
-from pipeline.practice.stand_ins import ask_about_prose, paper_program
-from pipeline.programs.context import Rejected
-from pipeline.programs.kinds import by_kind
+from pipeline.practice.plays import is_football, read_report
 
 DRAWS_PER_QUESTION = 3
 
 Drawn = tuple[str, Answer, Members, Node | None]  # None leaves the program to the rules
 Row = tuple[Question, Members]
-Rules = Callable[[str, Node | None], tuple[str, Node]]
+
+
+class Rules(NamedTuple):
+    """What follows from `[Programs] rules`."""
+
+    about_prose: Callable[[str, random.Random, int], list[Drawn]]  # a passage, and how many at most
+    program: Callable[[str, str, Node | None], tuple[str, Node]]  # of a passage's drawn question
 
 
 def write_practice(
@@ -38,14 +43,14 @@ def write_practice(
     held_out: bool = False,
     kinds: Collection[str] = (),
     hard: bool = True,
-    as_paper: bool = False,
+    rules: Rules | None = None,
 ) -> tuple[list[Question], list[Mark]]:
-    written, marks = [], []
+    written, marks, rules = [], [], rules or Rules(_about_prose, _our_program)
     for passage_id, split in sorted({(q.passage_id, q.split) for q in questions}):
         if split != TRAIN and not held_out:
             continue
-        drawn = _draw(passages[passage_id], most, seed, hard, as_paper)
-        read = partial(paper_program, passages[passage_id]) if as_paper else _our_program
+        drawn = _draw(passages[passage_id], most, seed, hard, rules)
+        read = partial(rules.program, passages[passage_id])
         rows = [
             row
             for row in _questions(passage_id, split, drawn, read)
@@ -77,11 +82,13 @@ def _id(content: str | list[str]) -> str:
     return f"{PRACTICE_ORIGIN}-{digest(content)[:16]}"
 
 
-def _our_program(question: str, own: Node | None) -> tuple[str, Node]:
+def _our_program(passage: str, question: str, own: Node | None) -> tuple[str, Node]:
     return ("number", own) if own else by_kind(question)
 
 
-def _questions(passage_id: str, split: str, drawn: list[Drawn], read: Rules) -> Iterator[Row]:
+def _questions(
+    passage_id: str, split: str, drawn: list[Drawn], read: Callable[..., tuple[str, Node]]
+) -> Iterator[Row]:
     for text, answer, members, own in drawn:
         key = _id([passage_id, text])
         with suppress(Rejected):
@@ -97,13 +104,15 @@ def _in_equal_numbers(rows: list[Row], kinds: Collection[str]) -> Iterator[Row]:
     return chain.from_iterable(zip(*filter(None, of_each), strict=False))
 
 
-def _draw(passage: str, most: int, seed: int, hard: bool, as_paper: bool) -> list[Drawn]:
+def _draw(passage: str, most: int, seed: int, hard: bool, rules: Rules) -> list[Drawn]:
     rng = random.Random(f"{seed} {tidy(passage)}")
     if is_football(passage):
         report = read_closely(passage) if hard else read_report(passage)
         return _distinct(partial(ask_about_plays, report, rng, hard), most)
-    if as_paper:
-        return [(*asked[:2], {}, asked[2]) for asked in ask_about_prose(passage, rng, most)]
+    return rules.about_prose(passage, rng, most)
+
+
+def _about_prose(passage: str, rng: random.Random, most: int) -> list[Drawn]:
     events = read_events(passage)
     drawn = _distinct(partial(ask_about_events, events, rng), min(most, len(events)))
     stated = ask_about_figures(read_figures(passage), rng, most - len(drawn))

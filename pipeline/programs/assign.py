@@ -6,10 +6,11 @@ from model.core.input.drop import GIVEN
 from model.core.language import Node
 from model.core.tables import TRAIN, Question
 from model.core.text import tidy
-from pipeline.programs.context import Context, Rejected
-from pipeline.programs.families import by_family
-from pipeline.programs.kinds import by_kind
-from pipeline.programs.rewrites import convert
+from pipeline.english.reading import by_kind
+from pipeline.english.rejected import Rejected
+from pipeline.paper.context import Context
+from pipeline.paper.families import by_family
+from pipeline.paper.rewrites import convert
 
 RULE_SETS = ("extended", "paper")
 

@@ -11,7 +11,7 @@ from model.core.mentions.asked import gold_sizes
 from model.core.pretrained.reader import excerpt
 from model.core.tables import Answer
 from model.core.text import content_stems, occurrences, words
-from pipeline.lexicon import root
+from pipeline.english.lexicon import root
 from pipeline.programs.support import Support
 
 LARGEST_GUESSED = 9  # any passage gives any count, but people seldom count far

@@ -14,6 +14,7 @@ from model.core.tables import TRAIN, Question, read_table
 from pipeline.pairs.generation import prompts
 from pipeline.pairs.generation.vetting import Dropped, vet
 from pipeline.pairs.partners import Pairing
+from pipeline.practice.plays import is_football
 from pipeline.sources.catalog import SQUAD
 from pipeline.sources.datafile import DataFile
 from pipeline.sources.squad import read_squad
@@ -142,7 +143,7 @@ class GeneratedQuestions(ShardedStage):
         wanted = [
             (questions[0].passage_id, passage, target)
             for passage, questions in block
-            if not prompts.is_football(passage)
+            if not is_football(passage)
             for target in self._targets(passage, questions)
         ]
         texts = load_generator(name, self.device, self.precision).ask(

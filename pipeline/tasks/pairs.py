@@ -180,7 +180,7 @@ class FoundPairs(MatchedPairs):
 class TemplatePairs(PairSource):
     """Write partners from templates."""
 
-    code_version = 9
+    code_version = 10
     serves = "template"
     libraries = ("lemminflect", "snowballstemmer")
     templates = choice(

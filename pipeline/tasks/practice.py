@@ -4,8 +4,9 @@ from collections import Counter
 from pathlib import Path
 
 from model.core.tables import Mark, Passage, Question
+from pipeline.english.reading import KIND_NAMES
+from pipeline.paper.stand_ins import PAPER_PRACTICE
 from pipeline.practice.write import write_made_up, write_practice
-from pipeline.programs.kinds import KIND_NAMES
 from pipeline.tasks.parameters import choices, number, switch
 from pipeline.tasks.questions import Programs, Questions, Splits
 from pipeline.tasks.stage import Counts, Stage, write
@@ -37,7 +38,7 @@ class PracticeQuestions(Stage):
             self.held_out,
             self.kinds,
             self.hard,
-            as_paper=Programs().rules == "paper",
+            PAPER_PRACTICE if Programs().rules == "paper" else None,
         )
         reports, on_reports, their_marks = write_made_up(self.made_up, self.per_passage, self.seed)
         questions += on_reports

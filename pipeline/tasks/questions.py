@@ -13,8 +13,8 @@ from model.core.language import MODULES
 from model.core.output.terminal import warn
 from model.core.tables import Annotation, Passage, Question
 from pipeline.corrections import chosen_programs, correct_programs
+from pipeline.english.reading import KIND_NAMES
 from pipeline.programs.assign import RULE_SETS, assign_programs
-from pipeline.programs.kinds import KIND_NAMES
 from pipeline.programs.support import answerable_shares, check_answers
 from pipeline.programs.unanswerable import Unanswerable, unanswerable
 from pipeline.programs.wordings import Wording, apply_wordings, read_wordings
@@ -104,7 +104,7 @@ class Questions(QuestionStage):
 class Splits(QuestionStage):
     """Hold out some training passages, and withhold some training answers."""
 
-    code_version = 3
+    code_version = 4
     validation_fraction = number(0.15, 0, 0.9, "The share of training passages held out.")
     test_fraction = number(0.0, 0, 0.9, "A further share of them that joins the test split.")
     answered_fraction = number(1.0, 0, 1, "The share of training questions that keep their answer.")
@@ -137,7 +137,7 @@ class Splits(QuestionStage):
 class Programs(QuestionStage):
     """Give programs by a question's wording and by converting BREAK's QDMR."""
 
-    code_version = 10
+    code_version = 11
     libraries = ("lemminflect", "pandas", "snowballstemmer")
     rules = choice(
         "extended",

@@ -7,7 +7,7 @@ from itertools import combinations, pairwise, takewhile
 
 from model.core.mentions import MONTHS
 from model.core.text import ARTICLES, sentences
-from pipeline.lexicon import is_gerund, is_past, is_plural, lemmas
+from pipeline.english.lexicon import is_gerund, is_past, is_plural, lemmas
 from pipeline.pairs.checking.terms import CURRENCIES, SCALES, UNITS, Kind, Term, content, read_terms
 
 SAME = "same"

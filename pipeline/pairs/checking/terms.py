@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from model.core.mentions import MONTHS, format_number, parse_number
 from model.core.text import tidy
-from pipeline.lexicon import AUXILIARIES, FUNCTION_WORDS, RELATIVES, is_past, lemmas, root
-from pipeline.superlatives import HIGH_WORDS, LOW_WORDS, SIZES
+from pipeline.english.lexicon import AUXILIARIES, FUNCTION_WORDS, RELATIVES, is_past, lemmas, root
+from pipeline.english.scales import HIGH_WORDS, LOW_WORDS, SIZES
 
 
 class Kind(StrEnum):

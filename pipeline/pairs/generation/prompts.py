@@ -20,7 +20,6 @@ REACH_CHARS = {"sentence": 300, "passage": 900}
 TARGETS_PER_QUESTION = 2  # most questions compare or combine two things
 NEAR_CHARS = 100  # a word farther than this from a number says nothing of it
 
-_FOOTBALL = re.compile("touchdown|field goal|interception", re.IGNORECASE)
 _WH_WORDS = re.compile(
     r"^(?:(?:in|on|by|at|during|as of|about|approximately) )?"
     r"(?:how (?:many|much)|(?:what|which) (?:year|date|day|month)|what|which|when|how|who|where)\b"
@@ -34,10 +33,6 @@ class Target(NamedTuple):
 
     span: Span
     module: str  # the module that answers with it
-
-
-def is_football(passage: str) -> bool:
-    return _FOOTBALL.search(passage) is not None
 
 
 def surroundings(passage: str, answer: Span, context: str) -> Span:

@@ -5,9 +5,10 @@ from collections.abc import Collection
 from model.core.language import Node, parse
 from model.core.tables import PRACTICE_ORIGIN, TRAIN, Pair, Probe, Question
 from model.core.text import tidy
-from pipeline.pairs.partners import Pairing, TiedPartner, new_partner
-from pipeline.pairs.templates.paper import paper_partners
+from pipeline.english.partner import TiedPartner
+from pipeline.pairs.partners import Pairing, new_partner
 from pipeline.pairs.templates.trees import TreeTemplates
+from pipeline.paper.templates import paper_partners
 
 SOURCE = "template"
 TEMPLATE_SETS = ("extended", "paper")

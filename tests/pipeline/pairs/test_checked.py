@@ -5,9 +5,9 @@ from helpers import built
 
 from model.core.language import parse
 from model.core.tables import Answer, Question
+from pipeline.english.reading import by_kind
 from pipeline.pairs.checked import Reading, checked_pairs, operand_partners, queries
 from pipeline.pairs.templates.pairing import template_pairs
-from pipeline.programs.kinds import by_kind
 
 PASSAGE = "Varnholm was founded in 1410 and Tolna in 1450. It had 90 ships, 60 carts and 30 mules."
 DIFFERENCE = "How many more ships were there than carts?"

@@ -14,7 +14,7 @@ from pipeline.pairs.mining.entities import entities
 from pipeline.pairs.mining.matching import Candidate, best_matches
 from pipeline.pairs.mining.scoring import load_scorer, score_passage
 from pipeline.pairs.templates.pairing import template_pairs
-from pipeline.pairs.templates.paper import paper_partners
+from pipeline.paper.templates import paper_partners
 from pipeline.sources.datafile import DataFile
 
 HUB = ("What were the touchdown passes?", "spans(find[touchdown passes])", ((0, 0),))

@@ -43,7 +43,7 @@ def test_roberta_reads_a_first_word_as_it_reads_the_others(tmp_path):
 
 def test_word_forms_need_neither_spacy_nor_torch():
     code = (
-        "import sys; from pipeline.lexicon import inflect, root; "
+        "import sys; from pipeline.english.lexicon import inflect, root; "
         "print(root('fell'), inflect('blorp', 'VBD'), {'spacy', 'torch'} & set(sys.modules))"
     )
     assert run(sys.executable, "-c", code).stdout == "fall blorped set()\n"

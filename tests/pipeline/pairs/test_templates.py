@@ -8,11 +8,10 @@ import pytest
 
 from model.core.language import MODULES, Type, parse
 from model.core.tables import Question
-from pipeline.pairs.templates import phrasing
+from pipeline.english.reading import by_kind
+from pipeline.english.rejected import Rejected
 from pipeline.pairs.templates.pairing import TEMPLATE_SETS, template_pairs
 from pipeline.pairs.templates.trees import TreeTemplates
-from pipeline.programs.context import Rejected
-from pipeline.programs.kinds import by_kind
 
 LONGEST = "find-num(find-max-num(find[field goal]))"
 
@@ -20,31 +19,6 @@ LONGEST = "find-num(find-max-num(find[field goal]))"
 def partners(text, program, siblings=False):
     question = Question("q", "p", text, program=program)
     return TreeTemplates([question], siblings).partners(question)
-
-
-@pytest.mark.parametrize(
-    ("ask", "argument", "question"),
-    [
-        ("all", "the touchdown pass", "What were the touchdown passes?"),
-        ("all", "TD catch of Moss", "What were the TD catches of Moss?"),
-        ("all", "Gould's field goal", "What were Gould's field goals?"),
-        ("all", "field goals did Gould kick", "Which field goals did Gould kick?"),
-        ("all", "cities that Polin did burn", "What were the cities that Polin burned?"),
-        ("all", "scored a safety", "What were the safeties?"),
-        ("all", "first touchdown", "What was the first touchdown?"),
-        ("when", "Battle of Drumclog", "When was the Battle of Drumclog?"),
-        ("when", "World War II", "When was World War II?"),
-        ("when", "the minor skirmishes", "When were the minor skirmishes?"),
-        ("when", "when did Edward die", "When did Edward die?"),
-        ("when", "year that Pegu fell", "When did Pegu fall?"),
-        ("when", "Cheka was created", "When was Cheka created?"),
-        ("when", "treaty signed", "When was the treaty signed?"),
-        ("when", "the colony ordered a fort", "When did the colony order a fort?"),
-        ("when", "rescued by a boat", "When was someone rescued by a boat?"),
-    ],
-)
-def test_wording(ask, argument, question):
-    assert getattr(phrasing, f"ask_{ask}")(argument, "").question == question
 
 
 @pytest.mark.parametrize(
@@ -203,13 +177,14 @@ How many percent of people were not Irish? | How many percent of people were Iri
 How many percent did not speak Danish or Dutch? | How many percent spoke Danish? | How many percent spoke Dutch?
 Which age group is larger: 18 to 24 or under 18? | How many people were under 18? | How many people were aged 18 to 24?
 Were there more thefts in 2000 or in 2010? | How many thefts were there in 2010? | How many thefts were there in 2000?
-Which city had the higher birth rate, Ems or Ulm? | What was the birth rate of Ulm? | What was the birth rate of Ems?
+Which city had the higher birth rate, Ems or Ulm? | What birth rate did Ulm have? | What birth rate did Ems have?
 Who kicked more field goals, Ivo or Gus? | How many field goals did Gus kick? | How many field goals did Ivo kick?
 How many years passed between the riots and Aldric fleeing to Tolna? | When did Aldric flee to Tolna? | When were the riots?
 How many years did the blockade last? | When was the blockade?
 How many years longer was the life expectancy for men than for women in 1900? | What was the life expectancy for men in 1900? | What was the life expectancy for women in 1900?
 How many more men were wounded than killed? | How many men were wounded? | How many men were killed?
-Which fort was longer, Ems or Ulm? | Which fort was shorter, Ems or Ulm?
+Which fort was longer, Ems or Ulm? | How long was Ulm? | How long was Ems?
+Which had the largest, Ems or Ulm? | Which had the smallest, Ems or Ulm?
 """  # noqa: E501
 
 
@@ -228,9 +203,9 @@ def test_partners_borrow_the_words_that_an_argument_lacks(case):
             "How many people voted for Nash?",
         ),
         (
-            "How many yards was the third longest field goal?",
+            "How long was the third longest field goal?",
             "find-num(find[third longest field goal])",
-            "What was the third longest field goal?",
+            "How many yards was the third longest field goal?",
         ),
     ],
 )

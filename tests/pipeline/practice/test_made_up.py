@@ -1,10 +1,13 @@
 import re
+from contextlib import suppress
 from statistics import mean
 
 import pytest
 
 from model.core.language import parse
 from model.core.text import content_stems
+from pipeline.english.reading import by_kind
+from pipeline.english.rejected import Rejected
 from pipeline.practice.write import write_made_up
 from pipeline.programs.support import check_answers
 
@@ -19,6 +22,14 @@ def test_every_program_can_give_its_answer_and_looks_for_words_of_its_question()
         assert "{" not in question.question + question.program + TEXTS[question.passage_id]
         for _, step in parse(question.program).finds():
             assert {*content_stems(step.argument)} & {*content_stems(question.question)}
+
+
+def test_the_rules_contradict_none_of_their_programs():
+    shapes = []
+    for question in QUESTIONS:
+        with suppress(Rejected):
+            shapes.append((by_kind(question.question)[1].shape, parse(question.program).shape))
+    assert len(shapes) > 1000 and all(ours == theirs for ours, theirs in shapes)
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,7 @@ from model.core.tables import Answer, Question
 from model.objectives.losses import member_loss
 from model.objectives.preparation import build_examples
 from model.training.batches import epoch_batches
+from pipeline.paper.stand_ins import PAPER_PRACTICE
 from pipeline.practice.close_reading import read_closely
 from pipeline.practice.figures import ask_about_figures, read_figures
 from pipeline.practice.football import ask_about_plays
@@ -228,7 +229,9 @@ def test_practice_for_the_papers_rules_has_its_programs_and_right_answers():
     texts = {"game": GAME, "war": f"{WAR} The long naval blockade ran from 1703 to 1709."}
     texts["census"] = census
     asked = [Question(key, key, "Why?") for key in texts]
-    written = [q for s in range(9) for q in write_practice(texts, asked, 48, s, as_paper=True)[0]]
+    written = [
+        q for s in range(9) for q in write_practice(texts, asked, 48, s, rules=PAPER_PRACTICE)[0]
+    ]
     answers = {q.program: q.answer.strings[0] for q in written}
     german, irish = "find-num(find[German])", "find-num(find[Irish])"
     assert answers[f"num-diff({german}, {irish})"] == "15.5"

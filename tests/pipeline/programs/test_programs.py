@@ -3,9 +3,9 @@ from dataclasses import replace
 import pytest
 
 from model.core.tables import Answer, Question
+from pipeline.english.rejected import Rejected
+from pipeline.paper.rewrites import convert
 from pipeline.programs.assign import assign_programs
-from pipeline.programs.context import Rejected
-from pipeline.programs.rewrites import convert
 from pipeline.splits import split_by_passage
 
 PASSAGE = "The mill burned in 1702. The abbey fell in 1710."

@@ -1,3 +1,5 @@
+import csv
+import io
 import re
 
 import pytest
@@ -7,6 +9,9 @@ from model.core.errors import InputError
 from model.core.input.drop import with_program
 from model.core.language import parse
 from model.core.tables import Question
+from pipeline.english.reading import by_kind
+from pipeline.english.table import kinds, placeholders
+from pipeline.english.wording import compiled
 from pipeline.programs.wordings import apply_wordings, read_wordings
 from pipeline.sources.datafile import DataFile
 
@@ -60,6 +65,10 @@ def test_the_first_row_wins_over_our_rules_but_not_over_a_given_program(read):
         ("Count {a}.,count(find[{a])", "a brace belongs to no slot"),
         ("Count {a} of {a}.,count(find[{a}])", "a slot twice"),
         ("Count {a} {b}.,count(find[{a}])", "a word between them"),
+        ("Count {a}s.,count(find[{a}])", "a slot stands for whole words"),
+        ("Count {@comparitive} {a}.,count(find[{a}])", "did you mean 'comparative'"),
+        ("Count {a}.,count(things[{a}|{a}|{a}|{a}])", "things: too many"),
+        ("Count {a}.,count(amount[{a}])", "count takes (Attention)"),
         ("Count {a}.,cuont(find[{a}])", "did you mean 'count'"),
         ("Count {a}.,count(find[kites])", "has none of these"),
     ],
@@ -67,6 +76,16 @@ def test_the_first_row_wins_over_our_rules_but_not_over_a_given_program(read):
 def test_a_bad_row_is_refused_by_its_number(read, row, cause):
     with pytest.raises(InputError, match=rf"mine\.csv: row 4: .*{re.escape(cause)}"):
         read(f"{DOCUMENTED}{row}\n")
+
+
+def test_a_user_can_copy_any_row_of_ours(read):
+    for kind in filter(lambda kind: kind.program, kinds()):
+        file, slots = io.StringIO(), set(placeholders(kind.program))
+        says = [wording for wording in kind.says if slots <= set(compiled(wording).names)]
+        csv.writer(file).writerows([("wording", "program"), *((w, kind.program) for w in says)])
+        question = kind.example[0]
+        programs = [wording.program_for(question) for wording in read(file.getvalue())]
+        assert str(by_kind(question)[1]) in programs, question
 
 
 def test_a_miss_on_many_slots_ends(read):

@@ -1,11 +1,8 @@
-"""What a program rule may read, and how it declines."""
+"""What one of the paper's rules may read."""
 
 import re
-from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple
 
-from model.core.language import Node
 from model.core.tables import Answer
 from model.core.text import content_stems, stem, words
 
@@ -19,19 +16,6 @@ SUPERLATIVE_MODULES = {
     "shortest": "find-min-num",
     "nearest": "find-min-num",
 }
-
-
-Match = re.Match[str]
-
-
-class Kind(NamedTuple):
-    name: str
-    wording: str  # searched for in lower case; its named groups are the builder's arguments
-    build: Callable[[Match], Node] | None  # None: a kind that no program answers
-
-
-class Rejected(Exception):
-    """A rule gives no program. The message is a reason to count, such as `numeric_condition`."""
 
 
 def has(pattern: str, text: str) -> bool:

@@ -12,10 +12,12 @@ from decimal import Decimal
 from model.core.language import Node, call, find
 from model.core.tables import Answer
 from model.core.text import content_stems, plain, sentences
+from pipeline.english.rejected import Rejected
+from pipeline.paper.context import Context
+from pipeline.paper.families import by_family
 from pipeline.practice.figures import Figure, number_answer, read_figures
 from pipeline.practice.history import ask_about_events, beside, read_events
-from pipeline.programs.context import Context, Rejected
-from pipeline.programs.families import by_family
+from pipeline.practice.write import Drawn, Rules
 
 DRAWS = 3  # for each fact that a passage states
 _SHARE = re.compile(
@@ -57,7 +59,7 @@ _ARITHMETIC = {
 Asked = tuple[str, Answer, Node | None]  # None leaves the program to the families
 
 
-def paper_program(passage: str, question: str, own: Node | None) -> tuple[str, Node]:
+def _program(passage: str, question: str, own: Node | None) -> tuple[str, Node]:
     """Raises `Rejected` for a kind of question that the paper did not train on."""
     if re.search("second (?:longest|shortest)", question):
         raise Rejected("ranked_superlative")
@@ -68,7 +70,7 @@ def paper_program(passage: str, question: str, own: Node | None) -> tuple[str, N
     return ("qdmr", own) if own else by_family(Context(question, passage))
 
 
-def ask_about_prose(passage: str, rng: random.Random, most: int) -> list[Asked]:
+def _about_prose(passage: str, rng: random.Random, most: int) -> list[Drawn]:
     events = read_events(passage)
     things = [figure for figure in read_figures(passage) if not figure.quantity]
     asked: list[Asked] = [*_durations(passage, rng)]
@@ -79,7 +81,11 @@ def ask_about_prose(passage: str, rng: random.Random, most: int) -> list[Asked]:
         draws = range(DRAWS * len(figures) if len(figures) > 1 else 0)
         asked += filter(None, (_ask_about_two(figures, rng) for _ in draws))
     distinct = list({one[0]: one for one in asked}.values())
-    return rng.sample(distinct, min(most, len(distinct)))
+    drawn = rng.sample(distinct, min(most, len(distinct)))
+    return [(text, answer, {}, program) for text, answer, program in drawn]
+
+
+PAPER_PRACTICE = Rules(_about_prose, _program)
 
 
 def _read_shares(passage: str) -> list[Figure]:

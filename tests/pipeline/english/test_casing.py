@@ -2,8 +2,8 @@ from dataclasses import replace
 
 import pytest
 
+from pipeline.english.reading import by_kind
 from pipeline.programs.assign import RULE_SETS, assign_programs
-from pipeline.programs.kinds import by_kind
 from pipeline.sources.catalog import BREAK, DROP, SAMPLE
 from pipeline.sources.qdmr import read_decompositions
 from pipeline.sources.questions import read_corpus

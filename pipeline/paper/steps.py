@@ -5,7 +5,8 @@ import re
 from model.core.language import REFERENCE, Node, call, find
 from model.core.limits import MAX_PROGRAM_DEPTH, MAX_PROGRAM_NODES
 from model.core.text import tidy, words
-from pipeline.programs.context import Rejected, has
+from pipeline.english.rejected import Rejected
+from pipeline.paper.context import has
 
 _CITATION = re.compile(r"#([0-9]{1,6})")
 # `sum` and `average` are not modules: a draft that keeps them is rejected.

@@ -1,15 +1,19 @@
+from contextlib import suppress
+
 import pytest
 from helpers import REAL_DATA, needs_real_data
 
 from model.core.language import parse
+from model.core.limits import MAX_QUESTION_CHARS
 from model.core.tables import Answer, Question
+from pipeline.english.reading import by_kind
+from pipeline.english.rejected import Rejected
+from pipeline.english.scales import MEASURES
+from pipeline.english.table import kinds
 from pipeline.programs.assign import assign_programs
-from pipeline.programs.context import Rejected
-from pipeline.programs.kinds import KINDS, by_kind
 from pipeline.programs.support import Support, answerable_shares, check_answers
 from pipeline.sources.catalog import DROP
 from pipeline.sources.questions import read_corpus
-from pipeline.superlatives import MEASURES
 
 PROGRAMS = """
 percent_not | How many percent were not Hispanic or Latino?
@@ -49,7 +53,7 @@ difference | How many runs more than Khan did Patel score?
 sum | What is the total of the votes for Silva and Costa?
     num-add(find-num(find[votes for Silva]), find-num(find[votes for Costa]))
 sum | How many runs did Ahmed and Lindqvist score in total?
-    num-add(find-num(find[runs Ahmed]), find-num(find[runs Lindqvist]))
+    num-add(find-num(find[runs did Ahmed score]), find-num(find[runs did Lindqvist score]))
 sum | Calculate the total revenue for 2020 and 2021.
     num-add(find-num(find[revenue for 2020]), find-num(find[revenue for 2021]))
 change | What was the increase in revenue between 2021 and 2022?
@@ -144,6 +148,12 @@ which_extreme | Which age group is the smallest?
     spans(project[Which age group](find-min-num(find[age group])))
 date | When did the siege begin?
     find-date(find[siege begin])
+count_over_bound | How many towns lost at most 2,774 trees?
+    count(filter-num-le(find[towns lost trees], question-num[2,774]))
+number | What was the average wage in 1958?
+    find-num(find[average wage in 1958])
+yards_difference | What is the difference between Ivo's longest and shortest field goal?
+    num-diff(find-num(find-max-num(find[Ivo's field goal])), find-num(find-min-num(find[Ivo's field goal])))
 span | Which city did Orvane burn?
     spans(project[Which city](find[Orvane burn]))
 """  # noqa: E501
@@ -159,7 +169,7 @@ def test_each_kind_gets_its_program(kind, question, program):
 
 
 def test_every_kind_has_a_case():
-    assert {case[0] for case in CASES} == {kind.name for kind in KINDS if kind.build}
+    assert {case[0] for case in CASES} == {kind.name for kind in kinds() if kind.program}
 
 
 @pytest.mark.parametrize(
@@ -184,12 +194,21 @@ def test_every_kind_has_a_case():
         ("Which team scored the most points?", "most_frequent"),
         ("Did the Otters win or lose?", "other_choice"),
         ("How many pledges did Orvane make?", "count_or_figure"),
+        ("How many safety inspectors does Acme employ?", "count_or_figure"),
         ("Was the siege a success?", "no_known_kind"),
     ],
 )
 def test_a_question_that_no_program_answers_gets_a_reason(question, reason):
     with pytest.raises(Rejected, match=reason):
         by_kind(question)
+
+
+@pytest.mark.parametrize("filler", ["a,", "more cats than ", "or the first ", "in 1990 and "])
+def test_a_question_of_the_greatest_length_is_read_or_rejected(filler):
+    for opening in ("How many percent were not ", "How many more ", "Which was larger, "):
+        question = (opening + filler * MAX_QUESTION_CHARS)[:MAX_QUESTION_CHARS]
+        with suppress(Rejected):
+            assert by_kind(question)[1].finds()
 
 
 def test_the_top_of_a_fraction_is_no_bound():

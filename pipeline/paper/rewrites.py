@@ -7,8 +7,9 @@ from dataclasses import replace
 from model.core.language import MODULES, REFERENCE, Node, ProgramError, Type, call, find, parse
 from model.core.tables import Answer
 from model.core.text import tidy
-from pipeline.programs.context import PERIOD, SUPERLATIVE_MODULES, Context, Rejected, has
-from pipeline.programs.steps import draft, split_steps
+from pipeline.english.rejected import Rejected
+from pipeline.paper.context import PERIOD, SUPERLATIVE_MODULES, Context, has
+from pipeline.paper.steps import draft, split_steps
 
 Rewrite = Callable[[Node, Context], Node]
 

@@ -4,9 +4,8 @@ import re
 from collections.abc import Iterator
 
 from model.core.language import Node, call, find
-from pipeline.pairs.partners import TiedPartner
-from pipeline.pairs.templates.inversions import inverted
-from pipeline.superlatives import OPPOSITE_WORDS
+from pipeline.english.partner import TiedPartner
+from pipeline.english.scales import OPPOSITE_WORDS, inverted
 
 # The paper's eight families. Minimum and "earlier" variants belong to the same family.
 _COUNTS = ("count(find)", "count(filter(find))")

@@ -1,6 +1,8 @@
 """Superlatives, the modules that they call for, and the opposite of each."""
 
-import re
+from dataclasses import replace
+
+from model.core.language import Node
 
 
 def _scales(text: str) -> list[tuple[str, ...]]:
@@ -28,6 +30,12 @@ OPPOSITE_WORDS = {
     word: other for pair in reversed(_SCALES) for word, other in (pair, pair[::-1])
 } | {"first": "last", "last": "first", "final": "first"}
 
+CLASSES = {  # for wordings
+    "most": "|".join([*(high for high, _ in MEASURES), "top"]),
+    "least": "|".join(low for _, low in MEASURES),
+    "scale_word": "|".join(sorted(HIGH_WORDS | LOW_WORDS)),
+}
+
 OPPOSITE_MODULES = {
     "find-max-num": "find-min-num",
     "find-second-max-num": "find-second-min-num",
@@ -35,11 +43,8 @@ OPPOSITE_MODULES = {
 }
 OPPOSITE_MODULES |= {low: high for high, low in OPPOSITE_MODULES.items()}
 
-# Neither "at least 30" nor "longer than 30" ranks anything, and nor does "first half".
-BY_SIZE = re.compile(
-    rf"(?<!\bat )\b(?:{'|'.join(sorted(HIGH_WORDS | LOW_WORDS))})\b(?! than\b)", re.IGNORECASE
-)
-BY_ORDER = re.compile(
-    r"\b(?:first|last|final)\b(?![ -](?:two )?(?:half|quarter|period|down|and|or)s?\b)",
-    re.IGNORECASE,
-)
+
+def inverted(node: Node) -> Node:
+    """The program with each rank's opposite."""
+    module = OPPOSITE_MODULES.get(node.module, node.module)
+    return replace(node, module=module, children=tuple(map(inverted, node.children)))

@@ -5,7 +5,8 @@ import re
 from model.core.language import Node, call, find
 from model.core.mentions import find_dates
 from model.core.text import STOP_WORDS, tokenize, words
-from pipeline.programs.context import PERIOD, SUPERLATIVE_MODULES, Context, Rejected, has
+from pipeline.english.rejected import Rejected
+from pipeline.paper.context import PERIOD, SUPERLATIVE_MODULES, Context, has
 
 MAX_TOKENS_TO_DATE = 20
 

@@ -1,0 +1,1 @@
+"""Reading questions, and saying new ones, by the rows in `tables/`."""

@@ -1,0 +1,1 @@
+"""The method as published: its question families, its use of QDMR, and its templates."""

@@ -1,0 +1,66 @@
+"""Every row of every table, by its own example."""
+
+import pytest
+
+from model.core.tables import Question
+from pipeline.english.ellipsis import completed, parallels
+from pipeline.english.reading import read, reworded, rewordings
+from pipeline.english.saying import SECTIONS, phrase_rows, row_for, say
+from pipeline.english.table import fitting, kinds, placeholders
+from pipeline.english.wording import compiled, inside, table
+from pipeline.pairs.templates.trees import TreeTemplates
+
+PHRASE_ROWS = [
+    (name, row) for name in sorted({*SECTIONS.values()}) for row in table("phrases")[name]
+]
+PHRASE_ROWS += [("figure", row) for row in table("phrases")["aside"]]
+
+
+@pytest.mark.parametrize("kind", kinds(), ids=lambda kind: kind.example[0])
+def test_a_kind_reads_its_example_and_asks_for_its_operands(kind):
+    question, *partners = kind.example
+    assert next(fitting(reworded(question)))[0] is kind
+    if not kind.program:
+        return
+    program = read(question).program
+    slots = {name for wording in kind.says for name in compiled(wording).names}
+    assert set(placeholders(kind.program + kind.operand)) <= slots | {"operand"}
+    asked = Question("q", "p", question, program=str(program))
+    written = TreeTemplates([asked], siblings=False).partners(asked)
+    assert [p.question for p in written if p.kind in ("amount", "tally", "when")] == partners
+
+
+@pytest.mark.parametrize(("section", "row"), PHRASE_ROWS, ids=lambda row: str(row)[-60:])
+def test_a_phrase_gets_its_questions_and_they_read_back(section, row):
+    phrase, *questions = row["example"]
+    assert row_for(section, phrase)[0] == row and row in phrase_rows(section)
+    said = {ask: say(ask, phrase, "longest") for ask in SECTIONS if SECTIONS[ask] == section}
+    assert [one.question for one in said.values() if one] == questions
+    for ask, meant in READ_BACK.items():
+        if said.get(ask):
+            assert next(fitting(reworded(said[ask].question)))[0].name in meant
+
+
+# What a plain question may be read as. Its wording often leaves a count and a figure open.
+FIGURES = {"number", "count_or_figure", "count_named", "count_plays", "yards", "unstated_percent"}
+READ_BACK = {
+    "when": {"date"},
+    "count": FIGURES,
+    "all": {"span", "scorer"},
+    "one": {"yards", "scorer"},
+}
+
+
+@pytest.mark.parametrize("row", rewordings(), ids=lambda row: row["example"][0])
+def test_a_rewording_gives_its_example(row):
+    assert reworded(row["example"][0]).source == row["example"][1]
+
+
+@pytest.mark.parametrize("row", parallels(), ids=lambda row: row["example"][2])
+def test_a_parallel_completes_its_example(row):
+    whole, part, meant = row["example"]
+    assert completed(whole, part) == meant
+
+
+def test_every_class_of_words_compiles():
+    assert all(inside(f"@{name}") for name in table("words") | table("football")["words"])
