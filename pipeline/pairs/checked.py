@@ -15,7 +15,15 @@ from itertools import product
 from typing import Any, NamedTuple
 
 from model.core.language import Node, parse
-from model.core.mentions import UNKNOWN, Date, find_dates, find_numbers, format_number
+from model.core.mentions import (
+    UNKNOWN,
+    Date,
+    find_dates,
+    find_numbers,
+    find_quantities,
+    format_number,
+)
+from model.core.mentions.asked import gold_sizes
 from model.core.metric import compare
 from model.core.tables import CHECKED_ORIGIN, Answer, Pair, Question
 from pipeline.pairs.partners import Pairing, new_partner
@@ -120,11 +128,12 @@ def _confirmed(
     # Any two mentions have an even chance of passing a comparison, so it gets no second try.
     tries = 1 if program.module == "spans" else MOST_TRIED
     choices = [_likeliest(mentions, readings[node], threshold)[:tries] for node in nodes]
+    sizes = [float(size) for size in gold_sizes(find_quantities(passage))]
     right = (
         chosen
         for chosen in product(*choices)
         if len({operand.start for operand in chosen}) == len(chosen)
-        and _gives(program, [operand.value for operand in chosen], question.answer)
+        and _gives(program, [operand.value for operand in chosen], question.answer, sizes)
     )
     best = max(right, key=lambda chosen: math.prod(o.chance for o in chosen), default=())
     return dict(zip(nodes, best, strict=False))
@@ -141,10 +150,12 @@ def _likeliest(mentions: list[Any], readings: list[Reading], threshold: float) -
     return sorted((o for o in operands if o.chance > threshold), key=lambda o: -o.chance)
 
 
-def _gives(program: Node, values: list[Any], answer: Answer) -> bool:
+def _gives(program: Node, values: list[Any], answer: Answer, sizes: list[float]) -> bool:
+    """The gold answer may have left out one of `sizes`, as 7 does for "$7 million"."""
     if program.module != "spans":
         result = _computed(program, iter(values))
-        return answer.value is not None and math.isclose(result, answer.value, abs_tol=1e-12)
+        golds = [] if answer.value is None else [answer.value * size for size in sizes]
+        return any(math.isclose(result, gold, abs_tol=1e-12) for gold in golds)
     if len({value.year == UNKNOWN for value in values if isinstance(value, Date)}) > 1:
         return False
     likeness = [compare([n.argument], [" ".join(answer.strings)])[0] for _, n in program.finds()]

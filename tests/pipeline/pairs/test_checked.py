@@ -53,6 +53,12 @@ def test_a_tiny_difference_is_checked_as_exactly_as_a_large_one():
     assert kept == ["0.000009", "0.000005"]
 
 
+def test_a_gold_answer_may_leave_out_its_scale():
+    passage, guesses = "They had 9 million and 6 million.", ({"9 million": 0.9}, {"6 million": 0.9})
+    assert check(DIFFERENCE, Answer("3"), *guesses, passage=passage) == ["9000000", "6000000"]
+    assert check(DIFFERENCE, Answer("4"), *guesses, passage=passage) == []
+
+
 def test_a_comparison_is_checked_by_its_winner_and_gets_no_second_try():
     gold, tolna = Answer(spans=("Varnholm",)), {"1450": 0.9}  # the program's first option
     assert check(COMPARISON, gold, tolna, {"1410": 0.9}) == ["1450", "1410"]
