@@ -168,13 +168,9 @@ def _named_file(typed: str | None) -> Path | None:
 def _text(typed: str, encoding: str) -> str:
     if not (file := _named_file(typed)):
         return typed
-    content = read_bytes(file)
-    try:
-        text = content.decode(encoding or json.detect_encoding(content))
-    except (LookupError, UnicodeError):
-        cause = f"not plain {encoding or 'UTF-8'} text; save it as UTF-8, or name its --encoding"
-        raise InputError(f"{file}: {cause}") from None
-    return "\n".join(text.splitlines()).strip()
+    from model.core.input.records import decode
+
+    return "\n".join(decode(read_bytes(file), file, ".txt", encoding).splitlines()).strip()
 
 
 def predict(args: argparse.Namespace) -> None:

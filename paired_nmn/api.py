@@ -48,7 +48,7 @@ def build(config: str | Path | Mapping[str, Any] | None = None, **settings: Any)
 
     `config` is a file to read instead of ./tasks.cfg, or a mapping of sections. A setting is named
     like its flag, as in `FoundPairs_threshold=0.7`. `data`, `artifacts`, `train`, `test`,
-    `encoding`, `corrections`, `sources` and `subset` need no section.
+    `encoding`, `test_encoding`, `corrections`, `sources` and `subset` need no section.
     """
     return open_version(build_version(config, settings))
 

@@ -17,7 +17,7 @@ from typing import Any
 
 from model.core.errors import InputError
 
-_SHORT = {key: f"paths_{key}" for key in ("data", "artifacts", "train", "test", "encoding")}
+_SHORT = {key: f"paths_{key}" for key in "data artifacts train test encoding test_encoding".split()}
 _SHORT["corrections"] = "Corrections_path"
 
 

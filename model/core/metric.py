@@ -1,5 +1,6 @@
 """DROP's official exact match and F1 (Dua et al., 2019)."""
 
+import math
 import re
 import string
 import unicodedata
@@ -11,7 +12,8 @@ from itertools import chain, product
 import numpy as np
 
 from model.core.mentions import UNKNOWN, Date, find_dates, format_number
-from model.core.mentions.quantities import exact, find_quantities
+from model.core.mentions.quantities import parse_quantity
+from model.core.mentions.units import factor
 from model.core.tables import Answer, Question
 from model.core.text import labels, states
 
@@ -100,7 +102,7 @@ def compare_by_value(prediction: Strings, gold: Answer) -> tuple[float, float]:
         written = states(said.lower(), first.lower()) and not _SYMBOL.search(said)
         return compare(said.split("; "), gold.strings) if written else (0.0, 0.0)
     ours, theirs = _value(prediction), _value(gold.strings)
-    if ours is not None and (ours == theirs or _lacks_only_scale(meant, said)):
+    if (ours is not None and ours == theirs) or _same_quantity(said, meant):
         return 1.0, 1.0
     other_number = isinstance(ours, Decimal) and isinstance(theirs, Decimal)
     other_label = labels(meant) and not any(states(said, label) for label in labels(meant))
@@ -109,10 +111,16 @@ def compare_by_value(prediction: Strings, gold: Answer) -> tuple[float, float]:
     return compare(prediction, gold.strings, _normalize_by_value)
 
 
-def _lacks_only_scale(gold: str, prediction: str) -> bool:
-    """A gold number often says 7 for "7 million"."""
-    scaled = [exact(found.figure) for found in find_quantities(prediction) if found.scale]
-    return _value([gold]) in scaled and not any(found.scale for found in find_quantities(gold))
+def _same_quantity(prediction: str, gold: str) -> bool:
+    """A gold number often leaves out the scale of "7 million", or has another unit or none."""
+    ours, theirs = parse_quantity(prediction), parse_quantity(gold)
+    if not (ours and theirs and (ours.scale or ours.unit or theirs.unit)):
+        return False
+    if not (size := factor(ours.unit, theirs.unit)):
+        return False
+    values = [ours.value] if theirs.scale else [ours.value, ours.figure]
+    slack = 0 if size == 1 else 1e-3  # conversions are rounded
+    return any(math.isclose(value * float(size), theirs.value, rel_tol=slack) for value in values)
 
 
 def _clash(pattern: re.Pattern[str], *texts: str) -> bool:

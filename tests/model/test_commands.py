@@ -137,7 +137,7 @@ def test_explain_never_answers_from_a_files_name(command):
     for name in ("doc.txt", "notes/doc.pdf", "'my doc.txt'"):
         assert "No such file" in command(f"{asked} {name}", 1).err
     Path("doc.txt").write_text(PASSAGE, "cp1252")
-    assert "doc.txt: not plain UTF-8 text" in command(f"{asked} doc.txt", 1).err
+    assert "doc.txt: line 1: not UTF-8 text" in command(f"{asked} doc.txt", 1).err
     command(f"{asked} '{'Gus ran. ' * 40}'")  # longer than any name
 
 

@@ -40,6 +40,9 @@ _ASKS_AMOUNT = re.compile(
     r"(?i)\bhow (?:many|much|far|long|large|big|high)\b"
     r"|^what (?:is|was|are|were) the (?:\w+ )?(?:total|sum|difference|amount|average|number)\b"
 )
+_ASKS_PRICE = re.compile(
+    r"(?i)^what (?:is|was|are|were|did|do|does)\b.*\b(?:costs?|price|pa(?:y|id))\b"
+)
 _ASKS_DATE = re.compile(r"(?i)(?:^|, |^(?:by|since|until) )when\b|\b(?:date|(?:what|which) day)\b")
 
 
@@ -162,7 +165,10 @@ def _is_label(numeral: str, passage: str, question: str) -> bool:
     if re.match(r"0\d", numeral) or len(twins) > 1:
         return True
     named = numeral in labels(passage) or re.search(rf"(?i)\b(?:{NUMBERED})s?\b", question)
-    return bool(named) and not _ASKS_AMOUNT.search(question)
+    kinds = re.findall(r"(?i)\bwhich (\w+)", question)
+    if any(states(passage.lower(), f"{kind.lower()} {numeral}") for kind in kinds):
+        return True
+    return bool(named) and not _ASKS_AMOUNT.search(question) and not _ASKS_PRICE.search(question)
 
 
 def _date(text: str, passage: str, question: str) -> date | None:

@@ -17,6 +17,8 @@ _HEADER_WITHIN = 20  # lines; a title, or Excel's `sep=;`, may stand above it
 _HEADER_CHARS = 50_000
 _PROSE, _ANSWERS = ("passage", "context", "question"), ("answer", "answers")
 _GROUPED = re.compile(r"(?<![\d.])[1-9]\d?\d?\n\d{3}(?!\d)")  # two cells, with \n between
+_DECIMALS = re.compile(r"(?<![\d.])\d+\n\d\d?%?$")  # of 3,5 or 1,20,000
+_OF_NUMBERS = re.compile(r"(?:^|_)(?:id|no|number|page|row|line|count|length|word)s?$")
 _QUOTED = re.compile(r'"[^"]*"')
 _HABIT = 5  # rows; when a whole file of more has one shape, that is no slip
 
@@ -117,7 +119,7 @@ def _cells(lines: list[str], at: int, delimiter: str, width: int) -> tuple[list[
 def _are_rows(lines: list[str], held: str, delimiter: str, width: int) -> bool:
     """Whether the lines of one quoted cell part their words as rows do, and not as prose does."""
     mark, held = re.escape(delimiter), ENTITY.sub("", held)
-    if re.search(rf"\?{mark}(?! )|{mark}(?![ \d])[^{mark}\n]*\?\n", held):
+    if re.search(rf"\?{mark}(?![ \"])|{mark}(?![ \d])[^{mark}\n]*\?\n", held):
         return True
     least = min(width - 1, 2)
     if not all(least <= line.count(delimiter) for line in lines):
@@ -140,8 +142,12 @@ def _refuse_split_cells(rows: list[Row], name: object, delimiter: str) -> None:
             doubts[_doubt(row, header, at, delimiter, spaced)].append(row)
         # The other rows tell what the next column usually holds.
         usual = {row.cells[at + 1].strip() for row in doubts[""]}
-        numeric = any(map(str.isdigit, usual)) or len(doubts["grouped"]) == len(rows) > _HABIT
-        doubted = doubts["stated"] + ([] if numeric else doubts["grouped"])
+        habit = len(doubts["grouped"]) == len(rows) > (0 if _OF_NUMBERS.search(after) else _HABIT)
+        doubted = doubts["stated"]
+        if usual and not re.search(r"\d", "".join(usual)) and len(doubts["short"]) <= len(usual):
+            doubted += doubts["short"]
+        if not (habit or doubts["short"] or any(map(str.isdigit, usual))):
+            doubted += doubts["grouped"]
         if not len(doubts["spaced"]) == len(rows) > _HABIT:
             doubted += [row for row in doubts["spaced"] if row.cells[at + 1].strip() not in usual]
         if doubted:
@@ -164,6 +170,10 @@ def _doubt(row: Row, header: list[str], at: int, delimiter: str, spaced: bool) -
     if header[at] in _ANSWERS:
         if states(cells.get("passage") or cells.get("context", ""), typed):
             return "stated"
+        if header[at + 1] in _PROSE and right.endswith((".", "?")):
+            return ""
+        if typed == joined[0] and delimiter == "," and _DECIMALS.search(f"{left}\n{right}"):
+            return "short"
     elif left.rstrip(" \"')")[-1:] in ".?!" or cells.get("question", "").rstrip().endswith("?"):
         return ""
     elif typed == joined[1] and any(cell.endswith("?") for cell in row.cells[at + 1 :]):

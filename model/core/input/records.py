@@ -19,9 +19,10 @@ from model.core.limits import MAX_FILE_ROWS, check_limit
 CSV_SUFFIXES = (".csv", ".tsv", ".txt")
 TABLE_SUFFIXES = (*CSV_SUFFIXES, ".parquet", ".jsonl", ".ndjson")
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # how .xlsx, .ods and .xls begin
+_UNNAMED = "unnamed_"  # and the column's number
 _NAME_IT = (
-    "name a CSV's encoding, such as cp1252 for Excel's plain one: a build has a setting for each "
-    "file, such as `[paths] encoding` and `test_encoding`, and predict and score have `--encoding`"
+    "name its encoding, such as cp1252 for Excel's plain CSV: a build has a setting for each "
+    "file, such as `[paths] encoding` and `test_encoding`, and other commands have `--encoding`"
 )
 
 Record = tuple[str, dict[str, Any]]  # with its place in the file
@@ -73,7 +74,7 @@ def require_column(records: list[Record], name: object, *spellings: str) -> None
 def refuse_other_columns(records: list[Record], name: object, known: Collection[str]) -> None:
     """For a file of instructions, where an ignored key would do the opposite of what was meant."""
     for place, record in records:
-        for key in (key for key in record if key not in known):
+        for key in (key for key in record if key not in known and not key.startswith(_UNNAMED)):
             raise InputError(f"{name}: {place}: unknown key '{key}'; {suggest(key, known)}")
 
 
@@ -126,8 +127,12 @@ def _csv(text: str, name: object, columns: Collection[str]) -> Records:
     number, headings, _ = next(rows)
     header = _names(headings, f"{name}: row {number}", columns)
     for number, cells, _ in rows:
-        named = zip(header, cells, strict=False)
-        yield f"row {number}", {column: cell for column, cell in named if column}
+        # A first column without a name is pandas' index.
+        named = enumerate(zip(header, cells, strict=False), 1)
+        kept = {
+            name or f"{_UNNAMED}{n}": cell for n, (name, cell) in named if name or (cell and n > 1)
+        }
+        yield f"row {number}", kept
 
 
 def _parquet(content: bytes, name: object) -> Records:

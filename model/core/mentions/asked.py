@@ -10,6 +10,7 @@ from model.core.mentions.quantities import Quantity, find_quantities, rounded
 from model.core.mentions.units import factor, unit_at
 
 DECIMALS = 3  # of a result that was converted
+_WHOLE_COINS = {"cents": "dollars", "pence": "pounds sterling"}
 
 _SCALE = pattern(rf"(?<!per\s)\b({SCALE_WORDS})s?\b(?!-)")
 _BEFORE_UNIT = pattern(
@@ -53,10 +54,14 @@ def write(value: Decimal, operands: Sequence[Quantity], asked: Asked) -> Written
     """A result of these operands, which are in one unit or in none."""
     unit = next((operand.unit for operand in operands if operand.unit), "")
     converted = any(operand.converted for operand in operands)
+    if converted and unit in _WHOLE_COINS and not asked.unit:
+        value, unit = value / 100, _WHOLE_COINS[unit]
     change = factor(unit, asked.unit)
     named = unit and (change is None or (converted and not asked.unit))
-    scale = min((operand.scale for operand in operands), key=scale_size, default="")
     value *= change or 1
+    scale, *larger = sorted({operand.scale for operand in operands} or {""}, key=scale_size)
+    if scale and larger and abs(value) >= scale_size(larger[-1]):
+        scale = larger[-1]
     if converted or change not in (1, None):
         value = rounded(value, DECIMALS)
     if asked.scale:

@@ -30,15 +30,16 @@ _SCALES = {
     "billion": 10**9,
     "trillion": 10**12,
     "quadrillion": 10**15,
+    "quintillion": 10**18,
 }
 _SHORT_SCALES = {
     short: word
     for word, shorts in {
-        "thousand": "k",
+        "thousand": "k thou",
         "lakh": "l lac",
-        "million": "m mm mn mln mil mio",
-        "crore": "cr",
-        "billion": "b bn bln bil",
+        "million": "m mm mn mln mil mill mio",
+        "crore": "cr crs",
+        "billion": "b bn bln bil milliard",
         "trillion": "t tn trn tril",
     }.items()
     for short in shorts.split()
@@ -51,17 +52,18 @@ _AND_PART = (
     r"|(?:(?:a|one|three)(?: |-)quarter|(?:one|two)(?: |-)third)s?\b(?! of\b|-down))"
 )
 _SCALE = "|".join(_SCALES)
-SCALE_WORDS = rf"(?:hundred )?(?:(?:thousand|lakh) (?=[mb]illion|crore))?(?:{_SCALE})"
+SCALE_WORDS = rf"(?:hundred )?(?:(?:thousand|lakh|million) (?=[mb]illion|crore))?(?:{_SCALE})"
 # Without a currency, "5m" is a length unless what follows is counted in millions.
 _MILLIONS_OF = (
     "people|users|viewers|passengers|customers|visitors|subscribers|voters|votes|residents|homes"
     "|households|jobs|workers|shares|units|copies|barrels|tonnes|tons|dollars|euros|pounds"
 )
 _SHORT_SCALE = (
-    r"k|lac|mn|mln|mio|bn|bln|tn|trn|(?(money)(?:mm?|mil|cr|b|bil|(?<=\d)[lt]|tril)|(?:"
+    "k|lac|crs|mn|mln|mio|bn|bln|bil|milliard|tn|trn|tril"
+    r"|(?(money)(?:thou|mm?|mill?|cr|b|(?<=\d)[lt])|(?:"
     rf"(?<=\d)(?-i:MM?)|(?:m|mm|b|mil|cr)(?= (?:{_MILLIONS_OF})\b)|(?<=\.\d)(?-i:B)))"
 )
-_EXPONENT = r"(?:(?:\^|\*\*)\(?[-+\u2212\u2013]?\d+\)?|⁻?[⁰¹²³⁴-⁹]+)"
+_EXPONENT = r"(?:(?:\^|\*\*)[({]?[-+\u2212\u2013]?\d+[)}]?|⁻?[⁰¹²³⁴-⁹]+)"
 _VULGAR = "[¼-¾⅐-⅞]"
 
 # A number after one of these is a label, so "May 5 300 men" has no 5,300.
@@ -77,8 +79,9 @@ _DIGITS = (
     rf"(?P<power>(?:\d{{1,3}}(?:\.\d+)?\s?[\u00d7x*·]\s?)?10{_EXPONENT}"
     r"|\d(?:\.\d+e[-+]?|e[-+])\d\d?\b)"
     rf"|(?P<doubtful>\d+(?:\.\d+)?(?:(?=[*^]){_EXPONENT}|\s?\u00d7\s?10[-\u2212]?[1-9]\d?\b))"
+    r"|(?P<comma>(?<!\d,)(?:[1-9]\d?\d?(?:[.\x20]\d{3}){1,5}|\d{1,3}),\d\d?)"
+    r"(?!,?\d|\.\d|,? (?:and|or) \d++(?!,\d))"
     r"|(?P<dotted>[1-9]\d?\d?(?:\.\d{3}){2,5}|(?:[2-9]|[1-9]\d\d?)\.000(?!%))(?!\.?\d)"
-    r"|(?P<comma>(?<!\d,)\d{1,3},\d\d?)(?!,?\d|,? (?:and|or) \d++(?!,\d))"
     r"|(?P<ratio>(?:\d{1,9}(?: |-)|(?=\d/\d(?:rds?|ths?| of)\b))(?:1/[2348]|2/3|3/[48]|[57]/8))"
     r"(?![\d/])(?:rds?|ths?)?"
     rf"|(?P<vulgar>(?:\d{{1,9}}\s?)?{_VULGAR})"
@@ -129,7 +132,8 @@ _NUMBER = pattern(
     # Other words are passed over whole, with names such as "Q4" and "Su-24M".
     r"|[a-zÀ-ÖØ-öø-ӿ]\w*(?:(?<=\d)(?:[.,]\d+)+|-\d+(?-i:[A-Z])\w*)?|\w+"
 )
-_OTHER_UNIT = pattern(rf"{UNITS}|[ap]m|per|[xtcfwv]")
+_OTHER_UNIT = pattern(rf"{UNITS}|[ap]m|per|[xtcfwv]|[pbr]pm|mpg|mah|db|psi|k?cal|k[jv]|[kmg]bps")
+_AND_A_HALF = pattern(rf" and a half\b(?!-| (?:{_SCALE}|{UNITS}|hour|day)\b)")  # after a unit
 
 
 class Term(NamedTuple):
@@ -173,6 +177,8 @@ def terms(text: str) -> Iterator[Term]:
         if value is None:
             continue
         value += sum(_parts(part.lower()) for part in match.group("and_part", "scale_part") if part)
+        if unit and not match["scale"] and (half := _AND_A_HALF.match(text, unit_end)):
+            value, end, at = value + Decimal("0.5"), half.end(), half.end()
         words = [_SHORT_SCALES.get(word, word) for word in (match["scale"] or "").lower().split()]
         size, spelt = scale_size(" ".join(words)), form in ("parts", "spelt")
         sign = "sign" if match["sign"] else "inner_sign"
@@ -190,7 +196,7 @@ def terms(text: str) -> Iterator[Term]:
 def _power(text: str) -> Decimal | None:
     """Of "4 x 10^6", "10⁶" or "4.0e6"."""
     text = re.sub(rf"(?:^|\s?[\u00d7x*·]\s?)10(?={_EXPONENT}$)", "e", text).translate(_SUPERSCRIPTS)
-    figure, _, exponent = re.sub(r"[()^*]", "", text).partition("e")
+    figure, _, exponent = re.sub(r"[(){}^*]", "", text).partition("e")
     return Decimal(f"{figure or 1}e{exponent}") if len(exponent.lstrip("+-")) <= 2 else None
 
 
@@ -219,7 +225,7 @@ _FORMS: dict[str, Callable[[str], Decimal | None]] = {
     "power": _power,
     "spelt": _spelt,
     "dotted": lambda text: Decimal(text.replace(".", "")),
-    "comma": lambda text: Decimal(text.replace(",", ".")),
+    "comma": lambda text: Decimal(re.sub("[. ]", "", text).replace(",", ".")),
     "ratio": _ratio,
     "vulgar": lambda text: Decimal(text[:-1] or 0) + Decimal(unicodedata.numeric(text[-1])),
     "parts": _parts,

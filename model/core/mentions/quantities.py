@@ -9,7 +9,7 @@ from typing import NamedTuple
 from model.core.mentions.dates import find_dates
 from model.core.mentions.notation import CURRENCY, DASH, legible, pattern
 from model.core.mentions.numerals import NUMBER_WORD, Term, scale_size, terms
-from model.core.mentions.units import MONEY, factor
+from model.core.mentions.units import MONEY, factor, unit_at
 from model.core.text import ENTITY
 
 FLOAT_DIGITS = 15  # that a float always keeps
@@ -21,7 +21,9 @@ _BREAK = re.compile(
 _JOINT = pattern(" (?:and )?")
 _NEXT_UNIT = pattern(r"\.?(?:-| |(?P<pause>, |,? and ))?")
 _TO = pattern(rf"(?: ?{DASH} ?|-? (?:to|or|and) )(?:(?:{MONEY})\s?)?")
+_LISTED = pattern(rf", (?:(?:{MONEY})\s?)?")
 _LABEL = pattern(r"\b(?:week|month|quarter|day|year|round|phase|stage|aged?|no\.) $")
+_SAID_WITH_AND = ("feet", "pounds", "stone", "dollars")
 _RESPECTIVELY = pattern(",? respectively")
 _BEFORE_ANSWER = pattern(rf"\+?(?:{MONEY})?\s?")
 _AFTER_ANSWER = pattern(rf"\)?\s?(?:%|per\s?cent|{CURRENCY})?")
@@ -66,11 +68,8 @@ def find_quantities(text: str) -> list[Quantity]:
         if whole := next(filter(None, joined), None):
             found[-1] = whole
             continue
-        if found and _opens_range(text, found[-1], term):
-            term = term._replace(unit=found[-1].unit or term.unit)
-            value = found[-1].value * term.size
-            found[-1] = found[-1]._replace(value=value, scale=term.scale, unit=term.unit)
         found.append(term)
+        _share(text, found)
     return [
         Quantity(places[t.start], places[t.end], float(t.value), t.scale, t.unit, t.converted)
         for t in found
@@ -94,6 +93,14 @@ def parse_number(text: str) -> float | None:
     start, end, value, *_, converted = found[0]
     alone = _BEFORE_ANSWER.fullmatch(text, 0, start) and _AFTER_ANSWER.fullmatch(text, end)
     return value if alone and not converted else None
+
+
+def parse_quantity(text: str) -> Quantity | None:
+    """Of a text that is one quantity, with its unit or without."""
+    found = find_quantities(text := text.strip())
+    if len(found) != 1 or not _BEFORE_ANSWER.fullmatch(text, 0, found[0].start):
+        return None
+    return found[0] if unit_at(text, found[0].end)[1] == len(text) else None
 
 
 def format_number(value: float) -> str:
@@ -154,19 +161,32 @@ def _in_units(text: str, first: Term, second: Term) -> Term | None:
     if not (parts and 0 < second.value < parts) or _RESPECTIVELY.match(text, second.unit_end):
         return None
     # "5 km and 800 m" is more often two distances than one.
-    if joint["pause"] and not (factor(first.unit, "days") or first.unit in ("feet", "pounds")):
+    if joint["pause"] and not (factor(first.unit, "days") or first.unit in _SAID_WITH_AND):
         return None
     value = first.value * parts + second.value.copy_sign(first.value)
     return second._replace(start=first.start, end=second.unit_end, value=value, converted=True)
 
 
-def _opens_range(text: str, first: Term, second: Term) -> bool:
-    """Whether it shares the second's scale and unit, as in "6 to 8 thousand tonnes"."""
+def _share(text: str, found: list[Term]) -> None:
+    """Spread the last one's scale and unit over "6 to 8 thousand tonnes" or "5, 6 or 7 million"."""
+    joint, last = _TO, found[-1]
+    for at in reversed(range(len(found) - 1)):
+        first = found[at]
+        between = joint.fullmatch(text, first.end, found[at + 1].start)
+        if not (between and _may_share(text, first, last)):
+            return
+        found[-1] = last = last._replace(unit=first.unit or last.unit)
+        found[at] = first._replace(value=first.value * last.size, scale=last.scale, unit=last.unit)
+        if not last.scale or not re.search(",|and|or", between[0]):
+            return
+        joint = _LISTED
+
+
+def _may_share(text: str, first: Term, second: Term) -> bool:
     return bool(
         first.size == 1
         and (second.size > 1 or second.unit != first.unit)
         and len({first.unit, second.unit} - {""}) < 2
-        and _TO.fullmatch(text, first.end, second.start)
         and abs(second.figure) / 100 < abs(first.value) < abs(second.figure) * 10
         # Not the year of "from 412 million in 2018 to 455 million".
         and not re.fullmatch(r"(?:1[89]|20)\d\d", text[first.start : first.end])

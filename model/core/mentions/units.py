@@ -25,25 +25,43 @@ _CURRENCIES = _DOLLARS | {
     "rupees": r"₹|INR|Rs\.?",
     "francs": "CHF",
     "won": "₩|KRW",
-    "roubles": "₽",
-    "baht": "฿",
-    "ringgit": "RM",
+    "roubles": "₽|(?-i:RUB)",
+    "baht": "฿|THB",
+    "ringgit": "RM|MYR",
     "dirhams": "Dh|AED",
+    "naira": "₦|NGN",
+    "lire": "₺|(?-i:TRY)",
+    "pesos": "₱|PHP|MXN",
+    "shekels": "₪|ILS|NIS",
+    "dong": "₫|VND",
+    "hryvnias": "₴|UAH",
+    "rupiah": "IDR|Rp",
+    "rand": "ZAR",
+    "kronor": "SEK",
+    "kroner": "NOK",
+    "Danish kroner": "DKK",
+    "zlotys": "PLN",
 }
 MONEY = "|".join(_CURRENCIES.values())
-CURRENCIES = {*_CURRENCIES, *"cents pence pesos rand kronor kroner lire ducats florins".split()}
+CURRENCIES = {*_CURRENCIES, *"cents pence ducats florins dinars riyals shillings forints".split()}
+_NATION = "(?:(?-i:[A-Z][a-z]+) )?"  # of "Swiss francs"
 
 _LENGTHS = {
+    "nanometres": "(?-i:nm)|nanomet(?:er|re)s?",
+    "micrometres": "[\u00b5\u03bc]m|microns?|micromet(?:er|re)s?",
     "millimetres": "mm|millimet(?:er|re)s?",
     "centimetres": "cm|centimet(?:er|re)s?",
     "metres": "m|met(?:er|re)s?",
     "kilometres": "kms?|kilomet(?:er|re)s?",
-    "inches": r"""inch(?:es)?|(?<=\d)in|(?:(?<='\d)|(?<='\d\d)|(?<='\s\d)|(?<='\s\d\d))\"""",
+    "inches": r"inch(?:es)?|(?:(?<=\d)|(?<=ft\s\d\s)|(?<=ft\s\d\d\s))in"
+    r"""|(?:(?<='\d)|(?<='\d\d)|(?<='\s\d)|(?<='\s\d\d))\"""",
     # "600 foot" are soldiers.
     "feet": r"""ft|feet|(?<=-)foot|foot(?= \d)|'(?=\s?\d\d?")""",
     "yards": "yds?|yards?",
     "miles": "mi|miles?",
     "nautical miles": "nautical miles?",
+    "fathoms": "fathoms?",
+    "furlongs": "furlongs?",
 }
 # Names and forms, given those of a length.
 _OF_LENGTHS = {
@@ -55,13 +73,17 @@ _OF_LENGTHS = {
 }
 # Longer forms come first.
 _WRITTEN = [
+    ("minutes", r"(?:(?<=\dh\d)|(?<=\dh\d\d)|(?<=\dh\s\d)|(?<=\dh\s\d\d))m"),  # of "1h30m"
     *(
         (name.format(length), forms.format(written))
         for name, forms in _OF_LENGTHS.items()
         for length, written in _LENGTHS.items()
     ),
     *((name, rf"(?:{forms})(?!\s?\d)") for name, forms in _CURRENCIES.items()),
-    *((name, re.sub("s$", "s?", name)) for name in sorted(CURRENCIES - {"won"})),
+    *(
+        (name, _NATION * (name != "dollars") + re.sub("s$", "s?", name))
+        for name in sorted(CURRENCIES - {"won"})
+    ),
     *{
         "miles per hour": "mph",
         "kilometres per hour": "kph|kmh",
@@ -74,6 +96,9 @@ _WRITTEN = [
         "dollars": r"(?:US|U\.S\.) dollars?",
         "cents": "¢",
         "pence": r"(?<=\d)p",
+        "roubles": f"{_NATION}rubles?",
+        "lire": f"{_NATION}liras?",
+        "micrograms": "[\u00b5\u03bc]g|mcg|microgram(?:me)?s?",
         "milligrams": "mg|milligram(?:me)?s?",
         "grams": "(?-i:g)|gram(?:me)?s?",
         "kilograms": "kgs?|kilos?|kilogram(?:me)?s?",
@@ -81,12 +106,16 @@ _WRITTEN = [
         "tons": "tons?",
         "ounces": "oz|ounces?",
         "pounds": "lbs?|pounds?",
+        "stone": "stone(?!-| (?!(?:and|or|to|in)\\b)[a-z])",  # and not "stone walls"
+        "nanoseconds": "(?-i:ns)|nanoseconds?",
+        "microseconds": "[\u00b5\u03bc]s|microseconds?",
         "milliseconds": "(?-i:ms)|milliseconds?",
         "seconds": r"secs?|seconds|(?<=-)second|(?<=\b1\s)second(?!-)|(?<=\.\d)s|(?<=\.\d\d)s",
         "minutes": "mins?|minutes?",
         "hours": "h|hrs?|hours?",
         "days": "days?",
         "weeks": "wks?|weeks?",
+        "fortnights": "fortnights?",
         "months": "months?",
         "years": "yrs?|years?(?!-end| end)",
         "decades": "decades?",

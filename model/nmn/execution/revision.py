@@ -16,7 +16,10 @@ _OF_TWO = pattern(
     r"\b(?:than|between|differ\w*|gap|margin|lead|spread|range|win|victory|defeat|majority|ahead"
     r"|behind|more|less|left|remain\w*|short\w*|over|under|above|below|[a-z]+er)\b"
 )
-_HOW_MUCH = pattern(r"(?:by )?how much|by (?:how many|what)|what \w+ the .+ (?:in|of) ")
+_HOW_MUCH = pattern(
+    r"(?:by )?how much|by (?:how many|what)|what \w+ the .+ (?:in|of) "
+    r"|how many (?:percent(?:age)?(?: points)?|points) (?:did|has|have) (?!not\b)"
+)
 _IN_PERCENT = pattern(r"(?:what|how many|the) (?:percent(?:age)?|per cent)\b(?! point)")
 _MEAN = pattern(r"what (?:is|was) the (?:mean|average) of\b")
 

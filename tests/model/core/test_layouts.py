@@ -133,6 +133,8 @@ def test_answers_as_people_write_them(cells, golds):
         ("They won 21-17.", "21-17", ["21-17", "21 - 17"], ["17-21"]),
         ("It cost $5, or €5.", "$5", ["$5", "5"], ["€5", "5%"]),
         ("From 57 to 50 million.", "7", ["7", "7 million"], ["8 million", "-7 million"]),
+        ("A is 3 km, B 800 m.", "2200", ["2200 metres"], ["220000 centimetres"]),
+        ("A is 3 km, B 800 m.", "2.2 km", ["2200 metres", "2.2"], ["2200 feet"]),
         ("From 57 to 50 million.", "7 million", ["7000000", "7 million"], ["7", "7 billion"]),
         ("Born on 13 January 1965.", "13-Jan-65", ["13 January 1965"], ["2065"]),
         ("Paid on 2020-03-05.", "2020-03-05", ["2020-03-05", "5 March 2020"], ["1990"]),
@@ -244,6 +246,7 @@ def test_a_quoted_passage_may_hold_a_table_or_questions(delimiter):
         "Year,A,B\n2020,1,2",
         'Well, was it 1,200?\n"No"\t',
         "a\tb",
+        '"Ready?," said Al.\n"Yes," said Bo.',
     ]
     rows = [{"passage": text, "question": "Who?", "answer": "1"} for text in passages]
     corpus = read(as_csv(rows, delimiter=delimiter))
@@ -266,6 +269,7 @@ def test_what_a_csv_writer_quotes_is_read_back():
         "We baked.,How many pies?,1,200",
         "We baked.,How many pies?,1,200,",
         "We baked.,How much?,$1,200.50",
+        "We baked.,What ratio?,3,5",
         "We baked.,When?,March 5, 2020",
         '"We baked in Paris, Texas.", Where?, Paris, Texas',
         "We baked.,Who baked more, Ann or Bo?,Ann",
@@ -295,6 +299,26 @@ def test_quotes_or_the_other_rows_settle_a_doubt(rows, answers):
     assert [question.answer.strings[0] for question in corpus.questions] == answers
 
 
+@pytest.mark.parametrize(
+    "table",
+    [
+        "passage,question,answer,id\nWe baked.,How many?,5,101\n",
+        "question,answer,passage,domain\nHow many?,5,120 of us baked.,food\n",
+    ],
+)
+def test_a_number_is_no_surprise_in_some_columns(table):
+    assert [question.golds for question in read(table).questions] == [[("5",)]]
+
+
+@pytest.mark.parametrize(
+    ("passage", "question", "em"),
+    [("We use python 3.10.", "Which python?", 0), ("Pears 3.10 each.", "What do pears cost?", 100)],
+)
+def test_the_question_tells_a_name_from_a_price(passage, question, em):
+    row = {"id": "1", "passage": passage, "question": question, "answer": "3.10"}
+    assert score(read(as_csv([row])).questions, {"1": ["3.1"]}).em == em
+
+
 def test_no_column_of_a_users_vanishes():
     row = {"passage": "Bo left.", "context": "news", "question_id": "q", "id": "7"}
     row |= {"question": "Who?", "Domain": "a", "domain": "b", "tags": '["x"]'}
@@ -303,8 +327,8 @@ def test_no_column_of_a_users_vanishes():
         [question] = corpus.questions
         assert (question.question_id, [*corpus.passages.values()]) == ("q", ["Bo left."])
         assert {cell.column: cell.text for cell in question.own_cells} == own
-    [question] = read("passage,question,note,note\nBo left.,Who?,a,b\n").questions
-    assert [cell.text for cell in question.own_cells] == ["a", "b"]
+    [question] = read(",passage,question,note,note,\n0,Bo left.,Who?,a,b,c\n").questions
+    assert [cell.text for cell in question.own_cells] == ["a", "b", "c"]
 
 
 def test_a_program_that_points_at_no_word_of_its_question_is_set_aside():

@@ -69,6 +69,12 @@ in 2018 to 455 million, on March 31 to 45 million | 2018 455000000 31 45000000
 2 hours and 15 minutes, 1h30min, 7 lb 4 oz, 5'11" | 135 90 116 71
 1 hour, 5 minutes and 3 seconds; 3 years and 2 months | 3903 38
 5 km and 800 m; 2 hours and 15 minutes, respectively | 5 800 2 15
+1.234.567,89; 1 234,5 | 1234567.89 1234.5
+2 million million, $5 thou, 40 crs | 2000000000000 5000 400000000
+5, 6 and 7 million; of 20, 6 to 8 thousand | 5000000 6000000 7000000 20 6000 8000
+1h30m; 5 ft 11 in; 10 stone 6 lb; 5 dollars and 20 cents | 90 71 146 520
+2 hours and a half; 3 days and a half dozen | 2.5 3 6
+300ppm, 2000rpm, 4 x 10^{6} | 300 2000 4000000
 seven\u00adteen, 12&nbsp;000, 1'234'567 | 17 12000 1234567
 """
 DATES = """

@@ -14,6 +14,7 @@ from pipeline.programs.support import Support
 
 TWO = "(find-num(find), find-num(find))"
 LOOKUP, RISE = "find-num(find)", f"percent-rise{TWO}"
+REST = "num-diff(implicit-num, find-num(find))"
 COSTS = "The bridge cost $1.2 billion. The road cost $300 million."
 LENGTHS = "The tunnel is 3 km long. The bridge is 800 metres long."
 FELL = "Profit fell from 80 to 50."
@@ -24,7 +25,7 @@ FELL = "Profit fell from 80 to 50."
     [
         (COSTS, r"1\.", "300", "How much more?", DIFFERENCE, "900 million"),
         (COSTS, r"1\.", "300", "How many billion more?", DIFFERENCE, "0.9"),
-        (COSTS, r"1\.", "300", "How much in all?", f"num-add{TWO}", "1500 million"),
+        (COSTS, r"1\.", "300", "How much in all?", f"num-add{TWO}", "1.5 billion"),
         (COSTS, r"1\.", "300", "How many times?", f"num-ratio{TWO}", "4"),
         (COSTS, r"1\.", "", "How much?", LOOKUP, "1.2 billion"),
         (COSTS, r"1\.", "", "What?", "spans(find)", "1.2 billion"),
@@ -36,6 +37,10 @@ FELL = "Profit fell from 80 to 50."
         ("They had 0.004 and 0.002.", r"0\.", "", "The mean?", "mean-num(find)", "0.003"),
         ("They had 0.004 and 0.002.", "0.004", "", "The mean?", "mean-num(find)", "0.003"),
         ("The average was 45, of 300.", "45", "", "The mean?", "mean-num(find)", "45"),
+        ("A costs $3, and B 75 cents.", "3", "75", "The gap?", DIFFERENCE, "2.25 dollars"),
+        ("A had 2 mg, and B 500 mcg.", "2", "5", "How many mg more?", DIFFERENCE, "1.5"),
+        ("A had 12 stone, B 70 kg.", "12", "70", "How many kg more?", DIFFERENCE, "6.204"),
+        ("A built 12 stone walls, B 7 km.", "12", "7", "The gap?", DIFFERENCE, "5"),
         ("A had 4 kg, and B 7 pounds.", "4", "7", "The gap?", DIFFERENCE, "1.818 pounds"),
         ("They had 1.004 and 1.002.", r"1\.", "", "The mean?", "mean-num(find)", "1.003"),
         ("It had 1 car and 400 buses.", "1", "400", "The ratio?", f"num-ratio{TWO}", "0.0025"),
@@ -94,6 +99,13 @@ def test_two_currencies_give_a_reason(make_network, monkeypatch, program):
     assert (prediction.answer, prediction.reason) == (("",), "it would combine dollars with euros")
 
 
+@pytest.mark.parametrize("price", ["5 Swiss francs", "\u20a65", "SEK 5", "5 Indian rupees"])
+def test_other_currencies_are_told_apart(make_network, monkeypatch, price):
+    passage = f"One cost {price}, the other $3."
+    network = sure_of(make_network(), monkeypatch, passage, "5", "3")
+    assert answer(network, passage, "How much?", DIFFERENCE).reason.endswith("with dollars")
+
+
 def test_other_programs_in_the_batch_change_no_operand(make_network, monkeypatch):
     network = sure_of(make_network(), monkeypatch, LENGTHS, "3", "800").eval()
     item = Item(network.featurize.passage(LENGTHS), network.featurize.question("How much?"))
@@ -129,6 +141,7 @@ def test_a_gold_answer_teaches_with_its_scale_or_without(make_network, gold):
         (FELL, "How much did profit rise?", LOOKUP, "num-diff"),
         (FELL, "By what percent did profit fall?", DIFFERENCE, "percent-fall"),
         ("It fell from 9% to 5%.", "How many percent did it fall?", DIFFERENCE, None),
+        ("It fell from 9% to 5%.", "How many percentage points did it rise?", REST, "num-diff"),
         ("Profit rose by 30, from 50.", "How much did profit rise?", LOOKUP, None),
     ],
 )
