@@ -54,7 +54,7 @@ class PairSource(Stage):
 class CandidateStage(ShardedStage):
     """Scores `find` arguments against each other and stores the scores, knowing no threshold."""
 
-    code_version = 7
+    code_version = 8
     table, row_type = "candidates", Candidate
     libraries = ("bert-score", "lemminflect", "snowballstemmer", "spacy", "torch", "transformers")
     device: str

@@ -33,9 +33,8 @@ class Term(NamedTuple):
 
 _ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth".split()
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety".split()
-_CURRENCIES = dict(
-    zip("$¢€£¥₹₩₽฿", "dollar cent euro pound yen rupee krw ruble baht".split(), strict=True)
-)
+_CURRENCY_NAMES = "dollar cent euro pound yen rupee krw ruble baht naira lira peso shekel vnd uah"
+_CURRENCIES = dict(zip("$¢€£¥₹₩₽฿₦₺₱₪₫₴", _CURRENCY_NAMES.split(), strict=True))
 SCALES = frozenset("hundred thousand lakh million crore billion trillion".split())
 CURRENCIES = frozenset(_CURRENCIES.values())
 UNITS = CURRENCIES | frozenset(

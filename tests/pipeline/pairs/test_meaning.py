@@ -62,6 +62,7 @@ PASSAGE = (
         ("people aged 18 -24", "people aged 18-24", "same"),
         ("a rate of .5", "a rate of 5", "numbers"),
         ("tickets at $5", "tickets at \u20ac5", "numbers"),
+        ("tickets at $5", "tickets at \u20a65", "numbers"),
         ("tickets at \u00a35 million", "tickets at 5 million euros", "numbers"),
         ("tickets at $5", "tickets at 5 dollars", "same"),
         ("a rise of 5%", "a rise of $5", "numbers"),
