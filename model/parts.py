@@ -65,7 +65,7 @@ class Quick(Parts):
     def terms(self) -> dict[str, Term]:
         return {
             "program": program_term(self.settings, weight=3.0),
-            "answer": AnswerTerm(options=True),
+            "answer": AnswerTerm(options=True, damped=self.settings.damp_answers),
             "argument": ArgumentTerm(8.0, self.settings.partner_programs, spread=True),
             "member": MemberTerm(3.0),
             "overflow": overflow_term,
@@ -96,10 +96,13 @@ class Plain(Quick):
 
 
 class Paper(Parts):
-    """The network as published."""
+    """The published network. docs/method.md lists our departures."""
 
     text = TextRules(whole_passages=False)
-    bare_rules = ("year_difference",)
+
+    def __init__(self, settings: Settings) -> None:
+        super().__init__(settings)
+        self.bare_rules = () if settings.whole_arguments else ("year_difference",)
 
     def parser(self, grammar: Grammar, width: int) -> Parser:
         size = self.settings.parser_size
@@ -125,13 +128,14 @@ class Paper(Parts):
         )
 
     def terms(self) -> dict[str, Term]:
+        settings = self.settings
         return {
-            "program": program_term(self.settings, weight=2.0),
-            "answer": AnswerTerm(options=False),
-            "argument": ArgumentTerm(1.0, self.settings.partner_programs, spread=False),
+            "program": program_term(settings, weight=2.0),
+            "answer": AnswerTerm(options=False, damped=settings.damp_answers),
+            "argument": ArgumentTerm(1.0, settings.partner_programs, settings.whole_arguments),
             "window": WindowTerm(1.0),
             "overflow": overflow_term,
-            "paired": replace(paired_term(self.settings), per_question=False),
+            "paired": replace(paired_term(settings), per_question=False),
         }
 
 
@@ -156,7 +160,7 @@ class PaperSmall(Quick):
     def terms(self) -> dict[str, Term]:
         return {
             "program": program_term(self.settings, weight=1.0),
-            "answer": AnswerTerm(options=True),
+            "answer": AnswerTerm(options=True, damped=self.settings.damp_answers),
             "argument": ArgumentTerm(1.0, self.settings.partner_programs, spread=True),
             "overflow": overflow_term,
             "paired": replace(paired_term(self.settings), per_wordpiece=False),

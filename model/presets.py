@@ -1,5 +1,7 @@
 """Each preset's settings. `parts` names its list of parts, in parts.py."""
 
+from dataclasses import replace
+
 from model.settings import Settings
 
 PRESETS = {
@@ -54,14 +56,16 @@ PRESETS = {
         readout="gru",
         read_members=False,
         convert_attention=False,
-        count_spread=0.08,
+        count_spread=0.5,
         largest_count=9,
         whole_spans=False,
         distinct_operands=False,
         zero_years=True,
         count_pretraining_steps=35_000,
         span_pretraining_epochs=50,
-        # Ties
+        # Losses
+        damp_answers=True,
+        whole_arguments=True,
         pair_weight=1.0,
         damp_ties=False,
         partner_programs=False,
@@ -77,3 +81,21 @@ PRESETS = {
         checkpoint_minutes=15.0,
     ),
 }
+PRESETS["paper-cpu"] = replace(
+    PRESETS["paper"],
+    practice=2,
+    # This encoder has learned to match a question's words, and its lower layers know what is near.
+    encoder="cross-encoder/ms-marco-MiniLM-L6-v2",
+    encoder_layers=4,
+    train_embeddings=False,
+    encoder_dropout=0.0,
+    precision="auto",
+    count_pretraining_steps=300,
+    span_pretraining_epochs=2,
+    epochs=3,
+    batch_questions=8,
+    learning_rate=2e-4,
+    head_learning_rate=2e-3,
+    schedule="linear",
+    checkpoint_minutes=2.0,
+)

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
 from model.core.errors import InputError, suggest
-from model.core.limits import LARGEST_COUNT
+from model.core.limits import LARGEST_COUNT, QUESTION_TOKENS
 from model.core.pretrained.devices import PRECISIONS
 
 _BOOLEANS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
@@ -44,6 +44,7 @@ class EncoderSettings:
     """How text becomes vectors"""
 
     encoder: str = _setting("sentence-transformers/all-MiniLM-L6-v2", "hub name or folder")
+    encoder_layers: int = _setting(0, "keep only so many of its layers, lowest first; 0 is all")
     encoding: str = _setting(
         "shared",
         "encode a passage once for all its questions, or once with each",
@@ -55,7 +56,7 @@ class EncoderSettings:
         "auto is deepset/tinyroberta-squad2",
     )
     question_tokens: int = _setting(
-        62, "wordpieces in the longest question that is answered", 1, 256
+        QUESTION_TOKENS, "wordpieces in the longest question that is answered", 1, 256
     )
     mentions: str = _setting(
         "full",
@@ -70,7 +71,7 @@ class EncoderSettings:
     state_dropout: float = _setting(0.0, "dropout on the encoder's output", 0, 0.9)
     precision: str = _setting(
         "auto",
-        "arithmetic; where they are native, auto is bf16, and int8 for the reader",
+        "arithmetic in training; where they are native, auto is bf16, and int8 for the reader",
         choices=PRECISIONS,
     )
 
@@ -127,6 +128,12 @@ class ObjectiveSettings:
     )
     damp_ties: bool = _setting(
         True, "a tie costs log(1 + its loss), so that wrong ties cannot outweigh right ones"
+    )
+    damp_answers: bool = _setting(
+        False, "an answer costs log(1 + its loss), so that no kind of question drowns the others"
+    )
+    whole_arguments: bool = _setting(
+        False, "paper teaches every argument, evenly over its words, as quick always does"
     )
     partner_programs: bool = _setting(True, "partners add program and argument losses")
     supervise_partners: bool = _setting(False, "partners add program and answer losses too")

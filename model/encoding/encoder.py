@@ -34,6 +34,8 @@ class Encoder(nn.Module):
             model_revision(name)
         config, self.tokenizer = load(AutoConfig, name), load(AutoTokenizer, name)
         with loading(name), quiet_transformers():
+            if kept := settings.encoder_layers:
+                config.num_hidden_layers = min(kept, config.num_hidden_layers)
             kind = PackedReading if config.model_type in FIRST_POSITION else StockReading
             self.reading = kind(name, config, self.tokenizer, settings.encoding)
             rates = [k for k, v in vars(config).items() if "dropout" in k and type(v) is float]

@@ -140,7 +140,9 @@ def _prepare(
     keeps_all = settings.keep_unanswered and answered  # with no answer, nothing teaches the steps
     real = dict.fromkeys(q.question_id for q in (eligible if keeps_all else answered))
     # A subset can leave a passage with only practice questions, and those are used.
-    unread = {q.passage_id for q in asked} - {by_id[key].passage_id for key in real}
+    # So can the paper's rules, which give most passages' questions no program.
+    offering = [q for q in asked if q.program or not settings.paper_set_only]
+    unread = {q.passage_id for q in offering} - {by_id[key].passage_id for key in real}
     written = [q for q in questions if q.origin == PRACTICE_ORIGIN and q.split == TRAIN]
     written = [q for q in written if q.passage_id not in unread and not _lacks(q, grammar)]
     practice = _practice_slots(written, settings)

@@ -50,6 +50,7 @@ class ProgramTerm:
 @dataclass
 class AnswerTerm:
     options: bool  # whether a comparison must pick the option that the answer names
+    damped: bool = False
 
     def __call__(self, batch: TrainingBatch, trace: Trace) -> Tensor | float:
         questions, uses, by_type = batch.questions, batch.uses, defaultdict(list)
@@ -67,7 +68,7 @@ class AnswerTerm:
             else:
                 codes = uses.new_tensor([questions[at].answer_code for at in rows])
                 each = losses.value_loss(output, codes)
-            total = total + (each * uses[rows]).sum()
+            total = total + ((each.log1p() if self.damped else each) * uses[rows]).sum()
         total = total + batch.side_loss("no winner")
         turns = [((at, node), side) for at, _ in batch.roots for node, side in questions[at].route]
         if self.options and turns:

@@ -50,7 +50,8 @@ def test_a_stored_runs_settings_give_the_losses_that_they_gave(case):
         assert now == pytest.approx(dict.fromkeys(now, 0) | then, rel=2e-3, abs=1e-6)
 
 
-def test_the_paper_preset_has_the_released_settings():
+def test_the_paper_preset_has_the_released_settings_but_for_its_departures():
     # The first changes no weight. The second was divided by the batch of 2.
     unseen = {"checkpoint_minutes": 0, "pair_weight": 2}
-    assert PRESETS["paper"].updated(SMALL | unseen) == stored_run("paper").settings
+    published = {"count_spread": 0.08, "damp_answers": False, "whole_arguments": False}
+    assert PRESETS["paper"].updated(SMALL | unseen | published) == stored_run("paper").settings

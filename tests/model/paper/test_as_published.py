@@ -10,7 +10,7 @@ from model.paper import pretraining
 
 def test_a_count_that_is_far_off_costs_46_and_gives_no_gradient(make_network):
     counter, mean = (
-        make_network("paper").neural_modules.counter,
+        make_network("paper", count_spread=0.08).neural_modules.counter,
         torch.tensor([1.0]).requires_grad_(),
     )
     log_p = counter.chances(mean, counter.spread, counter.largest).log_p[0]

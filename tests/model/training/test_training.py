@@ -122,7 +122,7 @@ def test_from_raw_files_to_scores(project, models, tmp_path_factory, capsys):
         "--out",
         out,
         "--epochs",
-        "3",
+        "5",
         *fast,
     )
     shutil.rmtree(encoder)
