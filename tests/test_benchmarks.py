@@ -9,11 +9,13 @@ import torch
 from helpers import ROOT
 from lessons import objective_of
 
-from benchmarks import devices, pairs, partners, programs, small_data, world
+from benchmarks import devices, ladder, pairs, partners, programs, small_data, world
 from benchmarks.training import select, the_papers_way
+from experiments.command import build_settings
 from model.objectives.examples import Totals
 from model.objectives.preparation import build_examples
 from model.presets import PRESETS
+from paired_nmn.building import build_version
 
 
 @pytest.fixture
@@ -62,6 +64,20 @@ def test_a_drawn_sample_is_scored_once_it_is_labelled(project, figures):
 def test_our_rules_cover_more_than_the_papers(figures):
     found = figures(programs, "data")
     assert found["extended"]["coverage"]["train"] >= found["paper"]["coverage"]["train"] > 0
+
+
+def test_a_rung_scores_its_own_kinds_once(project, models, monkeypatch, capsys):
+    monkeypatch.chdir(project.path)
+    flags = "--Programs-rules paper --PracticeQuestions-held-out true --sources template"
+    build_version({"data": "data"}, build_settings(flags))
+    words = ["counts", "--out", "rungs.csv", "--set", f"encoder={models / 'bert'}", "max_steps=1"]
+    assert ladder.COMMAND.main(words) == 0
+    monkeypatch.delattr(ladder, "Trainer")
+    assert ladder.COMMAND.main(words) == 0
+    [line] = csv.DictReader((project.path / "rungs.csv").open())
+    assert line["updates"] == "1" and 0 <= float(line["counts"]) <= 100 and "yards" not in line
+    assert ladder.COMMAND.main(["cuonts", *words[1:]]) == 1
+    assert "did you mean 'counts'" in capsys.readouterr().err
 
 
 def test_the_recorded_world_is_not_run_again(figures, tmp_path):
