@@ -15,7 +15,7 @@ TRAIN ?=
 SEED ?= 0
 # More flags for Luigi, in `experiments` and `paper`.
 PIPELINE ?=
-# Which experiments to run, such as iid or iid/all/0, and how many runs at once.
+# Which experiments to run, such as paper or paper/all/0, and how many runs at once.
 ONLY ?=
 JOBS ?= 1
 SPACY ?= en_core_web_lg

@@ -116,7 +116,7 @@ def build_command() -> Command:
         sub = subs[action] = commands.add_parser(action.__name__, help=text, description=text)
         sub.set_defaults(action=action)
         if action in (status, versions, run, draw):
-            examples = "such as iid, iid/all/0 or '*/mtmsn' (default: all but table-4)"
+            examples = "such as paper, paper/all/0 or '*/mtmsn' (default: all)"
             sub.add_argument("only", nargs="*", metavar="EXPERIMENT[/ROW[/SEED]]", help=examples)
         if action not in (merge, device):
             sub.add_artifacts()

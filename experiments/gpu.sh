@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Checks a GPU against the CPU, times each preset, and runs Table 4 with the preset `paper`.
+# Checks a GPU against the CPU, times each preset, and runs the experiment `paper`.
 #   [READER=FOLDER] bash experiments/gpu.sh ENCODER_FOLDER OUT [SETTING=VALUE ...]
 # It needs no network. It stops after nine minutes with status 124, and continues when run again.
 set -euo pipefail
@@ -16,8 +16,9 @@ trap 'kill $!; wait; exit 130' INT TERM HUP
 
 mkdir -p "$out"
 if [ ! -f "$out/devices.json" ]; then
-    in_time python -m benchmarks.devices --artifact cheat --min-questions "${QUESTIONS:-6}" \
+    in_time python -m benchmarks.devices --artifact paper --min-questions "${QUESTIONS:-6}" \
         --out "$out/devices.json" "${common[@]}" "reader=${READER:-auto}" "${@:3}"
 fi
-in_time python -m experiments run "${ONLY:-table-4}" --jobs "${JOBS:-6}" --results "$out" \
+read -ra rows <<< "${ONLY:-paper/none paper/all paper/supervised}"
+in_time python -m experiments run "${rows[@]}" --jobs "${JOBS:-6}" --results "$out" \
     "${common[@]}" "${@:3}"

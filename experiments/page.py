@@ -168,7 +168,7 @@ def _sizes(runs: Sequence[Recorded], columns: Sequence[str]) -> str:
         for column, name in splits.items()
         if column in columns and (sums := list(filter(None, _sums(runs, column))))
     ]
-    sentences = [trained, f"Questions scored: {', '.join(scored)}."]
+    sentences = [trained, f"Questions scored: {', '.join(dict.fromkeys(scored))}."]
     if (overlap := runs[0]["passage_overlap"]) and overlap["test_passages_in_training"]:
         sentences.append(
             f"Of {overlap['test_passages']:,} test passages, "

@@ -6,13 +6,12 @@ from fnmatch import fnmatchcase
 from typing import Literal
 
 from model.core.errors import InputError, suggest
-from model.settings import Settings
 from paired_nmn.trials import ALL, NONE, ROWS, UNTIED, Changes
 
 Scored = Literal["paper set", "all"]
 
-HELD_OUT, ON_A_GPU, WITHOUT_BART = "cheat-held-out", "table-4", "found-template"
-EVERYDAY = "everyday"
+HELD_OUT, WITHOUT_BART, EVERYDAY, PAPER = "cheat-held-out", "found-template", "everyday", "paper"
+SUPERVISED = "supervised"
 _COUNTS = (
     "count_plays,count_scorers,count_named,count_over_bound,count_or_figure,"
     "count_difference,compare_counts,season_record"
@@ -30,6 +29,11 @@ VERSIONS = {
     "complex-arithmetic": "--subset complex-arithmetic",
     WITHOUT_BART: "--sources found,template",
     EVERYDAY: "--sources found,template --PracticeQuestions-made-up 550",
+    PAPER: (
+        "--Programs-rules paper --TemplatePairs-templates paper --TemplatePairs-practice true "
+        "--FoundCandidates-judge none --FoundPairs-rule paper --GeneratedPairs-rule paper "
+        "--PracticeQuestions-per-passage 48"
+    ),
     "iid": "",
 }
 
@@ -53,7 +57,6 @@ class Planned:
         return {**self.settings, "seed": self.seed}
 
 
-SOURCES = {source: {"pairs": source} for source in ("found", "template", "generated")}
 # Its heads are too shallow to learn from a frozen encoder.
 MTMSN = {"mtmsn": {"model": "mtmsn", "frozen_share": 0.67, "head_learning_rate": 1e-3}}
 
@@ -76,33 +79,6 @@ REMEDIES: dict[str, Changes] = {
     "argument-only": ROWS[UNTIED] | {"parts": "argument-only"},
     "exact-sets": ROWS[UNTIED] | {"readout": "direct"},
 }
-# The paper's network, at a size and rates that a CPU can train in minutes.
-SMALL_PAPER = {
-    "pairs": "none",
-    "encoder": "google/bert_uncased_L-2_H-128_A-2",
-    "count_pretraining_steps": 500,
-    "span_pretraining_epochs": 8,
-    "epochs": 6,
-    "batch_questions": 8,
-    "schedule": "linear",
-    "learning_rate": 1.5e-4,
-    "head_learning_rate": 1e-3,
-}
-# The same network over a MiniLM that is trained, with practice so that it has time to cheat.
-GPU_PAPER = (
-    SMALL_PAPER
-    | LAST_WEIGHTS
-    | {
-        "pairs": "all",
-        "encoder": Settings.encoder,
-        "learning_rate": 1e-4,
-        "head_learning_rate": 5e-4,
-        "practice": 12,
-        "epochs": 12,
-        "batch_questions": 16,
-        "checkpoint_minutes": 2,
-    }
-)
 # The package holds only trained weights, so the starter's encoder stays frozen.
 STARTER = {
     "reader_steps": "all",
@@ -115,7 +91,16 @@ STARTER = {
 # What `train --init starter` does unless told otherwise. It suits about a hundred questions.
 FINE_TUNING: Changes = {"head_learning_rate": 5e-4, "batch_questions": 8}
 # `paper` takes nothing from a partner but its tie, so it has no row `untied`.
-PAPER_ROWS = {NONE: ROWS[NONE], ALL: ROWS[ALL], "supervised": {"supervise_partners": True}}
+PAPER_ROWS = {NONE: ROWS[NONE], ALL: ROWS[ALL], SUPERVISED: {"supervise_partners": True}}
+# The paper's own encoder, for as many updates as one core takes in 150 minutes.
+BERT_BASE = {
+    "pairs": "none",
+    "encoder": "bert-base-uncased",
+    "encoder_layers": 0,
+    "learning_rate": 5e-5,
+    "head_learning_rate": 1e-3,
+    "max_steps": 1400,
+}
 
 
 def _runs(
@@ -136,23 +121,19 @@ RUNS = [
     *_runs("cheat", "cheat", ANSWERED_COUNTS, ROWS, 5, "paper-small"),
     *_runs(HELD_OUT, HELD_OUT, LAST_WEIGHTS, ROWS, 5, "paper-small"),
     *_runs(HELD_OUT, HELD_OUT, LAST_WEIGHTS, REMEDIES, 3, "paper-small"),
-    *_runs(ON_A_GPU, "cheat", GPU_PAPER, PAPER_ROWS, 3, "paper"),
-    *_runs("iid", "iid", EQUAL, ROWS, 5),
-    *_runs("iid", "iid", EQUAL, SOURCES | MTMSN, 2),
+    *_runs(PAPER, PAPER, LAST_WEIGHTS, PAPER_ROWS, 3, "paper-cpu"),
+    *_runs(PAPER, PAPER, LAST_WEIGHTS, {"mtmsn": {"model": "mtmsn"}}, 1, "paper-cpu"),
+    *_runs(PAPER, PAPER, LAST_WEIGHTS, {"bert-base": BERT_BASE}, 1, "paper-cpu"),
     *_runs("complex-arithmetic", "complex-arithmetic", EQUAL, ROWS | MTMSN, 2),
     *_runs("default", "iid", {}, ROWS, 3, scored="all"),
     *_runs("presets", WITHOUT_BART, {}, {"quick": {}}, 1, scored="all"),
     *_runs("presets", EVERYDAY, {}, {"starter": STARTER}, 1, scored="all"),
     *_runs("presets", WITHOUT_BART, {}, {"best": {}}, 1, "best", scored="all"),
-    Planned("paper-preset", NONE, "iid", SMALL_PAPER, preset="paper"),
 ]
 
 
 def select(patterns: Sequence[str]) -> list[Planned]:
-    """The runs that match any EXPERIMENT[/ROW[/SEED]], where * is anything.
-
-    Without a pattern, they are all that a CPU can do.
-    """
+    """The runs that match any EXPERIMENT[/ROW[/SEED]], where * is anything, or else all."""
 
     def matches(run: Planned, pattern: str) -> bool:
         return fnmatchcase(f"{run.name}/", f"{pattern.rstrip('/')}/*")
@@ -161,6 +142,4 @@ def select(patterns: Sequence[str]) -> list[Planned]:
         if not any(matches(run, pattern) for run in RUNS):
             known = {name for r in RUNS for name in (r.experiment, f"{r.experiment}/{r.row}")}
             raise InputError(f"no run matches '{pattern}'; {suggest(pattern, known)}")
-    if not patterns:
-        return [run for run in RUNS if run.experiment != ON_A_GPU]
-    return [run for run in RUNS if any(matches(run, pattern) for pattern in patterns)]
+    return [run for run in RUNS if any(matches(run, pattern) for pattern in patterns or "*")]

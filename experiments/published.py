@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from experiments.plan import HELD_OUT, ON_A_GPU, REMEDIES
+from experiments.plan import HELD_OUT, PAPER, REMEDIES, SUPERVISED
 from experiments.results import MODULE_COLUMNS
 from paired_nmn.trials import ALL, NONE, UNTIED
 
@@ -13,6 +13,7 @@ UNTRAINED = {
     BASELINE: {"f1": "sums.baseline"},
 }
 _MAIN = ((ALL, UNTIED), (ALL, NONE))
+_PAPER_GAINS = ((ALL, NONE), (SUPERVISED, NONE))
 _F1 = ("f1", "f1_gold_programs")
 
 
@@ -47,35 +48,36 @@ TABLES = {
         HELD_OUT, _ANSWERS, {COMMONEST: (), **_HELD_OUT_ROWS}, _ANSWERS, _HELD_OUT_GAINS
     ),
     "table-1": Table(
-        "iid",
+        PAPER,
         ("validation_f1", "f1", "em", "f1_gold_programs"),
         {
+            BASELINE: (),
             "mtmsn": (66.2, 72.8, 70.3),
             NONE: (62.6, 70.3, 67.0),
-            UNTIED: (),
-            "found": (66.0, 71.0, 67.8),
-            "template": (66.2, 72.3, 69.2),
-            "generated": (63.7, 71.2, 68.4),
             ALL: (66.3, 73.5, 70.5),
+            SUPERVISED: (),
+            "bert-base": (62.6, 70.3, 67.0),
         },
-        gains=(*_MAIN, *((row, NONE) for row in ("found", "template", "generated"))),
+        ("f1",),
+        (*_PAPER_GAINS, (NONE, BASELINE)),
     ),
     "table-2": Table(
-        "iid",
-        ("faithfulness", *MODULE_COLUMNS.values(), "inside", "disagreement"),
+        PAPER,
+        ("faithfulness", *MODULE_COLUMNS.values(), "inside"),
         {
             NONE: (46.3, 14.3, 21.0, 30.6, 0.9, 1.4),
-            UNTIED: (),
             ALL: (13.0, 4.4, 5.7, 8.3, 1.4, 1.2),
+            SUPERVISED: (),
         },
         ("faithfulness", "inside"),
+        _PAPER_GAINS,
     ),
-    ON_A_GPU: Table(
-        ON_A_GPU,
-        ("f1_min_max", "f1_count", "faithfulness", "shortcut"),
-        {NONE: (82.1, 36.2, 110.4), ALL: (), "supervised": (85.4, 58.8, 25.9)},
-        ("f1_count", "faithfulness", "shortcut"),
-        ((ALL, NONE), ("supervised", NONE)),
+    "table-4": Table(
+        PAPER,
+        ("f1_min_max", "f1_count", "shortcut"),
+        {NONE: (82.1, 36.2), ALL: (85.4, 58.8), SUPERVISED: ()},
+        ("f1_min_max", "f1_count", "shortcut"),
+        _PAPER_GAINS,
     ),
     "table-3": Table(
         "complex-arithmetic",
@@ -89,11 +91,4 @@ TABLES = {
         gains=(),
     ),
     "default": Table("default", (*_SCORES, "faithfulness"), dict.fromkeys((NONE, UNTIED, ALL), ())),
-    "paper-preset": Table(
-        "paper-preset",
-        (*_SCORES, "faithfulness"),
-        {BASELINE: (), NONE: ()},
-        ("f1",),
-        ((NONE, BASELINE),),
-    ),
 }

@@ -10,7 +10,8 @@ from model.core.files import digest, read_json, write_text
 from model.core.tables import TEST, TRAIN
 from model.core.versions import Version
 
-RECORDED, WORKING_SET = Path("results"), "70f5bd912054"  # the project's own results, and their data
+RECORDED, WORKING_SET = Path("results"), "1fdfc5d341f7"  # the project's own results, and their data
+OWN_SPLIT = "70f5bd912054"  # the data of those that are not yet on DROP's official split
 MODULE_COLUMNS = {
     module: f"faithfulness_{module.replace('-', '_')}"
     for module in ("find", "filter", "num-date", "project", "min-max")
@@ -34,7 +35,8 @@ class Results:
         self.ledger = Ledger(folder / "runs.csv", ("experiment", "row", "seed"), _TEXTS)
 
     def require_data(self, data: str) -> None:
-        if any(line.get("data") != data for line in self.ledger.lines().values()):
+        allowed = (data, OWN_SPLIT) if data == WORKING_SET else (data,)
+        if any(line.get("data") not in allowed for line in self.ledger.lines().values()):
             raise InputError(f"{self.folder}: holds runs on other data; choose another folder")
 
     def details(self, name: str) -> dict[str, Any]:

@@ -32,7 +32,7 @@ def main(*words):
     return build_command().main(list(map(str, words)))
 
 
-def record(results, row, scores, seed=0, experiment="iid", more=(), **cells):
+def record(results, row, scores, seed=0, experiment="paper", more=(), **cells):
     """A run with one test question a passage."""
     line = {"experiment": experiment, "row": row, "seed": seed, "f1": sum(scores) / len(scores)}
     details = {
@@ -60,15 +60,15 @@ def test_the_plan_has_a_run_for_every_row_and_equal_rows():
     assert len({planned.name for planned in plan.RUNS}) == len(plan.RUNS)
     assert {planned.version for planned in plan.RUNS} == set(plan.VERSIONS)
     for table in TABLES.values():
-        rows = [f"{table.experiment}/{row}" for row in table.rows if row not in UNTRAINED]
+        rows = [f"{table.experiment}/{row}" for row in {*table.rows} - {*UNTRAINED, "bert-base"}]
         settings = [PRESETS[r.preset].updated(r.settings) for r in plan.select(rows)]
         assert len({(s.max_steps, s.batch_questions, s.paper_set_only) for s in settings}) == 1
         assert {row for gain in table.gains for row in gain} <= set(table.rows)
-        if table.experiment not in ("default", "presets", "paper-preset"):
+        if table.experiment not in ("default", "presets"):
             assert all(s.validate_every >= s.epochs for s in settings)
-    assert [planned.seed for planned in plan.select(["iid/all"])] == [0, 1, 2, 3, 4]
-    with pytest.raises(InputError, match="did you mean 'iid/mtmsn'"):
-        plan.select(["iid/mtsmn"])
+    assert [planned.seed for planned in plan.select(["paper/all"])] == [0, 1, 2]
+    with pytest.raises(InputError, match="did you mean 'paper/mtmsn'"):
+        plan.select(["paper/mtsmn"])
 
 
 def test_text_stays_text_in_a_spreadsheet(tmp_path):
@@ -76,7 +76,7 @@ def test_text_stays_text_in_a_spreadsheet(tmp_path):
     record(results, "none", [1], version="123e45678901", command="=1+1", em=None)
     [cells] = csv.DictReader(results.ledger.path.open())
     assert (cells["version"], cells["command"], cells["f1"]) == ("'123e45678901", "'=1+1", "1.0")
-    line = results.ledger.lines()["iid/none/0"]
+    line = results.ledger.lines()["paper/none/0"]
     assert (line["version"], line["command"], line["em"]) == ("123e45678901", "=1+1", None)
     results.ledger.path.write_text(results.ledger.path.read_text().replace("1.0", "one"))
     with pytest.raises(InputError, match=r"runs\.csv: row 2: f1: 'one' is not a number"):
@@ -92,7 +92,7 @@ def test_the_table_after_a_spreadsheet(tmp_path):
     results.ledger.path.write_text(text.replace(",", ";"))
     assert results.ledger.lines() == lines
     twice = text + text.splitlines()[1]
-    for damaged, cause in ((text.replace("\niid", "\n"), "no 'experiment'"), (twice, "twice")):
+    for damaged, cause in ((text.replace("\npaper", "\n"), "no 'experiment'"), (twice, "twice")):
         results.ledger.path.write_text(damaged)
         with pytest.raises(InputError, match=cause):
             results.ledger.lines()
@@ -100,26 +100,26 @@ def test_the_table_after_a_spreadsheet(tmp_path):
 
 def test_the_page_is_drawn_from_merged_results(tmp_path):
     here, there = Results(tmp_path / "here"), Results(tmp_path / "there")
-    record(here, "none", [10, 30])
+    record(here, "none", [10, 30], more={"sums.baseline": {"p0": [0, 1], "p1": [20, 1]}})
     record(here, "none", [30, 50], seed=1)
     record(there, "all", [25, 45])
     commonest = {"p0": [100, 1], "p1": [0, 1]}
     more = {f"sums.commonest.{column}": commonest for column in ("f1_count", "f1_written_count")}
     more["shortcut_curve"] = [[2, 30.0], [4, 60.0]]
     record(here, "exact-sets", [100, 20], experiment="cheat-held-out", more=more)
-    for experiment, first in (("default", 0), ("paper-preset", 60)):
+    for experiment, first in (("default", 0), ("presets", 60)):
         baseline = {"sums.baseline": {"p0": [first, 1], "p1": [0, 1]}}
-        record(here, "none", [80, 20], experiment=experiment, more=baseline)
+        record(here, "quick", [80, 20], experiment=experiment, more=baseline)
     page = shutil.copy(ROOT / "docs" / "results.md", tmp_path)
     assert main("merge", there.folder, "--results", here.folder) == 0
     assert main("draw", "--results", here.folder, "--page", page) == 0
     text = (tmp_path / "results.md").read_text()
     assert "| none | 2 | - *(62.6)* | 30.0 ± 14.1 *(70.3)* | - *(67.0)* |" in text
     assert "| all minus none | +5.0 [no interval from one seed] *(+3.2)* |" in text
-    assert "| found | not run | - *(66.0)* |" in text
+    assert "| mtmsn | not run | - *(66.2)* |" in text
     assert "| commonest answer | - | - | 50.0 | - | 50.0 |" in text
     assert "| baseline | - | - | 30.0 | - | - |" in text
-    assert "| none minus baseline | +20.0 [+20.0, +20.0] |" in text
+    assert "| none minus baseline | +20.0 [" in text
     assert "exact-sets" in (tmp_path / "results.svg").read_text()
 
 
@@ -133,11 +133,11 @@ def test_the_committed_page_shows_the_committed_results(tmp_path):
 
 def test_runs_are_recorded_once_by_workers_without_the_pipeline(project, models, tmp_path_factory):
     annotated = annotated_version(project)
-    set_tag(project.artifacts, "iid", annotated.id)
+    set_tag(project.artifacts, "paper", annotated.id)
     blocked = tmp_path_factory.mktemp("blocked")
     for package in ("pipeline", "luigi", "spacy", "bert_score"):
         (blocked / f"{package}.py").write_text("raise ImportError('not on this machine')")
-    command = (sys.executable, "-m", "experiments", "run", "iid/all/1", "iid/mtmsn/0")
+    command = (sys.executable, "-m", "experiments", "run", "paper/all/1", "paper/mtmsn/0")
     command += ("--encoder", models / "bert", "--set", "max_steps=2", "--copy-to", "out")
     options = {"cwd": project.path, "env": {"PYTHONPATH": f"{blocked}:{ROOT}"}}
     assert "Runs to do: 2" in run(*command, "--jobs", "2", **options).stdout
@@ -167,16 +167,16 @@ def test_other_data_is_run_and_drawn_apart_from_the_recorded_results(
     ours = Results(project.path / "results")
     record(ours, "all", [1])
     recorded = ours.ledger.path.read_text()
-    encoder = shutil.copytree(models / "bert", "all-MiniLM-L6-v2")  # named as the planned one
-    assert main("versions", "iid", "--data", "data", "--flags=--sources template") == 0
-    [planned] = plan.select(["iid/all/0"])
+    encoder = shutil.copytree(models / "bert", "ms-marco-MiniLM-L6-v2")  # named as the planned one
+    assert main("versions", "paper", "--data", "data", "--flags=--sources template") == 0
+    [planned] = plan.select(["paper/all/0"])
     monkeypatch.setitem(planned.settings, "max_steps", 1)
-    assert main("run", "iid/all/0", "--encoder", encoder) == 0
+    assert main("run", "paper/all/0", "--encoder", encoder) == 0
     assert main("draw") == 0
-    theirs = Results(folder_for(data_of(project.version("iid"))))
+    theirs = Results(folder_for(data_of(project.version("paper"))))
     assert "| all | 1 |" in (theirs.folder / "experiments.md").read_text()
 
-    for mixing in (("run", "iid/all/1"), ("merge", theirs.folder)):
+    for mixing in (("run", "paper/all/1"), ("merge", theirs.folder)):
         assert main(*mixing, "--results", ours.folder) == 1
         assert "holds runs on other data" in capsys.readouterr().err
     assert main("merge", theirs.folder) == 0
@@ -184,23 +184,23 @@ def test_other_data_is_run_and_drawn_apart_from_the_recorded_results(
     set_tag(project.artifacts, "cheat", annotated_version(project, inputs=[]).id)
     assert main("run") == 1 and "are of different data" in capsys.readouterr().err
 
-    _, _, _, *words = shlex.split(theirs.ledger.lines()["iid/all/0"]["command"])
+    _, _, _, *words = shlex.split(theirs.ledger.lines()["paper/all/0"]["command"])
     assert model_main(words) == 0
-    again, first = (Run.open(path) for path in sorted(project.path.glob("runs/iid/all/0*")))
+    again, first = (Run.open(path) for path in sorted(project.path.glob("runs/paper/all/0*")))
     assert again.settings == first.settings
 
 
 def test_a_trial_is_scored_on_validation_alone(project, models, monkeypatch):
     monkeypatch.chdir(project.path)
-    set_tag(project.artifacts, "iid", annotated_version(project).id)
+    set_tag(project.artifacts, "paper", annotated_version(project).id)
     flags = ("--trial", "trial", "--encoder", models / "bert", "--set", "max_steps=2")
-    assert main("run", "iid/all/0", *flags) == 0
+    assert main("run", "paper/all/0", *flags) == 0
     [table] = project.path.rglob("runs.csv")
     results = Results(project.path / "trial")
-    line = results.ledger.lines()["iid/all/0"]
+    line = results.ledger.lines()["paper/all/0"]
     assert table == results.ledger.path
     assert 0 < line["shortcut"] <= 100 and line["disagreement"] >= 0
-    details = results.details("iid/all/0")
+    details = results.details("paper/all/0")
     scored = {key for name, sums in details.items() if name.startswith("sums.") for key in sums}
     assert {q.split for q in project.version().questions() if q.passage_id in scored} == {
         "validation"
@@ -228,8 +228,8 @@ def test_the_cheat_is_watched_and_scored_without_an_answer_to_any_count(
 
 
 def test_the_command_for_a_gpu_runs_on_a_cpu_and_repeats_nothing(project, models):
-    set_tag(project.artifacts, "cheat", project.version().id)
-    small = {"DEVICE": "cpu", "JOBS": "1", "ONLY": "table-4/supervised/0", "QUESTIONS": "4"}
+    set_tag(project.artifacts, "paper", project.version().id)
+    small = {"DEVICE": "cpu", "JOBS": "1", "ONLY": "paper/supervised/0", "QUESTIONS": "4"}
     env = small | {"PATH": f"{BIN}:{os.environ['PATH']}", "PYTHONPATH": str(ROOT)}
     command = ("bash", ROOT / "experiments" / "gpu.sh", models / "bert", "out", "max_steps=1")
     assert "Runs to do: 1" in run(*command, cwd=project.path, env=env).stdout

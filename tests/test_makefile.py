@@ -68,5 +68,5 @@ def test_the_papers_recipe_first_refuses_a_cpu(make, monkeypatch, capsys):
 def test_the_experiments_build_versions_only_from_named_data(make):
     make("setup")
     assert [line.split()[3] for line in make("experiments")] == ["run", "draw"]
-    steps = [line.split()[3:5] for line in make("experiments", "DATA=mine", "ONLY=iid")]
-    assert steps == [["versions", "iid"], ["run", "iid"], ["draw", "iid"]]
+    steps = [line.split()[3:5] for line in make("experiments", "DATA=mine", "ONLY=paper")]
+    assert steps == [["versions", "paper"], ["run", "paper"], ["draw", "paper"]]
