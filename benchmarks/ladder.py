@@ -26,6 +26,7 @@ from model.core.pretrained.devices import pick_device
 from model.core.tables import DROP_ORIGIN, PRACTICE_ORIGIN, TRAIN, VALIDATION, Question
 from model.core.versions import Version
 from model.evaluation.predict import Predictor
+from model.nmn.modules.readouts import Readout
 from model.objectives.preparation import build_examples
 from model.parts import parts_of
 from model.presets import PRESETS
@@ -87,7 +88,7 @@ def climb(rung: Rung, version: Version, seed: int, args: Namespace) -> Line:
     asked = [q for q in asked if q.split in (TRAIN, VALIDATION) and not q.repeat_of]
     random.Random(0).shuffle(asked)
 
-    readouts = torch.nn.ModuleList([network.neural_modules.counter, network.neural_modules.tagger])
+    readouts = torch.nn.ModuleList(part for part in network.modules() if isinstance(part, Readout))
     if seed not in _READOUTS:
         objective.pretrain(build_examples(network, passages, asked, [])[0], quiet=True)
         _READOUTS[seed] = deepcopy(readouts.state_dict())
