@@ -92,14 +92,13 @@ STARTER = {
 FINE_TUNING: Changes = {"head_learning_rate": 5e-4, "batch_questions": 8}
 # `paper` takes nothing from a partner but its tie, so it has no row `untied`.
 PAPER_ROWS = {NONE: ROWS[NONE], ALL: ROWS[ALL], SUPERVISED: {"supervise_partners": True}}
-# The paper's own encoder, for as many updates as one core takes in 150 minutes.
+# The paper's own encoder. An update takes it about four seconds on one core.
 BERT_BASE = {
     "pairs": "none",
     "encoder": "bert-base-uncased",
     "encoder_layers": 0,
     "learning_rate": 5e-5,
     "head_learning_rate": 1e-3,
-    "max_steps": 1400,
 }
 
 

@@ -60,7 +60,7 @@ def test_the_plan_has_a_run_for_every_row_and_equal_rows():
     assert len({planned.name for planned in plan.RUNS}) == len(plan.RUNS)
     assert {planned.version for planned in plan.RUNS} == set(plan.VERSIONS)
     for table in TABLES.values():
-        rows = [f"{table.experiment}/{row}" for row in {*table.rows} - {*UNTRAINED, "bert-base"}]
+        rows = [f"{table.experiment}/{row}" for row in table.rows if row not in UNTRAINED]
         settings = [PRESETS[r.preset].updated(r.settings) for r in plan.select(rows)]
         assert len({(s.max_steps, s.batch_questions, s.paper_set_only) for s in settings}) == 1
         assert {row for gain in table.gains for row in gain} <= set(table.rows)
