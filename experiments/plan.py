@@ -141,4 +141,4 @@ def select(patterns: Sequence[str]) -> list[Planned]:
         if not any(matches(run, pattern) for run in RUNS):
             known = {name for r in RUNS for name in (r.experiment, f"{r.experiment}/{r.row}")}
             raise InputError(f"no run matches '{pattern}'; {suggest(pattern, known)}")
-    return [run for run in RUNS if any(matches(run, pattern) for pattern in patterns or "*")]
+    return [run for run in RUNS if any(matches(run, pattern) for pattern in patterns or ["*"])]

@@ -15,7 +15,7 @@ from model.core.text import content_stems, plain, sentences
 from pipeline.english.rejected import Rejected
 from pipeline.paper.context import Context
 from pipeline.paper.families import by_family
-from pipeline.practice.figures import Figure, number_answer, read_figures
+from pipeline.practice.figures import Asked, Figure, number_answer, read_figures
 from pipeline.practice.history import ask_about_events, beside, read_events
 from pipeline.practice.write import Drawn, Rules
 
@@ -55,8 +55,6 @@ _ARITHMETIC = {
         "|How many in percent weren't {a}?|How many in percent from the census weren't {a}?",
     },
 }
-
-Asked = tuple[str, Answer, Node | None]  # None leaves the program to the families
 
 
 def _program(passage: str, question: str, own: Node | None) -> tuple[str, Node]:
