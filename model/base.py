@@ -26,6 +26,7 @@ class Prediction:
     spans: tuple[Span, ...] = ()  # where in the passage a span answer was read
     option: int | None = None  # the step whose argument a comparison answered with
     digits: str = ""  # a computed answer without its scale and unit in words, as DROP has them
+    confidence: float | None = None  # the F1 to expect, from 0 to 1; None where none was fitted
     steps: tuple[Any, ...] = ()  # if inspected, a `StepOutput` for each node, in post-order
 
 
