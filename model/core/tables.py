@@ -84,6 +84,7 @@ class Question:
     by_value: bool = False  # its numbers are scored by value, and not by DROP's official rule
     guesses: tuple[str, ...] = ()  # the searched programs, of which `program` is the first
     own_cells: tuple[Cell, ...] = field(default=(), compare=False)  # of a user's other columns
+    unanswerable: bool = False  # the passage does not say, so `answer` is blank and none is right
 
     @property
     def answers(self) -> list[Answer]:
@@ -157,6 +158,7 @@ class Mark:
     module: str
     start: int
     end: int
+    node: int = -1  # the step, by post-order index; -1 is every step of that module
 
 
 TABLES: dict[str, type] = {

@@ -11,7 +11,7 @@ from model.core.errors import InputError
 from model.core.files import file_sha256, read_json
 from model.core.tables import TABLES, Mark, Pair, Passage, Question, Refused, read_table, to_rows
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 MANIFEST = "manifest.json"
 LATEST = "latest"
 

@@ -17,12 +17,17 @@ from model.core.versions import FORMAT_VERSION, MANIFEST, Version
 from pipeline.store.outputs import new_folder
 
 ID_LENGTH = 12
+# Left out of an id while they hold only these defaults, so that the same data keeps its id.
+_ADDED_COLUMNS = {"questions": ("unanswerable", False), "marks": ("node", -1)}
 
 
 def content_id(tables: dict[str, pa.Table]) -> str:
     """A hash of the rows rather than of Parquet's bytes, which change with pyarrow's version."""
     content = hashlib.sha256()
     for name, table in sorted(tables.items()):
+        added, default = _ADDED_COLUMNS.get(name, ("", None))
+        if added in table.column_names and set(table[added].to_pylist()) <= {default}:
+            table = table.drop_columns(added)
         content.update(json.dumps([name, table.column_names]).encode())
         for column in table.columns:
             content.update(json.dumps(column.to_pylist()).encode())
