@@ -65,7 +65,7 @@ starter: setup
 	"$(BIN)/python" -m experiments starter --artifacts "$(ARTIFACTS)"
 
 paper: setup
-	"$(BIN)/python" -m experiments device $(if $(filter-out 0,$(ALLOW_CPU)),--allow-cpu)
+	$(if $(filter-out 0,$(ALLOW_CPU)),,"$(BIN)/python" -m experiments require_gpu)
 	"$(BIN)/python" -m spacy info "$(SPACY)" >/dev/null || "$(BIN)/python" -m spacy download "$(SPACY)"
 	LUIGI_CONFIG_PATH=paper.cfg "$(BIN)/luigi" --module pipeline PairingDataset --paths-artifacts "$(ARTIFACTS)" \
 		--paths-data "$(or $(DATA),$(ARTIFACTS)/data)" --FoundCandidates-spacy "$(SPACY)" $(PIPELINE)

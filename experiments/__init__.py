@@ -1,1 +1,6 @@
-"""The paper's tables: the runs behind them, their results, and the page drawn from those."""
+"""The runs and measurements behind the docs' figures.
+
+`python -m experiments` does the runs of plan.py, and draws their tables. The studies are commands
+of their own, as in `python -m experiments.devices`: devices, ladder, programs, pairs, partners and
+small_data.
+"""

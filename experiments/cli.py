@@ -6,17 +6,18 @@ from functools import partial
 from pathlib import Path
 
 from experiments.command import Command, build_settings
-from experiments.departures import TRIAL, dedicate, departures, departures_of, usual_folder
-from experiments.full_size import counts, device
+from experiments.full_size import counts, require_gpu
 from experiments.plan import VERSIONS, select
 from experiments.results import RECORDED, WORKING_SET, Results, data_of, folder_for
-from experiments.running import perform
+from experiments.running import departures, perform
 from experiments.starter import starter
 from model.core.errors import InputError
 from model.core.output.terminal import format_table
 from model.core.versions import LATEST, Version, tags
 from paired_nmn.building import build_version
 from paired_nmn.trials import side_by_side
+
+TRIAL = {"scored_on": "validation"}
 
 
 def status(args: Namespace) -> None:
@@ -43,15 +44,11 @@ def versions(args: Namespace) -> None:
 
 def run(args: Namespace) -> None:
     """Train and score the unrecorded runs, continuing any that were interrupted."""
-    if args.trial and args.copy_to:
-        raise InputError("--copy-to is for real results, which --trial does not give")
-    overrides = ({"encoder": args.encoder} if args.encoder else {}) | dict(args.set)
+    overrides, data = dict(args.set), _data(args)
     changes = departures(select(args.only), overrides)  # which also refuses a typo
-    results = Results(args.trial or args.results or usual_folder(_data(args), changes))
-    outputs = [results, Results(args.copy_to)] if args.copy_to else [results]
-    for output in outputs:
-        output.require_data(_data(args))
-        dedicate(output, TRIAL if args.trial else changes)
+    results = Results(args.trial or args.results or folder_for(data, changes))
+    results.require_data(data)
+    results.dedicate(TRIAL if args.trial else changes)
     # A trial is recorded anew each time, as its settings may have changed.
     done = {} if args.trial else results.ledger.lines()
     jobs = {}
@@ -62,7 +59,7 @@ def run(args: Namespace) -> None:
                 f"{planned.name} needs; build it with: python -m experiments versions --data DIR"
             )
         changed = replace(planned, settings={**planned.settings, **overrides})
-        jobs[planned.name] = partial(perform, changed, args, outputs)
+        jobs[planned.name] = partial(perform, changed, args, results)
     print(f"Runs to do: {len(jobs)}, for {results.ledger.path}", flush=True)
     side_by_side(jobs, args.jobs)
 
@@ -75,8 +72,8 @@ def merge(args: Namespace) -> None:
         for name, line in lines.items():
             if not line.get("data"):
                 raise InputError(f"{other.ledger.path}: {name} has no 'data'; run it again")
-            results = Results(args.results or usual_folder(line["data"], departures_of(other)))
-            dedicate(results, departures_of(other))
+            results = Results(args.results or folder_for(line["data"], other.departures))
+            results.dedicate(other.departures)
             results.add(line, other.details(name))
         print(f"Runs added to {results.ledger.path}: {len(lines)}")
 
@@ -93,7 +90,7 @@ def draw(args: Namespace) -> None:
 
 
 def _results(args: Namespace) -> Results:
-    return Results(args.results or folder_for(_data(args)))
+    return Results(args.results or folder_for(_data(args), {}))
 
 
 def _data(args: Namespace) -> str:
@@ -111,33 +108,26 @@ def _data(args: Namespace) -> str:
 def build_command() -> Command:
     command = Command("python -m experiments", description=__doc__)
     commands, subs = command.add_subparsers(required=True, metavar="COMMAND"), {}
-    for action in (status, versions, run, merge, draw, starter, counts, device):
+    for action in (status, versions, run, merge, draw, starter, counts, require_gpu):
         text = action.__doc__
         sub = subs[action] = commands.add_parser(action.__name__, help=text, description=text)
         sub.set_defaults(action=action)
         if action in (status, versions, run, draw):
             examples = "such as paper, paper/all/0 or '*/mtmsn' (default: all)"
             sub.add_argument("only", nargs="*", metavar="EXPERIMENT[/ROW[/SEED]]", help=examples)
-        if action not in (merge, device):
+        if action not in (merge, require_gpu):
             sub.add_artifacts()
         if action in (status, run, merge, draw):
             sub.add_argument("--results", type=Path, help="default: a folder for each data set")
+        if action in (run, starter):
+            sub.add_argument("--runs", type=Path, default="runs", help="where the runs' folders go")
     subs[versions].add_argument("--data", required=True, help="what it lacks of DROP is fetched")
-    subs[versions].add_build_settings()
+    subs[versions].add_argument("--flags", type=build_settings, default="", help="more for Luigi")
     sub = subs[run]
     sub.add_training_settings()
     sub.add_argument("--jobs", type=int, default=1, help="runs at once, then one thread each")
-    sub.add_argument("--encoder", help="a hub name or folder, in place of the planned encoder")
-    sub.add_argument("--runs", type=Path, default="runs", help="where the runs' folders go")
-    sub.add_argument("--copy-to", type=Path, metavar="DIR", help="record results there too")
     sub.add_argument("--trial", type=Path, metavar="DIR", help="score validation alone, into DIR")
-    subs[starter].add_argument("--runs", type=Path, default="runs", help="as given to run")
-    subs[merge].add_argument("folders", type=Path, nargs="+", help="as written by --copy-to")
-    subs[draw].add_argument(
-        "--page",
-        type=Path,
-        help="default: docs/results.md, or experiments.md beside your own results",
-    )
+    subs[merge].add_argument("folders", type=Path, nargs="+", help="as run --results wrote them")
+    subs[draw].add_argument("--page", type=Path, help="default: docs/results.md, or one of its own")
     subs[counts].add_argument("version", nargs="?", default=LATEST, help="an id, tag or path")
-    subs[device].add_argument("--allow-cpu", action="store_true", help="only warn of a CPU")
     return command

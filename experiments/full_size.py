@@ -1,32 +1,23 @@
 """The steps of `make paper` that come before training."""
 
-import timeit
 from argparse import Namespace
 
 from model.core.errors import InputError
-from model.core.output.terminal import format_table, warn
-from model.core.pretrained.devices import describe_device, pick_device
+from model.core.output.terminal import format_table
+from model.core.pretrained.devices import pick_device
 from model.core.tables import SPLITS
 from model.core.versions import Version
-from model.presets import PRESETS
 
 PAPER_SET_QUESTIONS = (18_299, 2_460, 2_456)  # by split
-BERT_BASE_WEIGHTS = 85e6  # without the embeddings, which are only looked up
-OPERATIONS_PER_WEIGHT = 6  # for each wordpiece: two forward and four backward
-WORDPIECES = 300  # about a DROP passage with its question
-READINGS = 5  # of each question: one without pairs, and about two in each run with them
 
 
-def device(args: Namespace) -> None:
-    """Print the device that the paper's recipe would run on, and refuse a CPU."""
-    found = pick_device()
-    print(f"Device: {describe_device(found)}")
-    if found.type == "cpu":
-        days = paper_training_days(_operations_per_second())
-        cost = f"on this CPU the paper's training takes {days:.0f} days or more, if run to its end"
-        if not args.allow_cpu:
-            raise InputError(f"torch finds no GPU; {cost}. To go on anyway: make paper ALLOW_CPU=1")
-        warn(cost)
+def require_gpu(args: Namespace) -> None:
+    """Fail if the paper's recipe would run on a CPU."""
+    if pick_device().type == "cpu":
+        raise InputError(
+            "torch finds no GPU, and on a CPU the paper's training takes weeks or months. "
+            "To go on anyway: make paper ALLOW_CPU=1"
+        )
 
 
 def counts(args: Namespace) -> None:
@@ -47,18 +38,3 @@ def counts(args: Namespace) -> None:
         ["questions with a generated partner", paired.get("generated", 0), 2_079],
     ]
     print(format_table(["", f"version {version.id}", "paper"], rows))
-
-
-def paper_training_days(speed: float) -> float:
-    """The runs of `make paper`, to their last epoch, at so many operations a second."""
-    readings = PAPER_SET_QUESTIONS[0] * PRESETS["paper"].epochs * READINGS
-    return readings * WORDPIECES * OPERATIONS_PER_WEIGHT * BERT_BASE_WEIGHTS / speed / 86_400
-
-
-def _operations_per_second() -> float:
-    """Of BERT's largest matrix product, which no training exceeds."""
-    import torch
-
-    text, layer = torch.ones(WORDPIECES, 768), torch.ones(768, 3072)
-    seconds = min(timeit.repeat(lambda: text @ layer, number=1, repeat=10))
-    return 2 * WORDPIECES * layer.numel() / seconds

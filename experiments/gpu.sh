@@ -16,7 +16,7 @@ trap 'kill $!; wait; exit 130' INT TERM HUP
 
 mkdir -p "$out"
 if [ ! -f "$out/devices.json" ]; then
-    in_time python -m benchmarks.devices --artifact paper --min-questions "${QUESTIONS:-6}" \
+    in_time python -m experiments.devices --artifact paper --min-questions "${QUESTIONS:-6}" \
         --out "$out/devices.json" "${common[@]}" "reader=${READER:-auto}" "${@:3}"
 fi
 read -ra rows <<< "${ONLY:-paper/none paper/all paper/supervised}"

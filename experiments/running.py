@@ -2,6 +2,7 @@
 
 import shlex
 from argparse import Namespace
+from collections.abc import Sequence
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
@@ -11,7 +12,19 @@ from experiments.results import Results, data_of
 from model.core.files import digest
 from model.core.versions import Version
 from model.presets import PRESETS
-from paired_nmn.trials import LOG, logged, trained
+from model.training.request import ADJUSTABLE
+from paired_nmn.trials import LOG, Changes, logged, trained
+
+
+def departures(runs: Sequence[Planned], overrides: Changes) -> Changes:
+    """The overrides that change a result. A folder named like the planned model is a copy of it."""
+    found = {}
+    for planned in runs:
+        ours = PRESETS[planned.preset].updated(planned.changes)
+        for name, value in vars(ours.updated(overrides)).items():
+            if Path(str(value)).name != Path(str(getattr(ours, name))).name:
+                found[name] = value
+    return {name: value for name, value in found.items() if name not in ADJUSTABLE}
 
 
 def folder_of(planned: Planned, version: Version, runs: Path) -> Path:
@@ -20,7 +33,7 @@ def folder_of(planned: Planned, version: Version, runs: Path) -> Path:
     return runs / f"{planned.name}-{digest([version.id, asdict(settings)])[:8]}"
 
 
-def perform(planned: Planned, args: Namespace, outputs: list[Results]) -> None:
+def perform(planned: Planned, args: Namespace, results: Results) -> None:
     """`args` are those of the command `run`."""
     from experiments.measure import measure
     from experiments.shortcut import refuse_answered_counts, watch
@@ -40,6 +53,5 @@ def perform(planned: Planned, args: Namespace, outputs: list[Results]) -> None:
     command += [f"{key}={value}" for key, value in planned.changes.items()]
     line = {column: getattr(planned, column) for column in ("experiment", "row", "preset", "seed")}
     line |= scores | {"data": data_of(version), "command": shlex.join(command)}
-    for results in outputs:
-        results.add(line, details)
+    results.add(line, details)
     print(f"Recorded {planned.name}, after {line['minutes']} minutes", flush=True)

@@ -9,7 +9,6 @@ import torch
 from helpers import ROOT, run
 
 from experiments.cli import build_command
-from experiments.full_size import paper_training_days
 
 
 @pytest.fixture
@@ -56,13 +55,11 @@ def test_the_declared_range_ends_where_luigis_does():
 
 def test_the_papers_recipe_first_refuses_a_cpu(make, monkeypatch, capsys):
     make("setup")
-    assert make("paper")[0] == "python -m experiments device"
-    assert make("paper", "ALLOW_CPU=1")[0] == "python -m experiments device --allow-cpu"
+    assert make("paper")[0] == "python -m experiments require_gpu"
+    assert make("paper", "ALLOW_CPU=1") == make("paper")[1:]
     monkeypatch.setattr("experiments.full_size.pick_device", lambda: torch.device("cpu"))
-    main = build_command().main
-    assert main(["device"]) == 1 and "days or more" in capsys.readouterr().err
-    assert main(["device", "--allow-cpu"]) == 0 and "Device: cpu" in capsys.readouterr().out
-    assert round(paper_training_days(1e11)) == 65
+    assert build_command().main(["require_gpu"]) == 1
+    assert "make paper ALLOW_CPU=1" in capsys.readouterr().err
 
 
 def test_the_experiments_build_versions_only_from_named_data(make):

@@ -15,7 +15,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import paired_nmn
-from benchmarks.frame import Benchmark, Figures
+from experiments.command import Figures, Study
 from model.core.files import write_json
 from model.core.metric import score
 from model.core.tables import TEST, VALIDATION, Question
@@ -74,7 +74,7 @@ def measure(args: Namespace) -> Figures:
     return {"trained on": args.questions, "scored": len(scored), "f1": f1, "mean f1": means}
 
 
-COMMAND = Benchmark(__doc__, measure)
+COMMAND = Study("small_data", __doc__, measure)
 COMMAND.add_version()
 COMMAND.add_training_settings()
 COMMAND.add_argument("--questions", type=int, default=100, help="how many to train on")

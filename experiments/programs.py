@@ -5,7 +5,7 @@ from argparse import Namespace
 from collections import Counter
 from pathlib import Path
 
-from benchmarks.frame import Benchmark, Figures
+from experiments.command import Figures, Study
 from model.core.tables import SPLITS, TRAIN
 from pipeline.programs.assign import RULE_SETS, assign_programs
 from pipeline.programs.support import OVERALL, answerable_shares, check_answers
@@ -41,7 +41,7 @@ def measure(args: Namespace) -> Figures:
     return result
 
 
-COMMAND = Benchmark(__doc__, measure)
+COMMAND = Study("programs", __doc__, measure)
 COMMAND.add_argument("data", type=Path, help="a folder with drop/ and break/")
 
 if __name__ == "__main__":

@@ -21,10 +21,9 @@ PLANNED = plan.RUNS[0]
 def main(tmp_path, monkeypatch):
     """The command, on the project's own data, with runs that only record their line."""
 
-    def perform(planned, args, outputs):
+    def perform(planned, args, results):
         line = {key: getattr(planned, key) for key in ("experiment", "row", "seed")}
-        for results in outputs:
-            results.add(line | {"data": WORKING_SET}, {})
+        results.add(line | {"data": WORKING_SET}, {})
 
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(cli, "perform", perform)
@@ -33,7 +32,7 @@ def main(tmp_path, monkeypatch):
     return lambda line: cli.build_command().main(line.split())
 
 
-@pytest.mark.parametrize("change", ["--set max_steps=15", "--encoder another", "--trial out"])
+@pytest.mark.parametrize("change", ["--set max_steps=15", "--set encoder=another", "--trial out"])
 def test_a_changed_run_is_never_recorded_as_the_planned_one(main, capsys, change):
     assert main(f"run {PLANNED.name} {change}") == 0
     [table] = Path().rglob("runs.csv")
@@ -42,7 +41,7 @@ def test_a_changed_run_is_never_recorded_as_the_planned_one(main, capsys, change
     assert main(f"run {PLANNED.name} --results {table.parent}") == 1
     assert main(f"run {PLANNED.name}") == 0
     capsys.readouterr()
-    mixing = "--trial results" if "trial" in change else f"{change} --copy-to results"
+    mixing = "--trial results" if "trial" in change else f"{change} --results results"
     for line in (f"run {PLANNED.name} {mixing}", f"merge {table.parent} --results results"):
         assert main(line) == 1
         assert "results: holds runs as planned" in capsys.readouterr().err
@@ -50,7 +49,7 @@ def test_a_changed_run_is_never_recorded_as_the_planned_one(main, capsys, change
 
 def test_settings_that_only_suit_a_machine_change_no_run(main):
     copy = Path("models", Path(PRESETS[PLANNED.preset].updated(PLANNED.changes).encoder).name)
-    assert main(f"run {PLANNED.name} --results out --encoder {copy} --set accumulate=2") == 0
+    assert main(f"run {PLANNED.name} --results out --set encoder={copy} accumulate=2") == 0
     assert main("merge out") == 0
     assert list(Results(RECORDED).ledger.lines()) == [PLANNED.name]
 

@@ -66,7 +66,7 @@ def test_the_plan_has_a_run_for_every_row_and_equal_rows():
         assert {row for gain in table.gains for row in gain} <= set(table.rows)
         if table.experiment not in ("default", "presets"):
             assert all(s.validate_every >= s.epochs for s in settings)
-    assert [planned.seed for planned in plan.select(["paper/all"])] == [0, 1, 2]
+    assert {planned.row for planned in plan.select(["paper/all"])} == {"all"}
     with pytest.raises(InputError, match="did you mean 'paper/mtmsn'"):
         plan.select(["paper/mtsmn"])
 
@@ -138,13 +138,12 @@ def test_runs_are_recorded_once_by_workers_without_the_pipeline(project, models,
     for package in ("pipeline", "luigi", "spacy", "bert_score"):
         (blocked / f"{package}.py").write_text("raise ImportError('not on this machine')")
     command = (sys.executable, "-m", "experiments", "run", "paper/all/1", "paper/mtmsn/0")
-    command += ("--encoder", models / "bert", "--set", "max_steps=2", "--copy-to", "out")
+    command += ("--set", f"encoder={models / 'bert'}", "max_steps=2")
     options = {"cwd": project.path, "env": {"PYTHONPATH": f"{blocked}:{ROOT}"}}
     assert "Runs to do: 2" in run(*command, "--jobs", "2", **options).stdout
 
     [table] = project.path.glob("runs/results-*/runs.csv")
     results = Results(table.parent)
-    assert results.ledger.lines() == Results(project.path / "out").ledger.lines()
     modular, baseline = results.ledger.lines().values()
     assert modular["f1_gold_programs"] is not None and baseline["f1_gold_programs"] is None
     assert modular["questions"] == project.version().manifest["counts"]["paper_set"]["test"]
@@ -171,9 +170,9 @@ def test_other_data_is_run_and_drawn_apart_from_the_recorded_results(
     assert main("versions", "paper", "--data", "data", "--flags=--sources template") == 0
     [planned] = plan.select(["paper/all/0"])
     monkeypatch.setitem(planned.settings, "max_steps", 1)
-    assert main("run", "paper/all/0", "--encoder", encoder) == 0
+    assert main("run", "paper/all/0", "--set", f"encoder={encoder}") == 0
     assert main("draw") == 0
-    theirs = Results(folder_for(data_of(project.version("paper"))))
+    theirs = Results(folder_for(data_of(project.version("paper")), {}))
     assert "| all | 1 |" in (theirs.folder / "experiments.md").read_text()
 
     for mixing in (("run", "paper/all/1"), ("merge", theirs.folder)):
@@ -193,7 +192,7 @@ def test_other_data_is_run_and_drawn_apart_from_the_recorded_results(
 def test_a_trial_is_scored_on_validation_alone(project, models, monkeypatch):
     monkeypatch.chdir(project.path)
     set_tag(project.artifacts, "paper", annotated_version(project).id)
-    flags = ("--trial", "trial", "--encoder", models / "bert", "--set", "max_steps=2")
+    flags = ("--trial", "trial", "--set", f"encoder={models / 'bert'}", "max_steps=2")
     assert main("run", "paper/all/0", *flags) == 0
     [table] = project.path.rglob("runs.csv")
     results = Results(project.path / "trial")
@@ -218,7 +217,7 @@ def test_the_cheat_is_watched_and_scored_without_an_answer_to_any_count(
     tied = {(by_id[p.question_id].origin, p.kind) for p in version.pairs()}
     assert {kind for origin, kind in tied if origin == "practice"} == {"sibling"}
 
-    flags = ("--results", "out", "--encoder", models / "bert", "--set", "epochs=2", "practice=1")
+    flags = ("--results", "out", "--set", f"encoder={models / 'bert'}", "epochs=2", "practice=1")
     assert main("run", "cheat-held-out/argument-only/0", *flags) == 0
     results = Results(project.path / "out")
     [(name, line)] = results.ledger.lines().items()

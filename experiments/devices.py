@@ -7,30 +7,77 @@ A gap above the limit is an error. The speed is that of the preset as it stands.
 
 import json
 import sys
+import time
 from argparse import Namespace
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import asdict
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 import torch
 
-from benchmarks.frame import Benchmark, Figures
-from benchmarks.training import Data, add_flags, epoch, make_network, make_trainer, seconds, select
+from experiments.command import Figures, Study
 from model.core.errors import InputError
 from model.core.output.terminal import warn
 from model.core.pretrained.devices import describe_device, pick_device, torch_settings, uses_bf16
 from model.core.pretrained.hub import model_revision
 from model.core.pretrained.reader import DEFAULT_READER, SpanReader
+from model.core.tables import DROP_ORIGIN, TRAIN, Pair, Question
 from model.core.versions import Version
+from model.objectives.preparation import build_examples
+from model.parts import parts_of
 from model.presets import PRESETS
 from model.settings import Settings
 from model.training.batches import epoch_batches
+from model.training.distributed import World
+from model.training.loop import Trainer
 
 UPDATES = 4
 QUESTIONS, CHARACTERS = 16, 600  # that the reader is given
 LARGEST_GAPS = {"fp32": 0.005, "bf16": 0.06}  # a healthy bf16 moves the usual reader by 0.02
 CPU = torch.device("cpu")
+
+
+class Data(NamedTuple):
+    passages: dict[str, str]
+    questions: list[Question]  # partners included
+    pairs: list[Pair]
+
+
+def select(version: Version, min_questions: int, most: int) -> Data:
+    usable = [q for q in version.questions() if q.split == TRAIN and q.program and not q.repeat_of]
+    sizes = Counter(q.passage_id for q in usable if q.origin == DROP_ORIGIN)
+    eligible = [key for key, size in sizes.items() if size >= min_questions]
+    if not eligible:
+        raise InputError(
+            f"version {version.id}: no training passage has {min_questions} questions with "
+            "programs; lower --min-questions"
+        )
+    chosen = eligible[:: max(len(eligible) // most, 1)][:most]
+    questions = [question for question in usable if question.passage_id in chosen]
+    ids = {question.question_id for question in questions}
+    return Data(version.passages(), questions, [p for p in version.pairs() if p.question_id in ids])
+
+
+def make_trainer(settings: Settings, data: Data, device: torch.device) -> Trainer:
+    torch.manual_seed(settings.seed)
+    parts = parts_of(settings)
+    network = parts.network().to(device)
+    examples, _ = build_examples(network, *data)
+    trainer = Trainer(parts.objective(network), examples, World(device), parts.clip)
+    trainer.work_ahead()
+    return trainer
+
+
+def questions_per_second(trainer: Trainer) -> float:
+    """In the second epoch, as the first warms the device up."""
+    for epoch in range(2):
+        started = time.perf_counter()
+        for batch in epoch_batches(trainer.examples, trainer.settings, epoch):
+            trainer.update(batch)  # which waits for the device, to report the loss
+    return len(trainer.examples) / (time.perf_counter() - started)
 
 
 def first_updates(
@@ -39,7 +86,7 @@ def first_updates(
     """Their losses, and the first gradient's norm, as a low rate hides a wrong gradient."""
     rates = [name for name in asdict(settings) if name.endswith("dropout")]
     exact = settings.updated({"precision": precision} | dict.fromkeys(rates, 0))
-    trainer = make_trainer(make_network(exact, device), data)
+    trainer = make_trainer(exact, data, device)
     for part in trainer.network.modules():
         if isinstance(part, torch.nn.Dropout):
             part.p = 0.0
@@ -66,9 +113,7 @@ def compared(
 
 def try_preset(settings: Settings, data: Data, device: torch.device) -> Figures:
     figures = compared(partial(first_updates, settings, data), device, settings.precision)
-    trainer = make_trainer(make_network(settings, device), data)
-    epoch(trainer)  # to warm up
-    speed = len(trainer.examples) / seconds(lambda: epoch(trainer), device)
+    speed = questions_per_second(make_trainer(settings, data, device))
     return figures | {"encoder": settings.encoder, "questions_per_second": speed}
 
 
@@ -105,8 +150,11 @@ def measure(args: Namespace) -> Figures:
     return {"device": describe_device(device), "torch": torch.__version__} | figures
 
 
-COMMAND = Benchmark(__doc__, measure)
-add_flags(COMMAND)
+COMMAND = Study("devices", __doc__, measure)
+COMMAND.add_version()
+COMMAND.add_training_settings()
+COMMAND.add_argument("--passages", type=int, default=12, help="how many to train on")
+COMMAND.add_argument("--min-questions", type=int, default=10, help="with programs, a passage")
 
 if __name__ == "__main__":
     sys.exit(COMMAND.main())

@@ -9,14 +9,14 @@ import sys
 from argparse import Namespace
 from pathlib import Path
 
-from benchmarks.frame import Benchmark, Figures
-from benchmarks.labels import SAMPLE_SIZE, read_labels, write_sample
+from experiments.command import Figures, Study
+from experiments.labels import SAMPLE_SIZE, read_labels, write_sample
 from model.core.language import parse
 from model.core.versions import Version
 
 LABELS = Path(__file__).parents[1] / "results" / "partner-labels.csv"
 COLUMNS = ("source", "question_id", "partner_id", "right")
-SOURCES = ("template", "generated")  # benchmarks.pairs measures found pairs
+SOURCES = ("template", "generated")  # experiments.pairs measures found pairs
 
 
 def measure(args: Namespace) -> Figures:
@@ -39,7 +39,7 @@ def measure(args: Namespace) -> Figures:
     return {"version": version.id} | figures
 
 
-COMMAND = Benchmark(__doc__, measure)
+COMMAND = Study("partners", __doc__, measure)
 COMMAND.add_version()
 COMMAND.add_argument("--labels", type=Path, default=LABELS, help="a labelled sample")
 COMMAND.add_argument("--draw", type=Path, metavar="FILE", help="write a sample to label")

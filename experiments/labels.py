@@ -4,7 +4,7 @@ import csv
 from collections.abc import Sequence
 from pathlib import Path
 
-from benchmarks.frame import Figures
+from experiments.command import Figures
 from experiments.ledger import read_rows, text_cell
 from model.core.errors import InputError
 

@@ -1,4 +1,4 @@
-"""Precision and recall of the pairing rules on labelled pairs, and what each rule keeps.
+"""Precision and recall of the pairing rules on labelled pairs.
 
 `--draw FILE` instead writes a random sample to label, without any verdict of the strict rule.
 """
@@ -8,15 +8,14 @@ import sys
 from argparse import Namespace
 from pathlib import Path
 
-from benchmarks.frame import Benchmark, Figures
-from benchmarks.labels import SAMPLE_SIZE, read_labels, write_sample
+from experiments.command import Figures, Study
+from experiments.labels import SAMPLE_SIZE, read_labels, write_sample
 from experiments.ledger import read_rows
 from model.core.errors import InputError
 from model.core.files import digest
-from model.core.tables import DROP_ORIGIN, SEARCHED, read_table, to_rows
+from model.core.tables import read_table, to_rows
 from model.core.versions import Version
 from pipeline.pairs.mining.matching import RULES, Candidate, best_matches
-from pipeline.pairs.templates.pairing import template_pairs
 from pipeline.reports.sweep import scores_of_version
 from pipeline.store.outputs import is_built
 
@@ -26,14 +25,11 @@ COLUMNS = ("question_id", "node", "partner_id", "partner_node", "arguments", "sa
 TEXTS = ("argument", "partner_argument")
 
 
-def stored_candidates(version: Version, artifacts: Path) -> dict[str, list[Candidate]]:
-    folders = {name: folder for name, (folder, _) in scores_of_version(version, artifacts).items()}
-    if "found" not in folders or not all(map(is_built, folders.values())):
+def stored_candidates(version: Version, artifacts: Path) -> list[Candidate]:
+    scores = scores_of_version(version, artifacts)
+    if "found" not in scores or not is_built(folder := scores["found"][0]):
         raise InputError(f"{artifacts}: lacks the scores of {version.id}; build it with found")
-    return {
-        source: to_rows(Candidate, read_table(folder / "candidates.parquet"))
-        for source, folder in folders.items()
-    }
+    return to_rows(Candidate, read_table(folder / "candidates.parquet"))
 
 
 def identity(candidate: Candidate) -> tuple[str, ...]:
@@ -72,35 +68,20 @@ def accuracy(labelled: dict[Candidate, bool], rule: str) -> Figures:
     }
 
 
-def template_counts(version: Version) -> dict[str, int]:
-    """The paper's templates go beside its rule, and ours beside ours."""
-    asked = [
-        q for q in version.questions() if q.origin == DROP_ORIGIN and q.program_rule != SEARCHED
-    ]
-    return {
-        "paper": len(template_pairs(asked, "paper").pairs),
-        "strict": len(template_pairs(asked, "extended").pairs),
-    }
-
-
 def measure(args: Namespace) -> Figures:
     version = Version.open(args.artifact, args.artifacts)
     candidates = stored_candidates(version, args.artifacts)
     if args.draw:
-        return draw(candidates["found"], args.seen, args.draw)
-    labels, templates = read_labels(args.labels, COLUMNS), template_counts(version)
-    labelled = {c: labels[key] for c in candidates["found"] if (key := identity(c)) in labels}
+        return draw(candidates, args.seen, args.draw)
+    labels = read_labels(args.labels, COLUMNS)
+    labelled = {c: labels[key] for c in candidates if (key := identity(c)) in labels}
     if not labelled:
         raise InputError(f"{args.labels}: no label fits a candidate of this version")
-    return {"version": version.id, "labelled": len(labelled)} | {
-        rule: accuracy(labelled, rule)
-        | {f"{s} pairs": len(best_matches(c, s, THRESHOLD, rule)) for s, c in candidates.items()}
-        | {"template pairs": templates[rule]}
-        for rule in RULES
-    }
+    by_rule = {rule: accuracy(labelled, rule) for rule in RULES}
+    return {"version": version.id, "labelled": len(labelled)} | by_rule
 
 
-COMMAND = Benchmark(__doc__, measure)
+COMMAND = Study("pairs", __doc__, measure)
 COMMAND.add_version()
 COMMAND.add_argument("--labels", type=Path, default=LABELS, help="a labelled sample")
 COMMAND.add_argument("--draw", type=Path, metavar="FILE", help="write a sample to label")

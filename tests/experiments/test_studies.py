@@ -1,30 +1,23 @@
 import csv
 import json
 import re
-import runpy
-import sys
 
 import pytest
 import torch
-from helpers import ROOT
-from lessons import objective_of
 
-from benchmarks import devices, ladder, pairs, partners, programs, small_data, world
-from benchmarks.training import select, the_papers_way
+from experiments import devices, ladder, pairs, partners, programs, small_data
 from experiments.command import build_settings
-from model.objectives.examples import Totals
-from model.objectives.preparation import build_examples
 from model.presets import PRESETS
 from paired_nmn.building import build_version
 
 
 @pytest.fixture
 def figures(project, monkeypatch, capsys):
-    """Runs a benchmark in the project, and returns what it prints."""
+    """Runs a study in the project, and returns what it prints."""
     monkeypatch.chdir(project.path)
 
-    def printed(benchmark, *words):
-        status = benchmark.COMMAND.main(list(map(str, words)))
+    def printed(study, *words):
+        status = study.COMMAND.main(list(map(str, words)))
         out, err = capsys.readouterr()
         return err if status else json.loads(out)
 
@@ -51,9 +44,6 @@ def test_a_drawn_sample_is_scored_once_it_is_labelled(project, figures):
     assert found == json.loads((project.path / "figures.json").read_text())
     assert found["labelled"] == found["paper"]["labelled pairs kept"] == len(rows)
     assert found["paper"]["precision"] == round(500 / len(rows), 1)
-    assert {s: found["strict"][f"{s} pairs"] for s in ("found", "template")} == (
-        project.version().manifest["counts"]["pairs"]
-    )
 
     figures(partners, "--draw", sample := project.path / "partners.csv")
     rows = label(sample, "right", {"right": 1, "partner_id": "gone"})
@@ -80,12 +70,6 @@ def test_a_rung_scores_its_own_kinds_once(project, models, monkeypatch, capsys):
     assert "did you mean 'counts'" in capsys.readouterr().err
 
 
-def test_the_recorded_world_is_not_run_again(figures, tmp_path):
-    found = figures(world, "demo", "cheat", "--record", ROOT / "results" / "world.csv")
-    assert (len(found["demo"]), len(found["cheat"])) == (30, 8)
-    assert not (tmp_path / "runs").exists()
-
-
 @pytest.fixture
 def check_device(figures, models, monkeypatch):
     """The CPU stands in for a GPU, with dropout that no seed repeats."""
@@ -101,17 +85,11 @@ def check_device(figures, models, monkeypatch):
     return lambda: figures(devices, *flags.split(), *tiny)
 
 
-def test_a_healthy_device_gives_the_cpus_results(check_device):
-    found = check_device()
-    assert all(found[name]["gaps"]["fp32"] == 0 for name in ("reader", *PRESETS))
-    assert all(found[name]["gaps"]["bf16"] > 0 for name in PRESETS)
-
-
 @pytest.mark.parametrize(
     ("fault", "named"),
     [
         (lambda x: x * 3, "best by .* in fp32"),
-        (lambda x: x * 3 if x.dtype == torch.bfloat16 else x, "reader by [^,]* in bf16"),
+        (lambda x: x * 3 if x.dtype == torch.bfloat16 else x, "reader by [^,]* in bf16(?!.*fp32)"),
         (lambda x: x * 3 - x.detach() * 2, "best by .* in fp32"),  # in gradients alone
     ],
 )
@@ -133,36 +111,6 @@ def test_a_faulty_device_fails_and_leaves_no_figures(
     monkeypatch.setattr(devices, "PRESETS", {"best": PRESETS["best"]})
     assert re.search(f"ERROR: cpu differs from the .*{named}", check_device())
     assert not (tmp_path / "devices.json").exists()
-
-
-def test_the_generator_is_scored_once_it_is_built(project, models, monkeypatch, capsys):
-    def status(*flags):
-        monkeypatch.setattr(sys, "argv", ["generator", *map(str, flags)])
-        with pytest.raises(SystemExit) as ending:
-            runpy.run_module("benchmarks.generator", run_name="__main__")
-        return ending.value.code
-
-    monkeypatch.chdir(project.path)
-    assert status() == 1 and "not built" in capsys.readouterr().err
-    assert status("--GeneratedQuestions-generator", models / "bart") == 0
-    found = json.loads(capsys.readouterr().out)
-    assert found["questions"] > 1 and 0 <= found["rouge_l"] < 20  # the model is random
-
-
-def test_one_program_at_a_time_gives_the_batched_losses(project, make_network):
-    data = select(project.version(), min_questions=1, most=1000)
-    network = make_network()
-    examples, _ = build_examples(network, data.passages, data.questions, data.pairs)
-    comparisons = [example for example in examples if example.question.route]
-    batch, losses = list(dict.fromkeys(comparisons[:3] + examples[:5])), []
-
-    def job():
-        terms = objective_of(network)(batch, Totals.of(batch))
-        losses.append({name: term.item() for name, term in terms.items()})
-
-    job()
-    the_papers_way(job)()
-    assert comparisons and losses[1] == pytest.approx(losses[0], rel=1e-3, abs=1e-5)
 
 
 def test_small_data_trains_and_scores_on_different_passages(project, figures, starter, monkeypatch):
