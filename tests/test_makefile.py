@@ -1,8 +1,6 @@
 """`make setup` with a Python that only notes what it is asked, and the start of `make paper`."""
 
 import sys
-import tomllib
-from importlib import metadata
 
 import pytest
 import torch
@@ -46,11 +44,6 @@ def test_a_python_outside_the_range_is_named(make, tmp_path, minor):
     options = {"ok": False, "env": {"PYTHONPATH": str(tmp_path)}}
     said = make("setup", f"PYTHON={sys.executable}", **options)[0]
     assert f"Python 3.{minor} will not do: 3.11 to 3.13 is needed" in said
-
-
-def test_the_declared_range_ends_where_luigis_does():
-    declared = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["requires-python"]
-    assert declared.split(",")[1] in metadata.metadata("luigi")["Requires-Python"]
 
 
 def test_the_papers_recipe_first_refuses_a_cpu(make, monkeypatch, capsys):

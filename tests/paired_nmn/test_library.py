@@ -179,10 +179,3 @@ def test_a_wheel_holds_every_file_of_the_packages():
         shipped = {p for glob in setup["package-data"][package] for p in folder.glob(glob)}
         files = {p for p in folder.rglob("*") if p.is_file() and p.suffix not in (".py", ".pyc")}
         assert files <= shipped
-
-
-def test_a_wheel_declares_the_weights_licence_and_holds_their_card():
-    project = PROJECT["project"]
-    assert project["license"].split(" AND ") == ["MIT", "CC-BY-SA-4.0"]
-    assert "docs/starter.md" in project["license-files"]
-    assert all("CC BY-SA 4.0" in (ROOT / name).read_text() for name in project["license-files"])

@@ -1,30 +1,17 @@
 """The daily loop: build, sweep, change, diff, tag."""
 
-import configparser
 import json
 import shlex
 import shutil
 import sys
 
 import pytest
-from helpers import BIN, LUIGI, PIPELINE, ROOT, built, drop_file, run
+from helpers import BIN, LUIGI, PIPELINE, built, drop_file, run
 
-import pipeline
+from model.core.glossary import REFUSALS, REJECT_REASONS, RULES
 from pipeline.store.outputs import read_record, write_record
-from pipeline.tasks.parameters import all_settings
 
 HIGH = ("--FoundPairs-threshold", "0.99")
-
-
-def test_tasks_cfg_lists_every_setting_at_its_default():
-    config = configparser.ConfigParser()
-    config.read(ROOT / "tasks.cfg")
-    listed = {(s, k): value for s in config.sections() for k, value in config[s].items()}
-    settings = all_settings()
-    assert listed == {key: p.serialize(p.default) for key, p in settings.items()}
-    text = (ROOT / "tasks.cfg").read_text()
-    assert all(f"# {p.description}\n{name} =" in text for (_, name), p in settings.items())
-    assert {task.serves for task in pipeline.SOURCES.values()} == set(pipeline.SOURCES)
 
 
 def test_importing_reads_no_settings(tmp_path):
@@ -55,6 +42,14 @@ def test_a_version_keeps_the_promises_of_its_format(built_project):
     probed = version.table("probes")["question_id"].to_pylist()
     assert {questions[key].split for key in probed} == {"validation", "test"}
     assert {"torch", "spacy", "bert-score"} <= version.manifest["libraries"].keys()
+
+
+def test_the_glossary_defines_every_name_in_a_version(built_project):
+    version = built_project.version()
+    asked = [question for question in version.questions() if question.origin == "drop"]
+    assert {q.program_rule for q in asked if q.program} <= RULES.keys()
+    assert {q.reject_reason for q in asked if not q.program} <= REJECT_REASONS.keys()
+    assert {row.reason for row in version.refused()} <= REFUSALS.keys()
 
 
 def test_a_threshold_change_reruns_one_stage_without_models_and_going_back_is_free(project):

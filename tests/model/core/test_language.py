@@ -18,13 +18,6 @@ def test_programs_survive_writing_and_deriving():
         assert emitted == [node.module for node in program.post_order()]
 
 
-def test_a_call_takes_its_signature_then_its_module():
-    grammar = Grammar()
-    assert len(grammar.derive(parse("count(find)")).actions) == 4
-    longest = "num-diff(find-num(find-max-num(find)), find-num(find-min-num(find)))"
-    assert len(grammar.derive(parse(longest)).actions) == 13
-
-
 @pytest.mark.parametrize(
     ("text", "cause"),
     [

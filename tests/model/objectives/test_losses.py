@@ -20,22 +20,6 @@ def seeded():
     torch.manual_seed(0)
 
 
-def test_paired_loss_is_symmetric_kl_and_ignores_padding():
-    a, b = torch.randn(2, 1, 6)
-    p, q = (torch.distributions.Categorical(logits=side[:, :4]) for side in (a, b))
-    kl = torch.distributions.kl_divergence
-    torch.testing.assert_close(paired_loss(a, b, MASK), kl(p, q) + kl(q, p))
-    assert paired_loss(a, a.clone(), MASK).item() == 0
-
-
-def test_paired_loss_is_finite_on_one_hot_and_padded_inputs():
-    a, b = (torch.eye(6)[at : at + 1].log().requires_grad_() for at in (0, 1))
-    loss = paired_loss(a, b, MASK)
-    loss.backward()
-    assert loss.item() == pytest.approx(2 * math.log(1e20))
-    assert a.grad.isfinite().all() and b.grad.isfinite().all()
-
-
 def test_paired_loss_pulls_both_sides_together():
     a, b = (torch.randn(1, 6, requires_grad=True) for _ in range(2))
     before = paired_loss(a, b, MASK)

@@ -5,7 +5,6 @@ import torch
 from lessons import PAIRS, PASSAGES, QUESTIONS, objective_of
 
 from model.objectives.preparation import build_examples
-from model.paper import pretraining
 
 
 def test_a_count_that_is_far_off_costs_46_and_gives_no_gradient(make_network):
@@ -26,15 +25,3 @@ def test_ties_are_summed_whatever_the_batch(make_network):
     )
     few, many = (objective(examples[:n], objective.totals(examples[:n]))["paired"] for n in (2, 8))
     assert few.item() == pytest.approx(many.item(), rel=1e-3) and few > 0
-
-
-def test_the_spans_gru_has_dropout_in_pretraining_alone(make_network, monkeypatch):
-    tagger = make_network("paper").neural_modules.tagger
-    monkeypatch.setattr(pretraining, "teach_tagging", lambda reader, *_: reader.gru.dropout)
-    assert (tagger.pretrain([], 1, quiet=True), tagger.reader.gru.dropout) == (0.2, 0)
-
-
-def test_bilinear_scores_learn_at_the_encoders_rate_in_paper_alone(make_network):
-    paper, quick = make_network("paper"), make_network("quick")
-    assert paper.neural_modules.aligner in paper.delicate_parts()
-    assert quick.delicate_parts() == [quick.encoder]

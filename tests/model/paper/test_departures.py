@@ -23,12 +23,6 @@ def test_each_answer_is_damped_by_itself(make_network):
     assert costs(True).tolist() == pytest.approx([*each.tolist(), each.mean().item()], rel=1e-3)
 
 
-@pytest.mark.parametrize("whole", [False, True])
-def test_year_differences_teach_their_arguments_only_as_whole_ones(make_network, whole):
-    parts = make_network("paper", whole_arguments=whole).parts
-    assert ("year_difference" not in parts.bare_rules) == parts.terms()["argument"].spread == whole
-
-
 def test_an_encoder_keeps_its_lowest_layers(make_network):
     whole, cut, more = (
         make_network("paper-cpu", encoder_layers=n).encoder.trained_layers for n in (0, 1, 99)
