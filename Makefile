@@ -5,6 +5,7 @@
 # make experiments DATA=DIR  the runs that are not yet recorded for that data, then their tables
 # make starter DATA=DIR      trains the model that comes with the package, into model/starter
 # make paper                 the paper's recipe at full size, for a GPU; ALLOW_CPU=1 goes on without
+# make picture PAGE=FILE     README's picture, from a page that `explain --html` wrote
 PYTHON ?= python3
 VENV ?= .venv
 DATA ?=
@@ -21,6 +22,7 @@ JOBS ?= 1
 SPACY ?= en_core_web_lg
 PAPER_RUNS ?= runs/paper
 ALLOW_CPU ?=
+CHROME ?= chromium
 # An index to take torch from, which decides between its CPU and CUDA builds. See README.md.
 # The environment remembers it, and is set up again when it changes.
 INSTALLED_INDEX := $(shell cat "$(VENV)/installed" 2>/dev/null)
@@ -30,7 +32,7 @@ BIN = $(VENV)/bin
 WRONG_PYTHON = ERROR: Python %d.%d will not do: 3.11 to 3.13 is needed, as Luigi supports no later one. \
 	Name another, as in: make setup PYTHON=python3.13
 
-.PHONY: setup demo run experiments starter paper test lint
+.PHONY: setup demo run experiments starter paper picture test lint
 
 setup: $(VENV)/installed
 
@@ -75,6 +77,11 @@ paper: setup
 			--set $${row#*:} --out "$(PAPER_RUNS)/$${row%:*}" --resume $(TRAIN) || exit; \
 	done
 	"$(BIN)/python" -m model compare $(foreach row,none all supervised,"$(PAPER_RUNS)/$(row)") --split test
+
+picture:
+	test -f "$(PAGE)"
+	$(CHROME) --headless --hide-scrollbars --disable-background-networking --no-first-run \
+		--window-size=1240,735 --screenshot="$(CURDIR)/docs/explain.png" "$(PAGE)"
 
 test: setup
 	"$(BIN)/pytest" -n auto --maxprocesses 4 --dist worksteal

@@ -5,12 +5,12 @@ from typing import Any
 from model.core.errors import InputError
 from model.core.input.drop import (
     BadRecord,
-    SetAside,
     as_id,
     as_text,
     checked_program,
     require_arguments,
     required_text,
+    setting_aside,
 )
 from model.core.input.records import Record, parse_records, refuse_other_columns, require_column
 from model.core.language import Node, Type, parse
@@ -40,19 +40,16 @@ def read_file_pairs(file: DataFile, questions: list[Question]) -> Pairing:
     by_id = {question.question_id: question for question in questions}
     pairing = Pairing()
     for place, record in read_lines(file):
-        try:
+        with setting_aside(pairing.set_aside, file, place):
             question = _known(by_id, required_text(record, "question_id"))
             partner = _partner(record, question, by_id)
             node, ours = _tied(question, record, "node")
             partner_node, theirs = _tied(partner, record, "partner_node")
-        except BadRecord as bad:
-            pairing.set_aside.append(SetAside(str(file), place, *bad.args))
-            continue
-        ids = question.question_id, partner.question_id
-        arguments = ours.argument, theirs.argument
-        pairing.pairs.append(Pair(*ids, SOURCE, "given", node, partner_node, *arguments))
-        if partner.origin == SOURCE:
-            pairing.partners.append(partner)
+            ids = question.question_id, partner.question_id
+            arguments = ours.argument, theirs.argument
+            pairing.pairs.append(Pair(*ids, SOURCE, "given", node, partner_node, *arguments))
+            if partner.origin == SOURCE:
+                pairing.partners.append(partner)
     pairing.pairs = list(dict.fromkeys(pairing.pairs))
     return pairing
 

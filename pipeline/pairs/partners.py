@@ -1,6 +1,5 @@
 """What every pair source needs: the questions to pair, and ids for the partners it writes."""
 
-from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
@@ -22,13 +21,16 @@ class Pairing:
     refused: list[Refusal] = field(default_factory=list)
 
 
+def by_passage(questions: Iterable[Question]) -> dict[str, list[Question]]:
+    groups: dict[str, list[Question]] = {}
+    for question in questions:
+        groups.setdefault(question.passage_id, []).append(question)
+    return groups
+
+
 def pairable(questions: Iterable[Question]) -> dict[str, list[Question]]:
     """The training questions that have a program, by passage id, without repeats."""
-    by_passage = defaultdict(list)
-    for question in questions:
-        if question.split == TRAIN and question.program and not question.repeat_of:
-            by_passage[question.passage_id].append(question)
-    return dict(by_passage)
+    return by_passage(q for q in questions if q.split == TRAIN and q.program and not q.repeat_of)
 
 
 def new_partner(passage_id: str, text: str, program: Node, origin: str) -> Question:

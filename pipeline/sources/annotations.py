@@ -1,6 +1,5 @@
 """Fetching and reading the module-output annotations of Subramanian et al. (2020)."""
 
-import re
 from difflib import SequenceMatcher
 from pathlib import Path
 from typing import Any
@@ -8,10 +7,10 @@ from typing import Any
 from model.core.errors import InputError
 from model.core.files import parse_json
 from model.core.output.terminal import warn
-from model.core.tables import TEST, Annotation, Question
+from model.core.tables import Annotation, Question
 from pipeline.sources import catalog
 from pipeline.sources.datafile import DataFile
-from pipeline.sources.questions import read_questions
+from pipeline.sources.questions import has_drop_ids
 
 
 def fetch_annotations(data: Path) -> None:
@@ -30,10 +29,9 @@ def _tests_on_drop(data: Path) -> bool:
     if not test:
         return not catalog.DROP.find(data, "train")  # then DROP itself is about to be downloaded
     try:
-        passage_ids = read_questions(test[0], TEST).passages
+        return has_drop_ids(test[0], test[0].sha256)
     except InputError:  # which the stage that reads the file reports
         return False
-    return any(re.fullmatch(r"(nfl|history)_\d+", passage_id) for passage_id in passage_ids)
 
 
 def read_annotations(

@@ -1,7 +1,9 @@
 """Merging files of questions into one corpus."""
 
+import re
 from collections import defaultdict
 from dataclasses import replace
+from functools import cache
 
 from model.core.copies import first_copies
 from model.core.errors import InputError
@@ -90,6 +92,13 @@ def _add(
 def read_questions(file: DataFile, split: str) -> Corpus:
     held_out = split == TEST or file.path.name.startswith("validation")  # as the hub names dev
     return parse_questions(file.read(), str(file), file.suffix, (), held_out, file.encoding)
+
+
+@cache
+def has_drop_ids(file: DataFile, sha256: str) -> bool:
+    """The file's hash is an argument only so that an edited file is read again."""
+    passage_ids = read_questions(file, TEST).passages
+    return any(re.fullmatch(r"(nfl|history)_\d+", passage_id) for passage_id in passage_ids)
 
 
 def _is_copy(question: Question, earlier: Question | None) -> bool:

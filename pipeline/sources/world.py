@@ -5,7 +5,7 @@ The test also counts the other two kinds, on new passages.
 """
 
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -50,12 +50,11 @@ def write_world(
     seed: int,
     train_passages: int = 600,
     test_passages: int = 100,
-    taught: Sequence[str] = TAUGHT,
     questions_each: int = 2,
 ) -> tuple[Path, Path]:
     """Write a train and a test file in DROP's layout. `skill_of` reads their question ids.
 
-    A training passage has a few questions of the `taught` skills, and a test passage has all.
+    A training passage has a few questions of the taught skills, and a test passage has all.
     """
     rng = random.Random(f"world {seed}")
     sizes = {"train": train_passages, "test": test_passages}
@@ -65,7 +64,7 @@ def write_world(
             passage, plays = _report(rng)
             asked = list(_questions(plays))
             if split == "train":
-                asked = [each for each in asked if each.skill in taught]
+                asked = [each for each in asked if each.skill in TAUGHT]
                 asked = rng.sample(asked, min(questions_each, len(asked)))
             pairs = [_qa_pair(f"{key}-{at}", each) for at, each in enumerate(asked)]
             document[key] = {"passage": passage, "qa_pairs": pairs}

@@ -1,7 +1,6 @@
 """Generated pairs: fine-tune a question generator, run it, and match its questions."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections import Counter
 from dataclasses import fields
 from functools import cached_property
 from pathlib import Path
@@ -13,7 +12,7 @@ from model.core.output.terminal import warn
 from model.core.tables import TRAIN, Question, read_table
 from pipeline.pairs.generation import prompts
 from pipeline.pairs.generation.vetting import Dropped, vet
-from pipeline.pairs.partners import Pairing
+from pipeline.pairs.partners import Pairing, by_passage
 from pipeline.practice.plays import is_football
 from pipeline.sources.catalog import SQUAD
 from pipeline.sources.datafile import DataFile
@@ -134,7 +133,7 @@ class GeneratedQuestions(ShardedStage):
             in_another_process(_check_reader, self.reader)
 
     def asked(self) -> dict[str, list[Question]]:
-        return _by_passage(q for q in self.parent(Splits).questions() if q.split == TRAIN)
+        return by_passage(q for q in self.parent(Splits).questions() if q.split == TRAIN)
 
     def process_block(self, block: list[tuple[str, list[Question]]]) -> list[Question | Dropped]:
         from pipeline.pairs.generation.generator import load_generator
@@ -201,10 +200,10 @@ class GeneratedCandidates(CandidateStage):
 
     @cached_property
     def generated(self) -> dict[str, list[Question]]:
-        return _by_passage(self.parent(GeneratedQuestions).rows())
+        return by_passage(self.parent(GeneratedQuestions).rows())
 
     def partners(self, questions: list[Question]) -> list[Question]:
-        return self.generated[questions[0].passage_id]
+        return self.generated.get(questions[0].passage_id, [])
 
 
 class GeneratedPairs(MatchedPairs):
@@ -229,10 +228,3 @@ class GeneratedPairs(MatchedPairs):
 def _check_reader(name: str) -> None:
     """Only loading a model tells whether it was trained to answer questions."""
     load_reader(name, "cpu", "fp32")
-
-
-def _by_passage(questions: Iterable[Question]) -> dict[str, list[Question]]:
-    by_passage = defaultdict(list)
-    for question in questions:
-        by_passage[question.passage_id].append(question)
-    return by_passage

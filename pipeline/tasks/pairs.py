@@ -92,17 +92,13 @@ class CandidateStage(ShardedStage):
         return questions
 
     def process(self, passage: str, questions: list[Question]) -> list[Candidate]:
+        from pipeline.pairs.checking.entailment import load_judge
         from pipeline.pairs.mining.scoring import load_scorer, score_passage
 
-        scorer = load_scorer(self.scoring.model, self.scoring.layers, self.device)
-        entail = None if self.scoring.judge == NONE else self._entail
-        partners = self.partners(questions)
-        return score_passage(passage, questions, partners, scorer, self.scoring.spacy, entail)
-
-    def _entail(self, pairs: list[tuple[str, str]]) -> list[float]:
-        from pipeline.pairs.checking.entailment import load_judge
-
-        return load_judge(self.scoring.judge, self.device).both_ways(pairs)
+        named, partners = self.scoring, self.partners(questions)
+        scorer = load_scorer(named.model, named.layers, self.device)
+        entail = None if named.judge == NONE else load_judge(named.judge, self.device).both_ways
+        return score_passage(passage, questions, partners, scorer, named.spacy, entail)
 
     def build(self, folder: Path) -> Counts:
         from pipeline.pairs.mining.scoring import load_scorer, unrelated_score

@@ -1,8 +1,6 @@
 """From raw DROP to questions with splits and programs."""
 
-import re
 from collections import Counter
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +21,7 @@ from pipeline.sources.annotations import read_annotations
 from pipeline.sources.catalog import BREAK, DROP
 from pipeline.sources.datafile import DataFile
 from pipeline.sources.qdmr import UNMATCHED, read_decompositions
-from pipeline.sources.questions import RENAMED, dispute, read_corpus, read_questions
+from pipeline.sources.questions import RENAMED, dispute, has_drop_ids, read_corpus
 from pipeline.splits import split_by_passage, withhold_answers
 from pipeline.tasks.corrections import Corrections
 from pipeline.tasks.parameters import choice, choices, encoding, number, paths, text
@@ -206,7 +204,7 @@ class Programs(QuestionStage):
     def _asks_drop(self) -> bool:
         """BREAK decomposes DROP's questions only, so nobody else's justify downloading it."""
         files = [file for files in self.parent(Questions).files().values() for file in files]
-        return any(file.member or _has_drop_ids(file, file.sha256) for file in files)
+        return any(file.member or has_drop_ids(file, file.sha256) for file in files)
 
 
 class Annotations(Stage):
@@ -236,9 +234,3 @@ class Annotations(Stage):
 def _own(path: str, split: str, encoding: str) -> list[DataFile]:
     member = DROP.at(Path(path), split).member
     return [DataFile(Path(path), member, encoding=encoding)] if path else []
-
-
-@cache
-def _has_drop_ids(file: DataFile, sha256: str) -> bool:
-    passage_ids = read_questions(file, "train").passages
-    return any(re.fullmatch(r"(nfl|history)_\d+", passage_id) for passage_id in passage_ids)
