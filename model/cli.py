@@ -9,23 +9,33 @@ import sys
 from dataclasses import asdict, fields
 from inspect import get_annotations
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from model.core.errors import InputError
 from model.core.files import read_bytes
+from model.core.input.records import decode
 from model.core.output.commands import run_command
+from model.core.output.pages import check_output, write_page
 from model.core.output.terminal import printable, warn
-from model.evaluation import compare
+from model.core.tables import SPLITS
+from model.evaluation import details, official
+from model.evaluation.compare import compare_runs, format_comparison
+from model.evaluation.evaluate import evaluate_runs, format_evaluation
+from model.evaluation.explanation import check_request
+from model.evaluation.overlap import warn_of_taught
+from model.evaluation.page import explanation_page
+from model.evaluation.scores import PROGRAMS, describe_headline
 from model.presets import PRESETS
+from model.runs import Run
 from model.settings import Settings
-
-if TYPE_CHECKING:
-    from model.runs import Run
+from model.training.request import make_request
 
 PROG = "python -m model"
 _QUESTIONS = "questions in DROP's or SQuAD's layout, or a flat CSV, JSON Lines or Parquet file"
 _RUN = "a folder that train wrote, or starter"
 _DEVICE = "cpu, cuda or mps (default: the best)"
+_ENCODING = "of the input file, if it is not Unicode, such as cp1252"
+_GOLD_PROGRAMS = "gold: run the version's program where a question has one"
 _FILE_NAME = re.compile(r"[!-~]+\.[A-Za-z]{2,4}|[^.,\n]+\.(txt|md)")
 # Settings that have a flag of their own.
 _FLAGS = ("pairs", "encoding", "encoder", "epochs", "max_steps", "seed")
@@ -43,8 +53,6 @@ def changed_settings(args: argparse.Namespace) -> dict[str, Any]:
 
 def train(args: argparse.Namespace) -> None:
     """Train on an artifact version."""
-    from model.training.request import make_request
-
     changes = changed_settings(args)
     where = args.out, args.artifact, args.artifacts
     request = make_request(*where, args.preset, changes, args.resume, args.overwrite, args.init)
@@ -59,8 +67,6 @@ def train(args: argparse.Namespace) -> None:
             if "data" in request.run.record:  # or nothing of this run is on disk yet
                 print(f"\nContinue: {args.prog} train --out {out} --resume", file=sys.stderr)
             raise
-    from model.evaluation.scores import describe_headline
-
     result = request.run.record["result"]
     print(f"Finished after {result['step']:,} updates and {result['seconds'] / 60:.1f} minutes.")
     validation = request.run.record.get("validation", {})
@@ -71,11 +77,6 @@ def train(args: argparse.Namespace) -> None:
 
 def evaluate(args: argparse.Namespace) -> None:
     """Score a run on a split of a version. Name a second run to see what it mends and breaks."""
-    from model.core.output.pages import check_output
-    from model.evaluation import details
-    from model.evaluation.evaluate import evaluate_runs, format_evaluation
-    from model.runs import Run
-
     if args.second and args.second.is_file():
         run, file = (shlex.quote(str(path)) for path in (args.run, args.second))
         raise InputError(
@@ -109,13 +110,16 @@ def evaluate(args: argparse.Namespace) -> None:
         print(f"Wrote {args.html}", file=sys.stderr)
 
 
+def compare(args: argparse.Namespace) -> None:
+    """Compare runs, grouping those that differ only in seed."""
+    runs = [Run.open(path) for path in args.runs]
+    where = args.artifact, args.artifacts, args.device
+    result = compare_runs(runs, args.split, args.programs, *where, args.questions)
+    print(json.dumps(result, indent=2) if args.json else format_comparison(result))
+
+
 def explain(args: argparse.Namespace) -> None:
     """Answer one question and show each step. Several runs are shown side by side."""
-    from model.core.output.pages import check_output, write_page
-    from model.evaluation.explanation import check_request
-    from model.evaluation.page import explanation_page
-    from model.runs import Run
-
     runs, explained = [Run.open(path) for path in args.runs], []
     passage, question, gold = _to_explain(args, runs[0])
     program = check_request(passage, question, args.program)
@@ -145,10 +149,8 @@ def explain(args: argparse.Namespace) -> None:
         print(f"Wrote {args.html}", file=sys.stderr)
 
 
-def _to_explain(args: argparse.Namespace, run: "Run") -> tuple[str, str, dict[str, Any]]:
+def _to_explain(args: argparse.Namespace, run: Run) -> tuple[str, str, dict[str, Any]]:
     """The passage and the question, with what a version holds as gold if they come from one."""
-    from model.evaluation.details import gold_columns
-
     typed = [text for text in (args.passage, args.question) if text is not None]
     if len(typed) != (2 if args.id is None else 0):
         raise InputError("give either --id, or both --passage and --question")
@@ -156,7 +158,11 @@ def _to_explain(args: argparse.Namespace, run: "Run") -> tuple[str, str, dict[st
         return _text(args.passage, args.encoding), _text(args.question, args.encoding), {}
     version = run.version(args.artifacts, args.artifact)
     question = version.question(args.id)
-    return version.passages()[question.passage_id], question.question, gold_columns(question)
+    return (
+        version.passages()[question.passage_id],
+        question.question,
+        details.gold_columns(question),
+    )
 
 
 def _named_file(typed: str | None) -> Path | None:
@@ -168,17 +174,11 @@ def _named_file(typed: str | None) -> Path | None:
 def _text(typed: str, encoding: str) -> str:
     if not (file := _named_file(typed)):
         return typed
-    from model.core.input.records import decode
-
     return "\n".join(decode(read_bytes(file), file, ".txt", encoding).splitlines()).strip()
 
 
 def predict(args: argparse.Namespace) -> None:
     """Answer the questions of a file, in DROP's predictions format or as a table."""
-    from model.evaluation import details, official
-    from model.evaluation.overlap import warn_of_taught
-    from model.runs import Run
-
     if args.out:
         official.check_predictions_file(args.out, args.input)
     run, corpus = Run.open(args.run), official.read_to_predict(args.input, args.encoding)
@@ -203,13 +203,11 @@ def predict(args: argparse.Namespace) -> None:
 
 def score(args: argparse.Namespace) -> None:
     """Score a predictions file with DROP's official metric."""
-    from model.evaluation.official import score_files
-
-    result = score_files(args.gold, args.predictions, args.encoding)
+    result = official.score_file(args.gold, args.predictions, args.encoding)
     print(json.dumps(asdict(result)) if args.json else result)
 
 
-COMMANDS = (train, evaluate, compare.compare, explain, predict, score)
+COMMANDS = (train, evaluate, compare, explain, predict, score)
 
 
 def _settings_help() -> str:
@@ -270,18 +268,21 @@ def build_parser(prog: str = PROG) -> argparse.ArgumentParser:
         sub = commands.add_parser(action.__name__, help=summary, description=summary, **options)
         sub.set_defaults(action=action, prog=prog)
         add_module_flag(sub)
-        if action in (explain, predict):
-            sub.add_argument("--device", default="auto", help=_DEVICE)
+        flag = sub.add_argument
         if action in (evaluate, predict):
-            sub.add_argument("run", type=Path, help=_RUN)
+            flag("run", type=Path, help=_RUN)
+        if action in (evaluate, compare):
+            flag("--split", choices=SPLITS[1:], default="validation", help="default: validation")
+            flag("--programs", choices=PROGRAMS, default="predicted", help=_GOLD_PROGRAMS)
+        if action in (evaluate, compare, explain):
+            flag("--artifact", help="a version's id, tag or path (default: the run's own)")
+            flag("--artifacts", default="artifacts", help="where ids and tags are found")
+        if action in (evaluate, compare, explain, predict):
+            flag("--device", default="auto", help=_DEVICE)
         if action in (explain, predict, score):
-            sub.add_argument(
-                "--encoding",
-                default="",
-                help="of the input file, if it is not Unicode, such as cp1252",
-            )
-        if action in (explain, score):
-            sub.add_argument("--json", action="store_true", help="print JSON alone")
+            flag("--encoding", default="", help=_ENCODING)
+        if action in (evaluate, compare, explain, score):
+            flag("--json", action="store_true", help="print JSON alone")
         return sub
 
     sub = command(
@@ -290,20 +291,28 @@ def build_parser(prog: str = PROG) -> argparse.ArgumentParser:
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     add_training_flags(sub)
-    compare.add_scoring_flags(sub := command(evaluate))
+    sub = command(evaluate)
     sub.add_argument(
         "--details", type=Path, metavar="FILE", help="a row a question, as .parquet, .csv or .jsonl"
     )
     sub.add_argument("--html", type=Path, metavar="FILE", help="a page to browse the errors")
     sub.add_argument("second", type=Path, nargs="?", help="another run, to set beside the first")
-    compare.add_arguments(command(compare.compare))
+
+    sub = command(compare)
+    sub.add_argument(
+        "runs", type=Path, nargs="+", metavar="RUN", help="the first one's group is the reference"
+    )
+    sub.add_argument(
+        "--questions",
+        choices=("paper", "all"),
+        help="default: all, unless every run was limited to the paper set",
+    )
 
     sub = command(explain)
     sub.add_argument("runs", type=Path, nargs="+", metavar="RUN", help=_RUN)
     sub.add_argument("--passage", metavar="TEXT", help="the text to read, or a text file's name")
     sub.add_argument("--question", metavar="TEXT", help="a question about it")
     sub.add_argument("--id", metavar="QUESTION_ID", help="a version's question, instead of those")
-    compare.add_version_flags(sub)
     sub.add_argument(
         "--program", help="run this and not the parser's, such as 'count(find[field goals])'"
     )

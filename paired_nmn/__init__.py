@@ -11,7 +11,7 @@ if (_found := find_spec("model")) and not _found.submodule_search_locations:
 
 from model.core.errors import InputError
 from model.evaluation.explanation import Explanation
-from paired_nmn.ablation import Ablation, ablate
+from paired_nmn.ablation import ablate
 from paired_nmn.api import (
     Answerer,
     Scores,
@@ -25,6 +25,7 @@ from paired_nmn.api import (
     score,
     train,
 )
+from paired_nmn.verdicts import Ablation
 
 if TYPE_CHECKING:
     from model.paired import paired_loss

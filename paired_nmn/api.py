@@ -6,17 +6,21 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, overload
 
 from model.core.errors import InputError
+from model.core.metric import Score
 from model.core.output.pages import check_output
 from model.core.tables import TABLES
 from model.core.versions import LATEST, Version
+from model.evaluation.compare import compare_runs
+from model.evaluation.details import with_own_columns
+from model.evaluation.evaluate import evaluate_runs
 from model.evaluation.explanation import Explanation, check_request
+from model.evaluation.official import score_file
 from model.runs import Run
+from model.training.request import make_request
 from paired_nmn.building import build_version
 
 if TYPE_CHECKING:
     from pandas import DataFrame
-
-    from model.core.metric import Score
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,8 +57,8 @@ def build(config: str | Path | Mapping[str, Any] | None = None, **settings: Any)
     return open_version(build_version(config, settings))
 
 
-def version_name(version: Tables | str | Path) -> str:
-    return str(version.path or version.id) if isinstance(version, Tables) else str(version)
+def version_name(version: Tables | str | Path | None) -> str:
+    return str((version.path or version.id) if isinstance(version, Tables) else version or "")
 
 
 class Answerer:
@@ -107,6 +111,15 @@ def load_run(path: str | Path, device: str = "auto") -> Answerer:
     return Answerer(Run.open(path), device)
 
 
+def run_path(run: Answerer | str | Path | None) -> str:
+    return str(run.run.path if isinstance(run, Answerer) else run or "")
+
+
+def as_changes(settings: Mapping[str, Any]) -> dict[str, Any]:
+    given = {key: value for key, value in settings.items() if value is not None}
+    return {k: ",".join(v) if isinstance(v, list | tuple) else v for k, v in given.items()}
+
+
 def train(
     artifact: Tables | str | Path,
     out: str | Path,
@@ -120,12 +133,8 @@ def train(
     **settings: Any,
 ) -> Answerer:
     """Train, as `paired-nmn train` does, and load the run. `settings` are those of `--set`."""
-    from model.training.request import make_request
-
-    name, start = version_name(artifact), init.run.path if isinstance(init, Answerer) else init
-    given = {name: value for name, value in settings.items() if value is not None}
-    settings = {k: ",".join(v) if isinstance(v, list | tuple) else v for k, v in given.items()}
-    request = make_request(Path(out), name, artifacts, preset, settings, resume, overwrite, start)
+    name, changes, start = version_name(artifact), as_changes(settings), run_path(init)
+    request = make_request(Path(out), name, artifacts, preset, changes, resume, overwrite, start)
     if not request.run.finished:
         from model import launch
 
@@ -159,15 +168,13 @@ def evaluate(
     """Score a run, as `paired-nmn evaluate` does. By default, on its own version."""
     from pandas import DataFrame
 
-    from model.evaluation.details import with_own_columns
     from model.evaluation.error_page import write_error_page
-    from model.evaluation.evaluate import evaluate_runs
 
     if html:
         check_output(Path(html))
     stored = run.run if isinstance(run, Answerer) else Run.open(run)
     device = device or (str(run.network.device) if isinstance(run, Answerer) else "auto")
-    version = stored.version(artifacts, version_name(artifact or ""))
+    version = stored.version(artifacts, version_name(artifact))
     [scored] = evaluate_runs([stored], version, split, programs, device)
     if html:
         write_error_page(Path(html), [scored], version.passages())
@@ -187,17 +194,12 @@ def compare(
     device: str = "auto",
 ) -> dict[str, Any]:
     """What `paired-nmn compare --json` prints. Runs that differ only in seed form a group."""
-    from model.evaluation.compare import compare_runs
-    from model.evaluation.evaluate import check_scoring
-
-    check_scoring(split, programs)
     if not runs or isinstance(runs, str | Path):
         raise InputError("runs: needs a list of runs")
-    if questions not in (None, "paper", "all"):
-        raise InputError(f"questions: '{questions}' is not one of paper, all")
     stored = [run.run if isinstance(run, Answerer) else Run.open(run) for run in runs]
-    version = version_name(artifact or "")
-    return compare_runs(stored, split, programs, version, artifacts, device, questions)
+    return compare_runs(
+        stored, split, programs, version_name(artifact), artifacts, device, questions
+    )
 
 
 def convert_qdmr(question: str, decomposition: str) -> str:
@@ -215,10 +217,7 @@ def score(
     gold: str | Path,
     predictions: str | Path | Mapping[str, str | Sequence[str]],
     encoding: str = "",
-) -> "Score":
+) -> Score:
     """DROP's F1 and exact match against a file of questions, for answers by query id."""
-    from model.evaluation.official import score_answers, score_files
-
-    if isinstance(predictions, Mapping):
-        return score_answers(Path(gold), predictions, encoding=encoding)
-    return score_files(Path(gold), Path(predictions), encoding)
+    given = predictions if isinstance(predictions, Mapping) else Path(predictions)
+    return score_file(Path(gold), given, encoding)

@@ -70,11 +70,9 @@ def ablate_parser() -> argparse.ArgumentParser:
         f"{PROG} ablate",
         description=_ABLATE,
         epilog="The flags of train apply to every run, and --out holds them all. The same command "
-        "always continues; --overwrite replaces only runs that have other settings.",
+        "continues, as does --out with --resume; --overwrite replaces only runs that differ.",
     )
-    parser.add_argument(
-        "--seeds", type=int, default=SEEDS, help=f"how many, from --seed on (default: {SEEDS})"
-    )
+    parser.add_argument("--seeds", type=int, help=f"how many, from --seed on (default: {SEEDS})")
     parser.add_argument(
         "--folds",
         type=int,
@@ -92,7 +90,17 @@ def ablate_parser() -> argparse.ArgumentParser:
 def _ablate(args: argparse.Namespace) -> None:
     changes = model_cli.changed_settings(args)
     Settings().updated(changes)  # or `--set jobs=2` would reach a parameter of that name
-    names = ("seeds", "folds", "jobs", "preset", "artifacts", "device", "overwrite", "init")
+    names = (
+        "seeds",
+        "folds",
+        "jobs",
+        "preset",
+        "artifacts",
+        "device",
+        "resume",
+        "overwrite",
+        "init",
+    )
     result = ablate(args.artifact, args.out, **{n: getattr(args, n) for n in names}, **changes)
     print(json.dumps(asdict(result), indent=2) if args.json else result)
 

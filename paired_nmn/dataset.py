@@ -12,12 +12,16 @@ from torch.utils.data import Dataset
 from torch.utils.data._utils.collate import default_collate_fn_map
 
 from model.core.errors import InputError
-from model.core.tables import SPLITS, TRAIN, Pair, Question
+from model.core.files import digest
+from model.core.language import parse
+from model.core.tables import TRAIN, Pair, Probe, Question
 from model.core.versions import LATEST, Version
 from model.evaluation.scores import asked_questions
 from model.objectives.preparation import cap_partners, without_twins
 from model.training.request import chosen_sources
 from paired_nmn.api import Tables, version_name
+
+_HELD_OUT_SOURCE = "template"
 
 
 @dataclass(frozen=True)
@@ -98,7 +102,7 @@ default_collate_fn_map[PairedExample] = collate_pairs
 
 
 class PairedDataset(Dataset[PairedExample]):
-    """A split's questions, without repeats, each with its partners. Only training ones have any."""
+    """A split's questions, without repeats, each with its partners, or its held-out ones."""
 
     collate = staticmethod(collate_pairs)
 
@@ -111,14 +115,16 @@ class PairedDataset(Dataset[PairedExample]):
         artifacts: str | Path = "artifacts",
     ) -> None:
         """`pairs` names sources as `train --pairs` does. By default every pair is kept."""
-        if split not in SPLITS:
-            raise InputError(f"split: '{split}' is not one of {', '.join(SPLITS)}")
         stored = Version.open(version_name(version), artifacts)
         passages, questions, kept = stored.passages(), stored.questions(), stored.pairs()
+        by_id, tied = {q.question_id: q for q in questions}, defaultdict(list)
+        for probe in stored.probes() if split != TRAIN else ():
+            partner, pair = _held_out_pair(by_id[probe.question_id], probe)
+            by_id[partner.question_id] = partner
+            kept.append(pair)
         if pairs is not None:
             sources = chosen_sources(pairs if isinstance(pairs, str) else ",".join(pairs), stored)
             kept = [pair for pair in kept if pair.source in sources]
-        by_id, tied = {q.question_id: q for q in questions}, defaultdict(list)
         kept = without_twins(kept, by_id)
         if max_partners is not None:
             kept, _ = cap_partners(kept, max_partners)
@@ -137,3 +143,14 @@ class PairedDataset(Dataset[PairedExample]):
 
     def __getitem__(self, index: int) -> PairedExample:
         return self.examples[index]
+
+
+def _held_out_pair(question: Question, probe: Probe) -> tuple[Question, Pair]:
+    text, program = probe.partner_question, probe.partner_program
+    key = f"{_HELD_OUT_SOURCE}-{digest([question.passage_id, text, program])[:16]}"
+    partner = Question(key, question.passage_id, text, question.split, _HELD_OUT_SOURCE, program)
+    ours, theirs = (
+        [n.argument for n in parse(p or "").post_order()] for p in (question.program, program)
+    )
+    tie = probe.node, probe.partner_node, ours[probe.node], theirs[probe.partner_node]
+    return partner, Pair(question.question_id, key, _HELD_OUT_SOURCE, probe.kind, *tie)

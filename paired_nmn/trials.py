@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 import traceback
 from collections import deque
@@ -15,7 +16,9 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from model.core.errors import InputError, Terminated, first_line
+from model.core.files import cached_sha256, digest
 from model.core.output.terminal import warn
+from model.core.pretrained.hub import hub_revision
 from model.core.versions import Version
 from model.runs import RECORD, Run
 from model.training.request import ADJUSTABLE, Request, make_request
@@ -55,19 +58,38 @@ def exact_request(
     def facts(run: Run) -> dict[str, Any]:
         code = run.record.get("outside", outside_code())
         start = {"preset": run.record["preset"], "init": run.record.get("init"), "--module": code}
-        return {k: v for k, v in (run.recipe | start).items() if k not in ADJUSTABLE}
+        known = run.recipe | start | run.record.get("contents", contents)
+        return {name: value for name, value in known.items() if name not in ADJUSTABLE}
 
     request = partial(make_request, out, str(version.path), preset=preset, changes=changes)
     fresh = request(overwrite=True, init=init)
+    contents = _contents(fresh.run, outside_code())
     then, now = facts(Run.open(out) if (out / RECORD).exists() else fresh.run), facts(fresh.run)
-    if not (changed := next((name for name in now if then[name] != now[name]), None)):
-        return request(resume=True, init=init)
-    if overwrite:
-        return fresh
-    raise InputError(
-        f"{out}: was started with {changed} {then[changed]}, not {now[changed]}; "
-        "choose another --out, or replace such runs with --overwrite"
-    )
+    if not (changed := next((name for name in now if then.get(name) != now[name]), None)):
+        fresh = request(resume=True, init=init)
+    elif not overwrite:
+        raise InputError(
+            f"{out}: was started with {changed} {then.get(changed)}, not {now[changed]}; "
+            "choose another --out, or replace such runs with --overwrite"
+        )
+    fresh.run.record["contents"] = contents
+    return fresh
+
+
+def _contents(run: Run, outside: dict[str, dict[str, str]]) -> dict[str, str]:
+    """What stands behind the names of a run's pretrained models, and of a user's modules."""
+    names = [] if "init" in run.record else [run.settings.encoder, run.settings.reader]
+    found = {
+        name: hub_revision(name) or digest(list(map(cached_sha256, files)))[:8]
+        for name in names
+        if name != "none"
+        for files in [sorted(filter(Path.is_file, Path(name).glob("*")))]
+    }
+    # Not a calling script, which changes with every argument of the call.
+    for origin in {name for named in outside.values() for name in named.values()} - {"__main__"}:
+        if file := getattr(sys.modules.get(origin), "__file__", None):
+            found[origin] = cached_sha256(Path(file))[:8]
+    return {f"{name} at hash": found[name] for name in sorted(found)}
 
 
 @contextmanager

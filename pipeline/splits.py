@@ -56,7 +56,7 @@ def withhold_answers(
     ranked = sorted(set(keys.values()))
     answered = set(ranked[: round(answered_fraction * len(ranked))])
     return [
-        replace(q, answer=Answer(), validated_answers=())
+        replace(q, answer=Answer(), validated_answers=(), unanswerable=False)
         if q.split == TRAIN and keys.get(q.question_id) not in answered
         else q
         for q in questions

@@ -1,6 +1,7 @@
 import os
 import re
 import shutil
+from dataclasses import replace
 
 os.environ["HF_HUB_OFFLINE"] = "1"
 os.environ["HF_HUB_CACHE"] = f"{os.devnull}/hub"  # no model of this machine is found
@@ -19,6 +20,7 @@ from transformers import (
     BertTokenizer,
 )
 
+from model.nmn.network import Network
 from model.parts import parts_of
 from model.presets import PRESETS
 from model.runs import Run
@@ -105,6 +107,21 @@ def make_network(models):
         return network
 
     return make
+
+
+@pytest.fixture
+def unsure(monkeypatch):
+    """Any run declines to say why, and otherwise answers Ivo. It is sure only of who won."""
+    predict = Network.predict
+
+    def changed(prediction):
+        question = prediction.item.question.text
+        if question.startswith("Why"):
+            return replace(prediction, answer=("",), reason="it is unsure", confidence=0.05)
+        sure = 0.9000001 if "won" in question else 0.2
+        return replace(prediction, answer=("Ivo",), digits="", reason="", confidence=sure)
+
+    monkeypatch.setattr(Network, "predict", lambda *a, **k: list(map(changed, predict(*a, **k))))
 
 
 @pytest.fixture

@@ -1,5 +1,6 @@
 """The three pages, used in a real headless browser."""
 
+import html
 import io
 import json
 import os
@@ -32,6 +33,7 @@ BROWSER = next(
 MARKUP = '\U0001f3c8 </script><img src=x onerror="document.title=1"><!-- {{ 7 * 7 }} &amp;'
 PASSAGE = f"{MARKUP} Ivo hit a 29-yard field goal in 1486. In 1490 came a 44-yard one."
 TALL = PASSAGE + "\n" * 50 + "The end."  # higher than the window
+FOREIGN = "He ran 244&#160;yards in Würzburg, Łódź and Besan&#231;on, 1990\u201391, for A&amp;M."
 WINDOW = {"width": 1100, "height": 600}
 FIGURES = ["-3", "-2.5", "0.25", ".5", "7", "99.71", "99.9", "1,200", "Zed"]  # in order
 
@@ -143,13 +145,17 @@ def version_page(tmp_path_factory):
             "g", "p50", "How many?", program=guesses[0], program_rule="searched", guesses=guesses
         )
     )
+    rows["refused"].append(Refused("q9", "", "template", "negation", 0, 0, "", ""))
+    rows["questions"].append(Question("twin", "p3", "How many? Again.", program=longest))
+    rows["pairs"].append(Pair("q3", "twin", "generated", "match", 1, 1, "", "", 0.7))
     rows["passages"].append(Passage("last", "Okapis were seen."))
+    rows["passages"][60] = Passage("p60", FOREIGN)
     answers = {"answer": Answer("2"), "validated_answers": (Answer("2"), Answer("3"))}
     rows["questions"].append(
         Question("t", "last", "How many?", "test", reject_reason="count_or_figure", **answers)
     )
     provenance = {
-        "sources": ["checked", "generated"],
+        "sources": ["checked", "generated", "template"],
         "settings": {"GeneratedPairs": {"threshold": 0.6, "rule": "strict"}},
         "stages": {"GeneratedCandidates": {"fingerprint": "absent"}},
     }
@@ -164,8 +170,37 @@ def test_questions_without_a_program_are_grouped_by_their_opening(page, version_
     why = "".join(f"1: {KINDS[reason]}" for reason in ("searched", "count_or_figure"))
     assert texts(page, "#openings td") == ["how many? How many?", "2", why]
     press(page, "#openings a")
-    page.wait_for_function("() => document.querySelector('#search').value")
-    assert texts(page, "#matches, #passage h2") == ["2 passages", "p50"]
+    assert texts(page, "#matches, #asked") == ["2 passages", "2 matching questions"]
+    assert texts(page, ".row .aside") == ["How many?"] * 2  # and not the one that a rule reads
+    page.select_option("#reason", "any")
+    assert texts(page, "#asked, #passage h2") == ["1 matching question", "last"]
+    press(page, ".refused:has-text('template') a")
+    assert texts(page, "#passage h2, .source") == ["p9", "refused template"]
+
+
+def test_entities_are_shown_as_characters_and_a_search_passes_over_accents(page, version_page):
+    visit(page, version_page)
+    for typed, hit in {
+        "244 yards": "244\u00a0yards",
+        "244&#160;yards": "244\u00a0yards",
+        "wurzburg, lodz": "Würzburg, Łódź",
+        "BESANÇON, 1990-91": "Besançon, 1990\u201391",
+        "A&M": "A&amp;M",
+    }.items():
+        page.fill("#search", typed)
+        assert texts(page, "#matches, #passage .hit") == ["1 passage", hit]
+    for typed in ("[a-z]", "\\", "^-]", "\u0301"):
+        page.fill("#search", typed)
+    page.fill("#search", "p60")
+    assert texts(page, ".passage") == [html.unescape(FOREIGN).replace("&", "&amp;")]
+
+
+def test_back_returns_the_focus(page, version_page):
+    visit(page, version_page, "open=p3")
+    for control in (".link button", "#more"):
+        press(page, control)
+        page.go_back()
+        assert page.locator(f"{control}:focus").count() == 1
 
 
 def test_pairs_are_found_by_score_source_and_refusal(page, version_page):
@@ -179,6 +214,7 @@ def test_pairs_are_found_by_score_source_and_refusal(page, version_page):
     page.select_option("#sort", "strongest")
     assert texts(page, "#passage h2") == ["p119"]
     page.select_option("#refusal", "negation")
+    page.select_option("#source", "generated")
     assert texts(page, "#matches, #passage h2, .link .id") == ["1 passage", "p9", "x"]
     assert texts(page, ".why") == ["Refused as negation. One side negates the other."]
     press(page, "#clear")
@@ -301,6 +337,22 @@ def test_a_step_is_shown_beside_the_one_with_the_same_inputs(page, answerer, tmp
     page.go_back()
     assert chosen()[:2] == ["5", "2"] and focused(page) == "2,2"
     assert_fits_a_phone(page)
+
+
+def test_two_different_runs_explain_one_question(page, tmp_path, unsure):
+    asked = ["--passage", FOREIGN, "--question", "Who won?", "--program", "count(find[won])"]
+    assert main(["explain", *RUNS, *asked, "--html", str(tmp_path / "why.html")]) == 0
+    visit(page, tmp_path / "why.html")
+    assert (
+        texts(page, ".run > h2") == RUNS and texts(page, ".confidence") == ["Confidence 0.90"] * 2
+    )
+    assert [text[:30] for text in texts(page, ".passage:visible")] == [
+        html.unescape(FOREIGN)[:30]
+    ] * 2
+    press(page, "[data-key='1,1']")
+    assert texts(page, "[aria-pressed=true]") == ["count"] * 2
+    first, second = texts(page, "section:visible table:last-child")
+    assert first != second
 
 
 def test_the_last_step_shows_the_answer(page, tmp_path):
@@ -430,6 +482,37 @@ def test_a_kind_is_defined_leads_to_its_questions_and_sorts_by_value(page, error
     press(page, "#clear")
     page.fill("#search", "came a 44")
     assert texts(page, "[data-label=question] .aside")[0].startswith("In the passage: \u2026")
+
+
+def test_a_kind_keeps_the_search_and_the_order(page, errors):
+    visit(page, errors.path, "search=more&sort=gold&reverse=yes")
+    page.click("#kinds a:text-is('percent_not')")
+    assert page.input_value("#search") == "more"
+    assert texts(page, "[data-label=gold]") == FIGURES[::-1]
+
+
+def test_two_runs_confidences_and_declined_questions(page, tmp_path, unsure):
+    questions = [
+        Question("a", "p", "Who ran?", "validation", answer=Answer(spans=("Gus",))),
+        Question("b", "p", "Who won?", "validation", answer=Answer(spans=("Ivo",))),
+        Question("c", "p", "Why?", "validation", unanswerable=True),
+    ]
+    version = published(tmp_path, passages=[Passage("p", FOREIGN)], questions=questions)
+    flags = ["--artifact", str(version.path), "--html", str(tmp_path / "errors.html")]
+    assert main(["evaluate", *RUNS, *flags]) == 0
+    visit(page, tmp_path / "errors.html")
+    assert "with an AUC of 1.00" in page.text_content("body")
+    for expected in (["Why?", "Who ran?", "Who won?"], ["Who won?", "Who ran?", "Why?"]):
+        press(page, "[data-key='sort second confidence']")
+        assert texts(page, ".row") == expected
+    assert texts(page, "[data-label=confidence]") == ["0.90", "0.20", "0.05"]
+    page.select_option("#outcome", "declined")
+    press(page, ".row")
+    assert texts(page, "[data-label=gold], [data-label=F1]") == ["(no answer)", "100"]
+    assert texts(page, ".run > p.faint:not(.note)") == ["No answer, because it is unsure."] * 2
+    assert texts(page, ".node:last-of-type .faint") == ["no result"] * 2
+    assert all("244\u00a0yards" in text for text in texts(page, ".opened .passage"))
+    assert_fits_a_phone(page)
 
 
 def test_an_opened_question_is_in_view_and_keeps_its_step(page, errors):

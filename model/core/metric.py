@@ -7,7 +7,7 @@ import unicodedata
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from itertools import chain, product
+from itertools import product
 
 import numpy as np
 
@@ -39,6 +39,16 @@ class Score:
 
     def __str__(self) -> str:
         return f"F1 {self.f1:.2f}, EM {self.em:.2f} on {self.questions:,} questions"
+
+
+@dataclass(frozen=True)
+class ScoreWithUnanswerable(Score):
+    unanswerable: int  # of the questions
+    unanswerable_declined: float  # as a percentage of those
+
+    def __str__(self) -> str:
+        declined = f"{self.unanswerable_declined:.1f}% of the {self.unanswerable:,} unanswerable"
+        return f"{super().__str__()}; {declined} ones were declined"
 
 
 def _is_number(token: str) -> bool:
@@ -142,6 +152,8 @@ def _value(answer: Strings) -> Decimal | Date | None:
 
 def agree(first: Question, second: Question) -> bool:
     """Whether two copies of a question accept one answer, perhaps in fewer words."""
+    if first.unanswerable or second.unanswerable:
+        return first.unanswerable == second.unanswerable
     for ours, theirs in product(first.golds, second.golds):
         values = _value(ours), _value(theirs)
         a, b = (set(_normalize_by_value(" ".join(gold)).split()) for gold in (ours, theirs))
@@ -150,22 +162,33 @@ def agree(first: Question, second: Question) -> bool:
     return False
 
 
+def is_declined(answer: Strings) -> bool:
+    return not "".join(answer).strip()
+
+
+def score_one(question: Question, answer: Strings | None) -> tuple[float, float]:
+    """F1 and exact match, from 0 to 1, each by its best gold answer. A missing answer is wrong."""
+    if answer is None or question.unanswerable:
+        right = float(answer is not None and is_declined(answer))
+        return right, right
+    # "$5" is also accepted as 5, which must not let "€5" in.
+    if question.by_value and _clash(_UNIT_SIGN, " ".join(answer), " ".join(question.accepted)):
+        return 0.0, 0.0
+    results = [
+        compare_by_value(answer, gold) if question.by_value else compare(answer, gold.strings)
+        for gold in question.answers
+    ]
+    f1, em = map(max, zip((0.0, 0.0), *results, strict=True))
+    return f1, em
+
+
 def score(questions: Iterable[Question], predictions: Mapping[str, Strings]) -> Score:
-    """Each question takes its best gold answer. One without a prediction scores zero."""
-    f1 = em = 0.0
-    count = 0
-    for question in questions:
-        count += 1
-        ours, accepted = predictions.get(question.question_id), " ".join(chain(*question.golds))
-        # "$5" is also accepted as 5, which must not let "€5" in.
-        if ours is not None and not (
-            question.by_value and _clash(_UNIT_SIGN, " ".join(ours), accepted)
-        ):
-            results = [
-                compare_by_value(ours, gold) if question.by_value else compare(ours, gold.strings)
-                for gold in question.answers
-            ]
-            f1 += max((result[0] for result in results), default=0.0)
-            em += max((result[1] for result in results), default=0.0)
-    scale = 100 / max(count, 1)
-    return Score(round(f1 * scale, 2), round(em * scale, 2), count)
+    scored = [(q.unanswerable, *score_one(q, predictions.get(q.question_id))) for q in questions]
+    overall = percent([f1 for _, f1, _ in scored]), percent([em for *_, em in scored]), len(scored)
+    if declined := [em for unanswerable, _, em in scored if unanswerable]:
+        return ScoreWithUnanswerable(*overall, len(declined), percent(declined))
+    return Score(*overall)
+
+
+def percent(shares: Sequence[float]) -> float:
+    return round(sum(shares) * (100 / max(len(shares), 1)), 2)

@@ -24,6 +24,7 @@ PRACTICE_ORIGIN = "practice"
 CHECKED_ORIGIN = "checked"  # a partner that brings an answer
 MADE_UP = "made_up"  # the rule of a practice question about a made-up report
 SEARCHED = "searched"  # the rule of a program that was chosen because it gives the answer
+NO_ANSWER = "(no answer)"  # how a blank answer is shown
 
 
 @dataclass(frozen=True)
@@ -92,7 +93,13 @@ class Question:
 
     @property
     def golds(self) -> list[tuple[str, ...]]:
-        return [gold.strings for gold in self.answers]
+        """What is right, if that is known. For an unanswerable question it is the blank answer."""
+        return [("",)] if self.unanswerable else [gold.strings for gold in self.answers]
+
+    @property
+    def accepted(self) -> list[str]:
+        """The different `golds`, to show."""
+        return list(dict.fromkeys("; ".join(gold) or NO_ANSWER for gold in self.golds))
 
 
 @dataclass(frozen=True)
@@ -228,14 +235,12 @@ def to_rows(row_type: type[Row], table: pa.Table) -> list[Row]:
     return list(map(row_type, *columns))
 
 
-def read_table(source: Path | pa.NativeFile, name: object = None) -> pa.Table:
+def read_table(source: Path) -> pa.Table:
     # Without threads: Luigi forks its workers, and a thread pool does not survive that.
     try:
         return pq.ParquetFile(source, pre_buffer=False).read(use_threads=False)
     except (OSError, pa.ArrowException) as error:
-        raise InputError(
-            f"{name or source}: not a readable Parquet file ({first_line(error)})"
-        ) from error
+        raise InputError(f"{source}: not a readable Parquet file ({first_line(error)})") from error
 
 
 def write_table(path: Path, table: pa.Table) -> None:

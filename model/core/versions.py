@@ -9,7 +9,18 @@ import pyarrow as pa
 
 from model.core.errors import InputError
 from model.core.files import file_sha256, read_json
-from model.core.tables import TABLES, Mark, Pair, Passage, Question, Refused, read_table, to_rows
+from model.core.tables import (
+    TABLES,
+    Annotation,
+    Mark,
+    Pair,
+    Passage,
+    Probe,
+    Question,
+    Refused,
+    read_table,
+    to_rows,
+)
 
 FORMAT_VERSION = 3
 MANIFEST = "manifest.json"
@@ -82,6 +93,12 @@ class Version:
 
     def pairs(self) -> list[Pair]:
         return to_rows(Pair, self.table("pairs"))
+
+    def probes(self) -> list[Probe]:
+        return to_rows(Probe, self.table("probes"))
+
+    def annotations(self) -> list[Annotation]:
+        return self._optional("annotations")
 
     def marks(self) -> list[Mark]:
         return self._optional("marks")

@@ -26,8 +26,8 @@ def baseline_answers(
     """Each family's most frequent training answer; for a comparison, its first option."""
     seen: dict[str, Counter[tuple[str, ...]]] = defaultdict(Counter)
     for question in training:
-        if question.answer.strings and not question.repeat_of:
-            seen[family(question)][question.answer.strings] += 1
+        if question.golds and not question.repeat_of:
+            seen[family(question)][question.golds[0]] += 1
     commonest = {name: answers.most_common(1)[0][0] for name, answers in seen.items()}
     fallback = commonest.get(_NO_FAMILY, ("",))
     return {

@@ -1,7 +1,5 @@
 """Compare runs: mean and spread over seeds, and intervals over passages and seeds."""
 
-import argparse
-import json
 import statistics
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -10,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from model.core.errors import InputError
+from model.core.metric import score_one
 from model.core.output.terminal import format_table
 from model.core.tables import Question
 from model.core.versions import Version
@@ -22,7 +21,13 @@ from model.evaluation.intervals import (
     passage_sums,
 )
 from model.evaluation.overlap import scored_questions
-from model.evaluation.scores import asked_questions, describe_headline, headline
+from model.evaluation.scores import (
+    PROGRAMS,
+    asked_questions,
+    check_choice,
+    describe_headline,
+    headline,
+)
 from model.presets import PRESETS
 from model.runs import Run
 
@@ -32,10 +37,11 @@ METRICS = {"f1": "F1", "em": "EM"}
 def answer_sums(
     questions: Sequence[Question], answers: Mapping[str, Sequence[str]]
 ) -> dict[str, Sums]:
-    from model.core.metric import score
-
-    scores = [(question.passage_id, asdict(score([question], answers))) for question in questions]
-    return {name: passage_sums((key, one[name]) for key, one in scores) for name in METRICS}
+    scores = [(q.passage_id, score_one(q, answers.get(q.question_id))) for q in questions]
+    return {
+        name: passage_sums((key, 100 * both[at]) for key, both in scores)
+        for at, name in enumerate(METRICS)
+    }
 
 
 def seed_groups(runs: Sequence[Run]) -> dict[str, list[Run]]:
@@ -83,6 +89,8 @@ def compare_runs(
     choice: str | None = None,
 ) -> dict[str, Any]:
     """Score every run and set each group against the first. `choice` is `paper` or `all`."""
+    check_choice("programs", programs, PROGRAMS)
+    check_choice("questions", choice or "all", ("paper", "all"))
     groups = seed_groups(runs)
     version = _common_version(runs, split, artifact, artifacts)
     unseen, left_out = scored_questions(runs, version, split)
@@ -163,44 +171,3 @@ def format_comparison(result: dict[str, Any]) -> str:
         "their intervals allow for other passages and other seeds."
     )
     return "\n\n".join(parts)
-
-
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "runs", type=Path, nargs="+", metavar="RUN", help="the first one's group is the reference"
-    )
-    parser.add_argument(
-        "--questions",
-        choices=("paper", "all"),
-        help="default: all, unless every run was limited to the paper set",
-    )
-    add_scoring_flags(parser)
-
-
-def add_scoring_flags(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--split", choices=("validation", "test"), default="validation", help="default: validation"
-    )
-    parser.add_argument(
-        "--programs",
-        choices=("predicted", "gold"),
-        default="predicted",
-        help="gold: run the version's program where a question has one",
-    )
-    add_version_flags(parser)
-    parser.add_argument("--device", default="auto", help="cpu, cuda or mps (default: the best)")
-    parser.add_argument("--json", action="store_true", help="print JSON alone")
-
-
-def add_version_flags(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--artifact", help="a version's id, tag or path (default: the run's own)")
-    parser.add_argument("--artifacts", default="artifacts", help="where ids and tags are found")
-
-
-def compare(args: argparse.Namespace) -> None:
-    """Compare runs, grouping those that differ only in seed."""
-    runs = [Run.open(path) for path in args.runs]
-    result = compare_runs(
-        runs, args.split, args.programs, args.artifact, args.artifacts, args.device, args.questions
-    )
-    print(json.dumps(result, indent=2) if args.json else format_comparison(result))

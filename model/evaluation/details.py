@@ -15,9 +15,9 @@ from model.core.errors import InputError
 from model.core.files import atomic_file, parse_json, read_bytes
 from model.core.input.drop import BadRecord, as_text
 from model.core.input.records import CSV_SUFFIXES, parse_records, require_column
-from model.core.metric import score
+from model.core.metric import score_one
 from model.core.output.pages import check_output
-from model.core.tables import Answer, Question, write_table
+from model.core.tables import Question, write_table
 from model.runs import check_not_stored
 
 if TYPE_CHECKING:
@@ -51,6 +51,7 @@ def answer_rows(questions: Iterable[Question], predictions: Iterable["Prediction
             "passage_id": question.passage_id,
             "question": question.question,
             "prediction": "; ".join(prediction.answer),
+            "confidence": prediction.confidence,
             "program": prediction.program and str(prediction.program),
             "reason": prediction.reason,
             "spans": _unclear_spans(prediction.answer),
@@ -62,40 +63,31 @@ def answer_rows(questions: Iterable[Question], predictions: Iterable["Prediction
 def detail_rows(questions: Sequence[Question], predictions: Sequence["Prediction"]) -> list[Row]:
     rows = answer_rows(questions, predictions)
     for row, question, prediction in zip(rows, questions, predictions, strict=True):
-        scored = score([question], {question.question_id: prediction.answer})
+        f1, em = score_one(question, prediction.answer)
         row.update(
             gold_columns(question),
-            matched=_matched(question, prediction.answer) if scored.f1 or scored.em else None,
-            f1=scored.f1,
-            em=scored.em,
+            matched=_matched(question, prediction.answer) if f1 or em else None,
+            f1=round(100 * f1, 2),
+            em=100 * em,
             kind=question.program_rule or question.reject_reason,
             paper_set=question.paper_set,
+            unanswerable=question.unanswerable,
         )
     return [dict.fromkeys(_FIRST_COLUMNS) | row for row in rows]
-
-
-def accepted_answers(question: Question) -> list[str]:
-    """The gold answer, then those of the validators that differ."""
-    return list(dict.fromkeys(map("; ".join, question.golds)))
 
 
 def gold_columns(question: Question) -> Row:
     return {
         "gold": "; ".join(question.answer.strings),
-        "accepted": " | ".join(accepted_answers(question)),
+        "accepted": " | ".join(question.accepted),
         "gold_program": question.program,
     }
 
 
 def _matched(question: Question, answer: Sequence[str]) -> str:
     """The accepted answer that gives the best score."""
-
-    def earned(gold: Answer) -> tuple[float, float]:
-        alone = replace(question, answer=gold, validated_answers=())
-        scored = score([alone], {question.question_id: answer})
-        return scored.f1, scored.em
-
-    return "; ".join(max(question.answers, key=earned).strings)
+    alone = (replace(question, answer=gold, validated_answers=()) for gold in question.answers)
+    return max(alone, key=lambda one: score_one(one, answer), default=question).accepted[0]
 
 
 def change(first: Row, second: Row) -> str | None:
@@ -106,7 +98,7 @@ def change(first: Row, second: Row) -> str | None:
 
 
 def side_by_side(first: Sequence[Row], second: Sequence[Row]) -> list[Row]:
-    own = ("prediction", "f1", "em", "matched", "program", "reason")
+    own = ("prediction", "confidence", "f1", "em", "matched", "program", "reason")
     return [
         ours | {f"second_{key}": theirs[key] for key in own} | {"change": change(ours, theirs)}
         for ours, theirs in zip(first, second, strict=True)

@@ -12,10 +12,11 @@ from model.core.glossary import KINDS
 from model.core.language import parse
 from model.core.output.pages import render, write_page
 from model.core.output.terminal import printable
-from model.evaluation.details import BROKE, MENDED, Row, accepted_answers, change
+from model.evaluation.details import BROKE, MENDED, Row, change
 from model.evaluation.evaluate import Evaluation
 from model.evaluation.explain import explanations
 from model.evaluation.explanation import Explanation, Shade
+from model.evaluation.scores import remarks
 
 MISPARSED = "misparsed"
 MOST_SLICES = 50  # a user's column with more values, such as a note, is only searched
@@ -31,7 +32,7 @@ def write_error_page(path: Path, scored: Sequence[Evaluation], passages: Mapping
     for at, question in enumerate(scored[0].questions):
         row = scored[0].rows[at]
         entry = {"id": row["question_id"], "text": row["question"], "kind": row["kind"] or "other"}
-        entry |= {"accepted": accepted_answers(question), "program": row["gold_program"]}
+        entry |= {"accepted": question.accepted, "program": row["gold_program"]}
         entry |= {"outcomes": _outcomes(row, scored[-1].rows[at])}
         entry |= {"runs": [own[at] for own in answers]}
         entry |= {"slices": [f"{cell.column}: {cell.text}" for cell in question.own_cells]}
@@ -56,6 +57,7 @@ def write_error_page(path: Path, scored: Sequence[Evaluation], passages: Mapping
             for name, entries in sorted(slices.items())
         ],
         meanings=KINDS,
+        remarks=remarks,
         total=_losses(every, len(every)),
     )
     write_page(path, page)
@@ -65,7 +67,7 @@ def _outcomes(first: Row, second: Row) -> list[str]:
     programs = first["program"], first["gold_program"]
     misparsed = all(programs) and len({parse(program).shape for program in programs}) > 1
     found = "right" if first["em"] else "wrong", misparsed and MISPARSED, change(first, second)
-    return [outcome for outcome in found if outcome]
+    return [outcome for outcome in (*found, not first["prediction"] and "declined") if outcome]
 
 
 def _losses(entries: list[Entry], total: int) -> dict[str, Any]:
@@ -85,7 +87,7 @@ def _answers(scored: Evaluation) -> list[dict[str, Any]]:
     explained = explanations(scored.predictor, requests, typed=False)
     rows = tqdm(scored.rows, "Explaining", mininterval=1)
     return [
-        {key: row[key] for key in ("prediction", "f1", "matched", "program")}
+        {key: row[key] for key in ("prediction", "confidence", "f1", "matched", "program")}
         | {"notes": shown.notes, "steps": _steps(shown)}
         for row, shown in zip(rows, explained, strict=True)
     ]

@@ -2,25 +2,22 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from statistics import fmean
 from typing import TYPE_CHECKING, Any
 
-from model.core.errors import InputError
 from model.core.language import Node
 from model.core.output.terminal import format_table
-from model.core.tables import SPLITS, TEST, TRAIN, Annotation, Probe, Question, to_rows
+from model.core.tables import TEST, TRAIN, Question
 from model.core.versions import Version
 from model.evaluation.baseline import baseline_answers
 from model.evaluation.details import Row, detail_rows
+from model.evaluation.intervals import mean_score
 from model.evaluation.official import warn_of_unknown_answers
 from model.evaluation.overlap import scored_questions
-from model.evaluation.scores import asked_questions, format_report, report
+from model.evaluation.scores import PROGRAMS, asked_questions, check_choice, format_report, report
 from model.runs import Run
 
 if TYPE_CHECKING:
     from model.evaluation.predict import Predictor
-
-PROGRAMS = ("predicted", "gold")
 
 
 @dataclass(frozen=True)
@@ -35,18 +32,11 @@ class Evaluation:
     result: dict[str, Any]
 
 
-def check_scoring(split: str, programs: str) -> None:
-    if programs not in PROGRAMS:
-        raise InputError(f"programs: '{programs}' is not one of {', '.join(PROGRAMS)}")
-    if split not in SPLITS:
-        raise InputError(f"split: '{split}' is not one of {', '.join(SPLITS)}")
-
-
 def evaluate_runs(
     runs: Sequence[Run], version: Version, split: str, programs: str, device: str
 ) -> list[Evaluation]:
     """Each run's answers to the same questions."""
-    check_scoring(split, programs)
+    check_choice("programs", programs, PROGRAMS)
     questions, left_out = scored_questions(runs, version, split)
     warn_of_unknown_answers(questions, version.path)
     baseline = baseline_answers(asked_questions(version.questions(), TRAIN), questions)
@@ -56,12 +46,11 @@ def evaluate_runs(
 
     def evaluation(run: Run) -> Evaluation:
         predictor = Predictor(run.network(device), version.passages())
-        predictor.expect(questions, to_rows(Probe, version.table("probes")))
+        predictor.expect(questions, version.probes())
         given = predictor.gold_programs(questions, wanted=programs == "gold")
         predictions = predictor.predict(questions, given, progress=True)
-        answers = {q.question_id: p.answer for q, p in zip(questions, predictions, strict=True)}
-        result = report(questions, answers, baseline, limited) | facts | {"finished": run.finished}
-        result |= step_scores(predictor, version, questions)
+        result = report(questions, predictions, baseline, limited) | facts
+        result |= {"finished": run.finished} | step_scores(predictor, version, questions)
         rows = detail_rows(questions, predictions)
         return Evaluation(run, predictor, questions, given, rows, result)
 
@@ -71,20 +60,19 @@ def evaluate_runs(
 def step_scores(
     predictor: "Predictor", version: Version, questions: list[Question]
 ) -> dict[str, Any]:
-    """`disagreement` and `faithfulness`, each where the questions and the run allow it."""
+    """Agreement and faithfulness, each where the questions and the run allow it."""
     if not predictor.network.vocabulary:
         return {}
-    from model.evaluation.disagreement import probe_losses
+    from model.evaluation.disagreement import agreement_sums
     from model.evaluation.faithfulness import faithfulness
 
     result: dict[str, Any] = {}
-    if losses := probe_losses(predictor, questions, to_rows(Probe, version.table("probes"))):
-        result |= {"disagreement": round(fmean(losses), 4), "probes": len(losses)}
+    for name, sums in agreement_sums(predictor, questions, version.probes()).items():
+        if sums:
+            result |= {name: round(mean_score(sums), 4), "probes": sum(n for _, n in sums.values())}
     held_out = [question for question in questions if question.split == TEST]
-    if held_out and "annotations.parquet" in version.manifest["files"]:
-        annotations = to_rows(Annotation, version.table("annotations"))
-        if scores := faithfulness(predictor, held_out, annotations):
-            result["faithfulness"] = scores
+    if scores := faithfulness(predictor, held_out, version.annotations()):
+        result["faithfulness"] = scores
     return result
 
 
@@ -95,8 +83,8 @@ def format_evaluation(result: dict[str, Any]) -> str:
     ]
     if "disagreement" in result:
         parts.append(
-            f"Disagreement, the mean paired loss over {result['probes']:,} held-out pairs: "
-            f"{result['disagreement']:.2f}"
+            "Disagreement, the mean paired loss over {probes:,} held-out pairs: {disagreement:.2f}"
+            "\nNet agreement, which is 0 for vague attention: {net_agreement:.1f}".format(**result)
         )
     if scores := result.get("faithfulness"):
         by_module, uniform = scores["by_module"].values(), scores["uniform_by_module"].values()

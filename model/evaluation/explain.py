@@ -33,15 +33,13 @@ AT_ONCE = 256  # questions whose tensors are held
 def explain(
     network: BaseNetwork, passage: str, question: str, program: Node | None = None
 ) -> Explanation:
-    """Answer by the parser's program or the given one. A black-box model gives no steps."""
-    [explanation] = explain_many(network, [(passage, question, program)])
-    return explanation
+    return next(explain_many(network, [(passage, question, program)]))
 
 
 def explain_many(
     network: BaseNetwork, requests: Sequence[tuple[str, str, Node | None]]
 ) -> Iterator[Explanation]:
-    """`explain`, in batches."""
+    """Answer by the parser's program or the given one. A black-box model gives no steps."""
     for *_, program in requests:
         if program and not network.vocabulary:
             raise InputError("program: a black-box model runs none")
@@ -65,23 +63,37 @@ def _explanation(execution: Prediction) -> Explanation:
     waiting: list[int] = []  # steps whose parent is still to come
     for output in execution.steps:
         first = len(waiting) - len(output.node.children)
-        steps.append(_step(output, execution.item, tuple(waiting[first:]), steps))
+        step = _step(output, execution.item, tuple(waiting[first:]), steps)
+        if execution.reason and not (all(step.read) and all(steps[at].top for at in step.inputs)):
+            step = replace(step, top=(), read=(), wins=(), passage=())  # it had nothing to work on
+        steps.append(step)
         waiting[first:] = [len(steps) - 1]
-    if steps and steps[-1].type == Type.SPANS:
+    if steps and execution.reason:  # what the last step gave is not the run's result
+        steps[-1] = replace(steps[-1], top=())
+    elif steps and steps[-1].type == Type.SPANS:
         steps[-1] = _as_answered(steps, execution)
     shown = str(execution.program) if execution.program else None
     notes = tuple(_notes(execution, steps))
-    answer, reason = execution.answer, execution.reason
-    return Explanation(passage, question, answer, shown, tuple(steps), notes, reason)
+    return Explanation(
+        passage,
+        question,
+        execution.answer,
+        shown,
+        tuple(steps),
+        notes,
+        execution.reason,
+        execution.confidence,
+    )
 
 
 def _step(
     step: StepOutput, item: Item, inputs: tuple[int, ...], earlier: list[ExplainedStep]
 ) -> ExplainedStep:
-    output, passage = step.output, item.passage
+    output, passage, ruled_out = step.output, item.passage, 0.0
     if isinstance(output, Outcomes):
         outcomes = zip(output.codes.tolist(), output.log_p.exp().tolist(), strict=True)
         top = _values(outcomes, step.node.type, passage.unit)
+        ruled_out = max(1 - output.log_p.exp().sum().item(), 0)
         # It has no attention of its own, so show what it read, or else what it was given.
         layers = [word_peaks(mass.exp(), passage) for mass in step.grounded] or [
             {(shade.start, shade.end): shade.weight for shade in earlier[at].passage}
@@ -106,6 +118,7 @@ def _step(
         () if step.winner is None else tuple(step.winner.exp().tolist()),
         _shades(_against_peak(step.argument, item.question)),
         _shades(shading),
+        ruled_out,
     )
 
 
@@ -136,6 +149,8 @@ def _reading(log_mass: Tensor, passage: PassagePieces) -> tuple[Ranked, ...]:
     places = set((log_mass > NEVER / 2).nonzero().flatten().tolist())
     numeric = places == {mention.position for mention in passage.numbers}
     mentions, kind = (passage.numbers, Type.NUMBER) if numeric else (passage.dates, Type.DATE)
+    if ("numbers" if numeric else "dates") in passage.absent:
+        return ()  # and not the dummy that stands in for them
     mass = log_mass.exp().tolist()
     return _values(((code, mass[at]) for code, at, _ in mentions), kind, passage.unit)
 

@@ -5,12 +5,13 @@ from dataclasses import dataclass, field
 from model.core.errors import InputError
 from model.core.input.drop import BadRecord, required_text
 from model.core.input.sizes import check_passage, check_question
-from model.core.language import Node, ProgramError, parse
+from model.core.language import Node, ProgramError, Type, parse
 from model.core.output.pages import render
 from model.core.output.terminal import printable
 
 _PRINTED = 4  # entries of a ranking
 _LONGEST = 80  # characters printed of a span, which vague attention makes the whole passage
+_NOTABLE = 0.05  # the least mass outside a ranking that is listed with it
 
 
 @dataclass(frozen=True)
@@ -47,19 +48,30 @@ class ExplainedStep:
     wins: tuple[float, ...]  # for a comparison, the chance that each input wins
     question: tuple[Shade, ...]
     passage: tuple[Shade, ...]
+    ruled_out: float = 0.0  # the chance of no value, as of a negative time or a tie
 
     @property
     def call(self) -> str:
         return f"{self.module}[{self.argument}]" if self.argument else self.module
 
+    def outputs(self, most: int | None = None) -> tuple[Ranked, ...]:
+        """The first of `top`, and where the rest went. Each span has a chance of its own."""
+        if self.type == Type.SPANS or not self.top:
+            return self.top[:most]
+        others = "(other words)" if self.type == Type.ATTENTION else "(other values)"
+        return _with_rest(self.top[:most], others, self.ruled_out)
+
+    def readings(self, most: int | None = None) -> list[tuple[Ranked, ...]]:
+        return [_with_rest(read[:most], "(other values, or none)") for read in self.read if read]
+
     @property
     def likeliest(self) -> str:
-        return _in_a_row(self.top)
+        return _in_a_row(self.outputs()) or "no result"
 
     @property
     def workings(self) -> list[str]:
         """What it read and, for a comparison, which input it picks."""
-        lines = [f"reads {_in_a_row(values[:_PRINTED])}" for values in self.read]
+        lines = [f"reads {_in_a_row(values)}" for values in self.readings(_PRINTED)]
         sides = [f"#{at + 1} ({p:.0%})" for at, p in zip(self.inputs, self.wins, strict=False)]
         return [*lines, f"picks {', '.join(sides)}"] if sides else lines
 
@@ -73,6 +85,7 @@ class Explanation:
     steps: tuple[ExplainedStep, ...] = field(default=(), repr=False)  # in post-order
     notes: tuple[str, ...] = ()
     reason: str = ""  # why there is no answer; the notes say it too
+    confidence: float | None = None  # the F1 to expect, from 0 to 1, if the run has fitted that
 
     def heading(self, at: int) -> str:
         """A step with its number, its inputs' numbers and its output's type."""
@@ -92,10 +105,11 @@ class Explanation:
         lines = [
             f"Answer:  {'; '.join(self.answer) or '(none)'}",
             f"Program: {self.program or '(none)'}",
+            *([] if self.confidence is None else [f"Confidence: {self.confidence:.2f}"]),
         ]
         for index, step in enumerate(self.steps):
             lines += ["", self.heading(index), *(f"   {line}" for line in step.workings)]
-            lines += [f"   {one.probability:4.0%}  {one}" for one in step.top[:_PRINTED]]
+            lines += [f"   {one.probability:4.0%}  {one}" for one in step.outputs(_PRINTED)]
         return "\n".join(map(printable, [*lines, *([""] if self.notes else []), *self.notes]))
 
 
@@ -112,6 +126,12 @@ def check_request(passage: str, question: str, program: str | None) -> Node | No
         return parse(program) if isinstance(program, str) and program.strip() else None
     except ProgramError as error:
         raise ProgramError(f"program: {error}") from None
+
+
+def _with_rest(listed: tuple[Ranked, ...], name: str, ruled_out: float = 0.0) -> tuple[Ranked, ...]:
+    rest = 1 - ruled_out - sum(one.probability for one in listed)
+    unlisted = Ranked(name, rest), Ranked("(no possible value)", ruled_out)
+    return *listed, *(one for one in unlisted if one.probability >= _NOTABLE)
 
 
 def _in_a_row(values: tuple[Ranked, ...]) -> str:

@@ -43,8 +43,23 @@ def passage_sums(scores: Iterable[tuple[str, float]]) -> Sums:
     return {key: (round(sum(values), 4), len(values)) for key, values in sorted(by_passage.items())}
 
 
-def mean_score(sums: Sums) -> float:
-    return sum(total for total, _ in sums.values()) / sum(count for _, count in sums.values())
+def mean_score(*runs: Sums) -> float:
+    totals, counts = zip(*(part for sums in runs for part in sums.values()), strict=True)
+    return sum(totals) / sum(counts)
+
+
+def fold_difference(reference: Sequence[Sums], other: Sequence[Sums], folds: int) -> Difference:
+    """For a run on each fold of several partitions, in the same order on both sides.
+
+    The folds' runs share most of their training data, so they are not independent. This is the
+    corrected resampled t-test of Nadeau and Bengio (2003), which allows for that.
+    """
+    mean = round(mean_score(*other) - mean_score(*reference), 9)
+    gains = [mean_score(b) - mean_score(a) for a, b in zip(reference, other, strict=True)]
+    if not (freedom := min(len(gains), len(set().union(*other))) - 1):
+        return Difference(mean, reason="no interval from one passage")
+    size = float(np.var(gains, ddof=1)) * (1 / len(gains) + 1 / (folds - 1))
+    return _with_interval(mean, [Variance(size, freedom)])
 
 
 def paired_difference(

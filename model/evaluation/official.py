@@ -9,7 +9,7 @@ from typing import Any
 
 from model.core.errors import InputError
 from model.core.files import read_bytes, read_json, write_text
-from model.core.input.drop import BadRecord, Corpus, as_text
+from model.core.input.drop import UNANSWERABLE, BadRecord, Corpus, as_text
 from model.core.input.layouts import parse_questions
 from model.core.metric import Score, Strings, score
 from model.core.output.pages import check_output
@@ -20,7 +20,7 @@ from model.runs import check_not_stored
 
 
 def read_to_predict(path: Path, encoding: str = "") -> Corpus:
-    return _read(path, ("program", "answer", "validated_answers"), encoding)
+    return _read(path, ("program", "answer", "validated_answers", *UNANSWERABLE), encoding)
 
 
 def check_ids(questions: Iterable[Question], path: Path) -> None:
@@ -71,14 +71,10 @@ def read_predictions(path: Path) -> dict[str, Strings]:
     return _as_spans(document, path)
 
 
-def score_files(gold: Path, predictions: Path, encoding: str = "") -> Score:
-    return score_answers(gold, read_predictions(predictions), predictions, encoding)
-
-
-def score_answers(
-    gold: Path, answers: Mapping[str, Any], name: object = "predictions", encoding: str = ""
-) -> Score:
+def score_file(gold: Path, given: Path | Mapping[str, Any], encoding: str = "") -> Score:
     """Each answer is a string, a number or a list of spans."""
+    name = given if isinstance(given, Path) else "predictions"
+    answers = read_predictions(given) if isinstance(given, Path) else _as_spans(given, name)
     questions = _read(gold, ("program",), encoding).questions
     check_ids(questions, gold)
     if not any(question.golds for question in questions):
@@ -86,7 +82,7 @@ def score_answers(
     warn_of_unknown_answers(questions, gold)
     if missing := sum(question.question_id not in answers for question in questions):
         warn(f"{name}: {missing:,} of {len(questions):,} questions are missing and score 0")
-    return score(questions, _as_spans(answers, name))
+    return score(questions, answers)
 
 
 def warn_of_unknown_answers(questions: Sequence[Question], source: object) -> None:
@@ -97,11 +93,10 @@ def warn_of_unknown_answers(questions: Sequence[Question], source: object) -> No
 
 
 def _as_spans(answers: Mapping[str, Any], name: object) -> dict[str, Strings]:
+    listed = {key: a if isinstance(a, list | tuple) else [a] for key, a in answers.items()}
     try:
-        return {
-            key: [as_text(s, key) for s in (value if isinstance(value, list | tuple) else [value])]
-            for key, value in answers.items()
-        }
+        # pandas reads a declined question's blank as NaN.
+        return {key: [as_text(s, key) for s in spans if s == s] for key, spans in listed.items()}
     except BadRecord as bad:
         raise InputError(f"{name}: {bad.args[1]}") from None
 

@@ -106,7 +106,13 @@ class Predictor:
         cut = (
             f"the question has more than the {most} wordpieces that the run reads (question_tokens)"
         )
-        return [Prediction(p.item, reason=cut) if p.item.question.lost else p for p in predictions]
+        return [
+            Prediction(p.item, reason=cut)
+            if p.item.question.lost
+            # Further digits would depend on the batch.
+            else replace(p, confidence=p.confidence and round(p.confidence, 4))
+            for p in predictions
+        ]
 
 
 def _batches(items: Sequence[Item]) -> Iterator[slice]:

@@ -1,21 +1,39 @@
 """Scores of a split, overall and by program type."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import asdict
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from model.core.errors import InputError
 from model.core.language import parse
-from model.core.metric import Strings, score
+from model.core.metric import Strings, is_declined, percent, score, score_one
 from model.core.output.terminal import format_table
-from model.core.tables import DROP_ORIGIN, Question
+from model.core.tables import DROP_ORIGIN, SPLITS, Question
+from model.evaluation.calibration import confidence_scores
 
+if TYPE_CHECKING:
+    from model.base import Prediction
+
+PROGRAMS = ("predicted", "gold")
 NO_PROGRAM = "(no program)"
 UNFINISHED = "This run is unfinished: these are the best weights so far. Continue it with --resume."
+_REMARKS = {
+    "declined": "It declined {declined:.1f}% of the questions.",
+    "unanswerable": "Of {unanswerable:,} unanswerable ones, it declined {unanswerable_declined}%.",
+    "confidence_auc": "Its confidence tells right from wrong with an AUC of {confidence_auc:.2f}.",
+    "calibration_error": "Its calibration error is {calibration_error:.1f} points.",
+}
+
+
+def check_choice(name: str, value: object, choices: Collection[str]) -> None:
+    if value not in choices:
+        raise InputError(f"{name}: '{value}' is not one of {', '.join(choices)}")
 
 
 def asked_questions(questions: Iterable[Question], split: str) -> list[Question]:
     """A split's real questions, repeats included, as the official scorer counts them."""
+    check_choice("split", split, SPLITS)
     return [q for q in questions if q.split == split and q.origin == DROP_ORIGIN]
 
 
@@ -35,30 +53,42 @@ def describe_headline(result: Mapping[str, Any]) -> str:
     return described
 
 
-def program_type(question: Question) -> str:
-    return parse(question.program).shape if question.program else NO_PROGRAM
-
-
 def report(
     questions: list[Question],
-    answers: Mapping[str, Strings],
+    predictions: Sequence["Prediction"],
     baseline: Mapping[str, Strings],
     paper_set_only: bool,
 ) -> dict[str, Any]:
+    given = {q.question_id: p for q, p in zip(questions, predictions, strict=True)}
+    answers = {key: prediction.answer for key, prediction in given.items()}
+
     def scores(subset: list[Question]) -> dict[str, Any]:
         return asdict(score(subset, answers)) | {"baseline_f1": score(subset, baseline).f1}
 
     by_type = defaultdict(list)
     for question in questions:
-        by_type[program_type(question)].append(question)
+        by_type[parse(question.program).shape if question.program else NO_PROGRAM].append(question)
     commonest_first = sorted(by_type, key=lambda shape: (-len(by_type[shape]), shape))
     name, chosen = headline(questions, paper_set_only)
+    judged = [
+        (sure, score_one(q, answer)[0])
+        for q in chosen
+        if (sure := given[q.question_id].confidence) is not None
+        and q.golds
+        and not is_declined(answer := answers[q.question_id])
+    ]
     return scores(chosen) | {
+        "declined": percent([is_declined(answers[q.question_id]) for q in chosen]),
+        **(confidence_scores(*zip(*judged, strict=True)) if judged else {}),
         "headline": name,
         "paper_set": scores([question for question in questions if question.paper_set]),
         "all": scores(questions),
         "by_program": {shape: scores(by_type[shape]) for shape in commonest_first},
     }
+
+
+def remarks(result: Mapping[str, Any]) -> list[str]:
+    return [sentence.format(**result) for key, sentence in _REMARKS.items() if key in result]
 
 
 def format_report(result: dict[str, Any]) -> str:
@@ -70,5 +100,5 @@ def format_report(result: dict[str, Any]) -> str:
     totals = {"paper set": result["paper_set"], "all questions": result["all"]}
     totals = {name: scores for name, scores in totals.items() if scores["questions"]}
     ending = f"F1 {result['f1']:.2f} and EM {result['em']:.2f} on {describe_headline(result)}."
-    ending += "" if result["finished"] else f"\n{UNFINISHED}"
+    ending = "\n".join([ending, *remarks(result), *[UNFINISHED] * (not result["finished"])])
     return f"{table('gold program', result['by_program'])}\n\n{table('', totals)}\n\n{ending}"

@@ -1,9 +1,7 @@
 """Train three small networks in a made-up world, and show what only the tied one learns."""
 
 import argparse
-import io
 import sys
-from contextlib import redirect_stderr, redirect_stdout
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -18,7 +16,7 @@ from model.core.versions import Version
 from model.evaluation.page import explanation_page
 from model.evaluation.scores import asked_questions
 from paired_nmn.api import load_run
-from paired_nmn.demo.study import ARCHITECTURES, World, accuracy_by_skill, answer_test
+from paired_nmn.demo.study import ARCHITECTURES, accuracy_by_skill, build_world, train_and_answer
 from paired_nmn.trials import ALL, NONE, ROWS, UNTIED, side_by_side
 from pipeline.sources.world import HELD_OUT, SKILLS, skill_of
 
@@ -29,17 +27,19 @@ def demo(args: argparse.Namespace) -> None:
     if args.out.is_file() or any(args.out.glob("*")):
         raise InputError(f"{args.out}: is not empty; choose another --out")
     print(f"Building made-up world {args.seed} in {args.out}", file=sys.stderr)
-    world = World.build(args.out, args.seed)
+    version = build_world(args.out, args.seed)
     print("Training three networks side by side; the bar is the tied one's", file=sys.stderr)
-    jobs = {row: partial(_train_and_answer, world, row, args.architecture) for row in ROWS}
+    common = ARCHITECTURES[args.architecture] | {"seed": args.seed}
+    jobs = {
+        row: partial(train_and_answer, args.out / row, version, common | changes, row != ALL)
+        for row, changes in ROWS.items()
+    }
     answers = side_by_side(jobs, len(jobs))
-    table = [
-        [_LABELS[row], *accuracy_by_skill(world.version, answers[row]).values()] for row in ROWS
-    ]
+    table = [[_LABELS[row], *accuracy_by_skill(version, answers[row]).values()] for row in ROWS]
     print("\nAccuracy on new made-up passages. Training had no answer to a held-out count.")
     print(f"\n{format_table(['', *SKILLS], table)}\n")
-    if question := showcase(world.version, answers):
-        page = _write_explanation(world, question)
+    if question := showcase(version, answers):
+        page = _write_explanation(args.out, version, question)
         print(f'Only the tied network answers "{question.question}" rightly. See why in\n  {page}')
     else:
         print("The tied network answers no held-out question that both others miss.")
@@ -54,20 +54,13 @@ def showcase(version: Version, answers: dict[str, dict[str, Strings]]) -> Questi
     return None
 
 
-def _train_and_answer(world: World, row: str, architecture: str) -> dict[str, Strings]:
-    unseen = io.StringIO()
-    with redirect_stdout(unseen), redirect_stderr(sys.stderr if row == ALL else unseen):
-        run = world.train(row, ARCHITECTURES[architecture] | ROWS[row])
-    return answer_test(run, world.version)
-
-
-def _write_explanation(world: World, question: Question) -> Path:
-    passage, explained = world.version.passages()[question.passage_id], []
+def _write_explanation(folder: Path, version: Version, question: Question) -> Path:
+    passage, explained = version.passages()[question.passage_id], []
     for row in ROWS:
-        answerer = load_run(world.folder / row, "cpu")
+        answerer = load_run(folder / row, "cpu")
         named = replace(answerer.run, path=Path(_LABELS[row]))
         explained.append((named, answerer.ask(passage, question.question)))
-    write_page(page := world.folder / "why.html", explanation_page(explained))
+    write_page(page := folder / "why.html", explanation_page(explained))
     return page
 
 

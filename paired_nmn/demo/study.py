@@ -1,12 +1,11 @@
 """Building the made-up world, and training and scoring small networks in it."""
 
 import io
+import sys
 from collections import defaultdict
 from collections.abc import Mapping
-from contextlib import redirect_stderr
-from dataclasses import dataclass
+from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
-from typing import Any
 
 from model.core.files import write_text
 from model.core.metric import Strings, score
@@ -14,13 +13,12 @@ from model.core.tables import TEST, Question
 from model.core.text import tokenize
 from model.core.versions import Version
 from model.evaluation.scores import asked_questions
-from model.runs import Run
 from paired_nmn.building import build_version
 from paired_nmn.trials import Changes, trained
 from pipeline.sources.world import SKILLS, skill_of, write_world
 
 # For an encoder that starts from random weights.
-FROM_SCRATCH = {
+FROM_SCRATCH: Changes = {
     "train_embeddings": True,
     "frozen_share": 0,
     "reader": "none",
@@ -32,14 +30,9 @@ FROM_SCRATCH = {
     "learning_rate": 2e-3,
     "head_learning_rate": 2e-3,
 }
-ARCHITECTURES: dict[str, dict[str, Any]] = {
+ARCHITECTURES: dict[str, Changes] = {
     # As in the paper, `find` has no built-in way to match words, and must learn all it does.
-    "plain": {
-        "parts": "plain",
-        "encoding": "joint",
-        "word_overlap": False,
-        "score_scale": 1,
-    },
+    "plain": {"parts": "plain", "encoding": "joint", "word_overlap": False, "score_scale": 1},
     "quick": {},
 }
 _CONFIG = """\
@@ -52,29 +45,16 @@ per_passage = 0
 """
 
 
-@dataclass(frozen=True)
-class World:
-    """A folder with the world's files, its version, an encoder, and a folder for each run."""
-
-    folder: Path
-    seed: int
-    version: Version
-
-    @classmethod
-    def build(cls, folder: Path, seed: int, **contents: Any) -> "World":
-        """`contents` are arguments of `write_world`."""
-        folder.mkdir(parents=True, exist_ok=True)
-        train, test = write_world(folder, seed, **contents)
-        write_text(config := folder / "tasks.cfg", _CONFIG)
-        paths = {"train": train, "test": test, "artifacts": folder / "artifacts"}
-        with redirect_stderr(io.StringIO()):
-            version = Version.open(build_version(config, paths))
-        _write_encoder(folder / "encoder", version, seed)
-        return cls(folder, seed, version)
-
-    def train(self, name: str, settings: Changes) -> Run:
-        own = {**FROM_SCRATCH, "encoder": self.folder / "encoder", "seed": self.seed, **settings}
-        return trained(self.folder / name, self.version, "quick", own, "cpu")
+def build_world(folder: Path, seed: int) -> Version:
+    """Fill a folder with the world's files, its version and an encoder."""
+    folder.mkdir(parents=True, exist_ok=True)
+    train, test = write_world(folder, seed)
+    write_text(config := folder / "tasks.cfg", _CONFIG)
+    paths = {"train": train, "test": test, "artifacts": folder / "artifacts"}
+    with redirect_stderr(io.StringIO()):
+        version = Version.open(build_version(config, paths))
+    _write_encoder(folder / "encoder", version, seed)
+    return version
 
 
 def _write_encoder(folder: Path, version: Version, seed: int) -> None:
@@ -101,9 +81,15 @@ def _write_encoder(folder: Path, version: Version, seed: int) -> None:
     BertTokenizer(vocab={piece: at for at, piece in enumerate(pieces)}).save_pretrained(folder)
 
 
-def answer_test(run: Run, version: Version) -> dict[str, Strings]:
+def train_and_answer(
+    out: Path, version: Version, settings: Changes, quiet: bool = True
+) -> dict[str, Strings]:
+    """The test split's answers, by a run that is trained beside the world's encoder."""
     from model.evaluation.predict import Predictor
 
+    own, unseen = FROM_SCRATCH | {"encoder": out.with_name("encoder")} | settings, io.StringIO()
+    with redirect_stdout(unseen), redirect_stderr(unseen if quiet else sys.stderr):
+        run = trained(out, version, "quick", own, "cpu")
     predictor = Predictor(run.network("cpu"), version.passages())
     return dict(predictor.answers(asked_questions(version.questions(), TEST)))
 

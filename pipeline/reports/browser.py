@@ -10,7 +10,7 @@ from typing import Any
 from model.core.glossary import KINDS, REFUSALS
 from model.core.language import parse
 from model.core.output.pages import render, write_page
-from model.core.tables import DROP_ORIGIN, SEARCHED, SPLITS, Probe, Question, to_rows
+from model.core.tables import DROP_ORIGIN, SEARCHED, SPLITS, Question
 from model.core.versions import Version
 from pipeline.reports.charts import histogram
 from pipeline.reports.contents import show
@@ -40,12 +40,21 @@ def write_version_page(path: Path, version: Version, artifacts: Path) -> None:
     write_page(path, page)
 
 
+def _opening(question: Question) -> str | None:
+    """The first words of a question that no rule reads."""
+    if question.origin == DROP_ORIGIN and (
+        not question.program or question.program_rule == SEARCHED
+    ):
+        return " ".join(question.question.lower().split()[:OPENING_WORDS])
+    return None
+
+
 def _openings(version: Version) -> list[dict[str, Any]]:
-    """The commonest first words of the questions that no rule reads: where a wording would help."""
+    """The commonest ones, which is where a wording would help."""
     groups = defaultdict(list)
     for question in version.questions():
-        if question.reject_reason or question.program_rule == SEARCHED:
-            groups[" ".join(question.question.lower().split()[:OPENING_WORDS])].append(question)
+        if words := _opening(question):
+            groups[words].append(question)
     return [
         {"words": words, "questions": len(asked), "example": asked[0].question}
         | {"reasons": Counter(q.reject_reason or SEARCHED for q in asked).most_common()}
@@ -84,9 +93,10 @@ def _passages(version: Version) -> list[dict[str, Any]]:
         if question.origin == DROP_ORIGIN or key in links:
             asked[question.passage_id].append(
                 {"id": key, "text": question.question, "split": question.split}
-                | {"answers": list(map("; ".join, question.golds)), "links": links[key]}
+                | {"answers": question.accepted, "links": links[key]}
                 | {"program": question.program, "rule": question.program_rule}
                 | {"guesses": question.guesses, "reason": question.reject_reason}
+                | {"opening": _opening(question)}
             )
     texts = version.passages()
     training_first = sorted(asked, key=lambda key: SPLITS.index(asked[key][0]["split"]))
@@ -104,7 +114,7 @@ def _links(version: Version, questions: dict[str, Question]) -> Iterator[tuple[A
         steps = ours, _step(partner.program, pair.partner_node)
         described = pair.partner_id, partner.question, "; ".join(partner.answer.strings)
         yield pair.question_id, pair.source, pair.score, described, *steps
-    for probe in to_rows(Probe, version.table("probes")):
+    for probe in version.probes():
         ours = _step(questions[probe.question_id].program, probe.node)
         steps = ours, _step(probe.partner_program, probe.partner_node)
         yield probe.question_id, HELD_OUT, None, (None, probe.partner_question), *steps

@@ -9,7 +9,6 @@ from model.core.language import parse
 from model.core.output.terminal import format_table
 from model.core.tables import DROP_ORIGIN, SPLITS, Question
 from model.core.versions import Version, tags, version_ids
-from pipeline.reports._ties import format_ties, tie_report
 from pipeline.store.publish import content_id
 from pipeline.store.summary import example_pairs, format_counts, format_pairs
 
@@ -68,7 +67,7 @@ def show(version: Version, examples: int) -> dict[str, Any]:
         "program_types": by_split(program_types),
         "reject_reasons": by_split(reject_reasons),
         "refused": {source: dict(reasons.most_common()) for source, reasons in refused.items()},
-        "ties": tie_report(version),
+        "ties": _ties(version),
         "examples": example_pairs(version, examples),
     }
 
@@ -78,21 +77,35 @@ def _program_type(question: Question) -> str:
     return f"guess: {guessed}" if guessed else parse(question.program or "").shape
 
 
+def _ties(version: Version) -> dict[str, Any]:
+    """By source, with the percentage whose two arguments are identical, and so teach little."""
+    identical = defaultdict(list)
+    for pair in version.pairs():
+        identical[pair.source].append(pair.argument.lower() == pair.partner_argument.lower())
+    return {
+        source: {"ties": len(same), "identical_arguments": round(100 * sum(same) / len(same), 1)}
+        for source, same in identical.items()
+    }
+
+
 def format_show(result: dict[str, Any]) -> str:
-    parts = [format_counts(result["id"], result["counts"])]
-    for title, key in (("program type", "program_types"), ("reject reason", "reject_reasons")):
-        rows = [[name, *counts.values()] for name, counts in result[key].items()]
-        parts += [format_table([title, *SPLITS], rows)] if rows else []
-    parts += [format_ties(result["ties"])] if result.get("ties") else []
-    refused = [
-        [s, *row] for s, counts in result.get("refused", {}).items() for row in counts.items()
+    ties, refused = result["ties"].items(), result["refused"].items()
+    tables: dict[tuple[str, ...], list[Any]] = {
+        (title, *SPLITS): [[name, *counts.values()] for name, counts in result[key].items()]
+        for title, key in (("program type", "program_types"), ("reject reason", "reject_reasons"))
+    }
+    tables["source", "ties", "with identical arguments, %"] = [
+        [source, own["ties"], own["identical_arguments"]] for source, own in ties
     ]
-    parts += [format_table(["source", "refused as", "candidates"], refused)] if refused else []
-    settings = [
+    tables["source", "refused as", "candidates"] = [
+        [source, *row] for source, counts in refused for row in counts.items()
+    ]
+    tables["stage", "settings"] = [
         [stage, ", ".join(f"{key}={value}" for key, value in values.items())]
         for stage, values in result["settings"].items()
     ]
-    parts.append(format_table(["stage", "settings"], settings))
+    parts = [format_counts(result["id"], result["counts"])]
+    parts += [format_table(header, rows) for header, rows in tables.items() if rows]
     parts += [format_pairs(result["examples"])] if result["examples"] else []
     return "\n\n".join(parts)
 

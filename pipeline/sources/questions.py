@@ -65,7 +65,7 @@ def dispute(copies: list[Question]) -> str:
     first, *others = [question for question in copies if question.golds] or copies
     for other in others:
         if other.golds and not agree(first, other):
-            ours, theirs = ("; ".join(question.golds[0]) for question in (first, other))
+            ours, theirs = first.accepted[0], other.accepted[0]
             return f"'{first.question:.80}' has the answer '{ours:.40}', and again '{theirs:.40}'"
     return ""
 
@@ -84,9 +84,8 @@ def _add(
     repeat_of = first_id if first_id != question_id else None
     by_id[question_id] = replace(question, question_id=question_id, repeat_of=repeat_of)
     if question.split == TRAIN and not by_id[first_id].golds:  # only the first is trained on
-        by_id[first_id] = replace(
-            by_id[first_id], answer=question.answer, validated_answers=question.validated_answers
-        )
+        gold = ("answer", "validated_answers", "unanswerable")
+        by_id[first_id] = replace(by_id[first_id], **{key: getattr(question, key) for key in gold})
 
 
 def read_questions(file: DataFile, split: str) -> Corpus:

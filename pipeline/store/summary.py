@@ -1,11 +1,16 @@
 """A version's headline counts and a few of its pairs."""
 
+import shlex
+from collections import Counter
+from pathlib import Path
 from textwrap import shorten
 from typing import Any
 
 from model.core.output.terminal import format_table
-from model.core.tables import SPLITS
+from model.core.tables import SPLITS, TRAIN
 from model.core.versions import Version
+
+FEW_QUESTIONS = 1000  # with a program, to train a new network on
 
 
 def described_pairs(version: Version) -> list[dict[str, Any]]:
@@ -62,6 +67,33 @@ def format_counts(version_id: str, counts: dict[str, Any]) -> str:
 def summary(version: Version) -> str:
     counts, pairs = format_counts(version.id, version.manifest["counts"]), example_pairs(version, 2)
     return f"{counts}\n\n{format_pairs(pairs)}" if pairs else counts
+
+
+def next_steps(version: Version, artifacts: Path) -> str:
+    counts, place = version.manifest["counts"], f"--artifact {version.id}"
+    if artifacts != Path("artifacts"):
+        place += f" --artifacts {shlex.quote(str(artifacts))}"
+    if not (programs := counts["programs"][TRAIN]):
+        return (
+            "It has no pairs and nothing to train on, as no training question has a program. "
+            f"See why with:\n  paired-nmn show {place.removeprefix('--artifact ')}"
+        )
+    lines, paired = [], any(counts["pairs"].values())
+    if not paired:
+        lines.append(f"It has no pairs, as {_why_unpaired(version)}.")
+    if programs < FEW_QUESTIONS:
+        lines.append(f"With only {programs:,} questions to learn from, add --init starter below.")
+    lines.append("Train on it with:" if paired else "To train without pairs, run:")
+    return "\n".join([*lines, f"  paired-nmn train {place} --out runs/{version.id}"])
+
+
+def _why_unpaired(version: Version) -> str:
+    if not (sources := ", ".join(version.manifest["sources"])):
+        return "[PairingDataset] sources names none"
+    if reasons := Counter(row.reason for row in version.refused()).most_common(3):
+        counted = ", ".join(f"{count:,} as {reason}" for reason, count in reasons)
+        return f"every candidate from {sources} was refused ({counted})"
+    return f"its sources ({sources}) gave no training question a partner"
 
 
 def _cut(question: str, argument: str) -> list[str]:

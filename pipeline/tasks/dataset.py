@@ -1,7 +1,6 @@
 """The root task, which gathers the stages' tables into a version."""
 
 import json
-import shlex
 import uuid
 from pathlib import Path
 from typing import Any
@@ -23,7 +22,7 @@ from pipeline.sources.annotations import fetch_annotations
 from pipeline.sources.catalog import annotation_files
 from pipeline.store.outputs import read_record
 from pipeline.store.publish import check_pairs, publish, set_tag
-from pipeline.store.summary import summary
+from pipeline.store.summary import next_steps, summary
 from pipeline.tasks.checked import CheckedPairs
 from pipeline.tasks.corrections import Corrections
 from pipeline.tasks.generation import GeneratedPairs, GeneratedQuestions
@@ -137,10 +136,7 @@ class PairingDataset(Command):
             counts = provenance["stages"][stage.task_family]["counts"]
             if lost := sum(n for key, n in counts.items() if key.startswith("set_aside.")):
                 print(f"\nSet aside: {lost:,}, listed in {stage.folder / 'set_aside.parquet'}")
-        command = f"paired-nmn train --artifact {version.id}"
-        if self.artifacts != Path("artifacts"):
-            command += f" --artifacts {shlex.quote(str(self.artifacts))}"
-        print(f"\nTrain on it with:\n  {command} --out runs/{version.id}")
+        print(f"\n{next_steps(version, self.artifacts)}")
 
     def _tables(self) -> dict[str, pa.Table]:
         sources = [stage for stage in self.parents if isinstance(stage, PairSource)]

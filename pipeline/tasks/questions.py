@@ -44,7 +44,7 @@ class QuestionStage(Stage):
 class Questions(QuestionStage):
     """Read and check DROP, or a user's own questions."""
 
-    code_version = 9
+    code_version = 10
     libraries = ("luigi", "pyarrow")
 
     def files(self) -> dict[str, list[DataFile]]:

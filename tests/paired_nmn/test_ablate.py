@@ -1,6 +1,8 @@
 """`paired-nmn ablate`, on the sample corpus with a random encoder."""
 
 import json
+import random
+import shutil
 from dataclasses import replace
 from itertools import chain
 
@@ -9,7 +11,17 @@ import pytest
 import paired_nmn
 from model.core.errors import InputError, Terminated
 from model.core.files import claim, read_json
-from model.core.tables import TRAIN, VALIDATION, Answer, Pair, Passage, Question, to_table
+from model.core.tables import (
+    TEST,
+    TRAIN,
+    VALIDATION,
+    Annotation,
+    Answer,
+    Pair,
+    Passage,
+    Question,
+    to_table,
+)
 from model.core.text import passage_identity
 from model.evaluation.intervals import Difference, paired_difference
 from model.evaluation.scores import asked_questions
@@ -17,8 +29,9 @@ from model.presets import PRESETS
 from model.runs import TRAINED_ON, Run
 from model.training.loop import Trainer
 from paired_nmn import cli, folds
-from paired_nmn.ablation import SUMS, verdict
+from paired_nmn.ablation import SCORES
 from paired_nmn.folds import make_folds
+from paired_nmn.verdicts import Ablation, verdict
 from pipeline.store.publish import publish
 
 TINY = {"reader": "none", "practice": 0, "parser_size": 16, "batch_questions": 4, "max_steps": 2}
@@ -99,7 +112,13 @@ def test_it_continues_repeats_nothing_and_never_mixes(ablate, version, models, t
     scores = paired_nmn.evaluate(runs["all"][1].path)
     assert result["rows"]["all"]["seeds"][1] == pytest.approx(scores.f1, abs=0.01)
     assert result["questions"] == scores.questions
-    sums = {row: [read_json(run.path / SUMS) for run in own] for row, own in runs.items()}
+    assert result["baseline"]["f1"] == pytest.approx(scores.report["baseline_f1"], abs=0.01)
+    reports = [paired_nmn.evaluate(runs["all"][0].path).report, scores.report]
+    for key in ("disagreement", "net_agreement"):
+        assert result["rows"]["all"][key] == pytest.approx(
+            sum(r[key] for r in reports) / 2, abs=1e-3
+        )
+    sums = {row: [read_json(run.path / SCORES)["f1"] for run in own] for row, own in runs.items()}
     for row in ("untied", "none"):
         gain = Difference(**result["gains"][f"all minus {row}"])
         assert gain == paired_difference(sums[row], sums["all"])
@@ -114,17 +133,45 @@ def test_it_continues_repeats_nothing_and_never_mixes(ablate, version, models, t
     assert ablate(*flags, "--overwrite", "--encoder", tmp_path / "missing")[0] == 1
     assert ablate(*flags)[:2] == (0, f"{again}\n")
     assert len(updates) == 12
+    assert paired_nmn.ablate(None, tmp_path, resume=True) == again
 
 
-def test_little_data_is_scored_in_folds_by_runs_that_never_saw_it(ablate, version, tmp_path):
-    status, printed, _ = ablate("--folds=2", "--set=max_steps=1", "--json")
-    questions = version.questions()
+def test_resuming_needs_no_flags_and_a_changed_encoder_is_noticed(
+    ablate, models, tmp_path_factory, tmp_path, capsys
+):
+    alone = ["ablate", "--out", str(tmp_path), "--resume"]
+    assert cli.main(alone) == 1 and "holds no ablation to resume" in capsys.readouterr().err
+    encoder = shutil.copytree(models / "bert", tmp_path_factory.mktemp("own") / "bert")
+    flags = ("--folds=1", "--set=max_steps=1", "--encoder", encoder)
+    printed = ablate(*flags)[1]
+    assert cli.main(alone) == 0 and capsys.readouterr().out == printed
+    shutil.copy(models / "reader" / "model.safetensors", encoder)
+    assert cli.main(alone) == 1 and f"started with {encoder} at hash" in capsys.readouterr().err
+    assert "Runs to do: 6 of 6" in ablate(*flags, "--overwrite")[2]
+
+
+def test_little_data_is_scored_in_folds_by_runs_that_never_saw_it(
+    ablate, version, built_project, tmp_path
+):
+    tested = asked_questions(built_project.version().questions(), TEST)[0]
+    marked = to_table(
+        Annotation, [Annotation(tested.question_id, "count_find_qtype", "find-events", 0, 9)]
+    )
+    questions = [*version.questions(), tested]
+    version = altered(
+        version, tmp_path, questions=to_table(Question, questions), annotations=marked
+    )
+    status, printed, _ = ablate(
+        "--artifact", version.path, "--folds=2", "--set=max_steps=1", "--json"
+    )
+    rows = json.loads(printed)["rows"]
+    assert all(row["faithfulness"] > 0 < row["disagreement"] for row in rows.values())
     asked = asked_questions(questions, TRAIN) + asked_questions(questions, VALIDATION)
     assert status == 0 and json.loads(printed)["questions"] == sum(bool(q.golds) for q in asked)
     texts, folders = version.passages(), list(tmp_path.glob("*/seed-*"))
     assert len(folders) == 3 * 2 * 2
     for folder in folders:
-        scored = {passage_identity(texts[key]) for key in read_json(folder / SUMS)}
+        scored = {passage_identity(texts[key]) for key in read_json(folder / SCORES)["f1"]}
         assert scored and not scored & set(chain(*read_json(folder / TRAINED_ON).values()))
         assert (settings := Run.open(folder).settings).validate_every >= settings.epochs
     assert "was started with version" in ablate("--set=max_steps=1")[2]
@@ -142,7 +189,7 @@ def test_folds_keep_copies_together_and_leave_out_the_unanswered(version, tmp_pa
         passages=to_table(Passage, [Passage(*row) for row in texts.items()]),
         questions=to_table(Question, [*questions, copy, blank]),
     )
-    parts = make_folds(version, planned(version), None, tmp_path)
+    parts = make_folds(version, planned(version), None, range(1), tmp_path)
     expected = [*training, *asked_questions(questions, VALIDATION), copy]
     scored = [question.question_id for fold in parts for question in fold.scored]
     assert len(parts) == 3 and sorted(scored) == sorted(q.question_id for q in expected if q.golds)
@@ -153,14 +200,19 @@ def test_folds_keep_copies_together_and_leave_out_the_unanswered(version, tmp_pa
         ids = {question.question_id for question in kept}
         assert fold.version.pairs() == [p for p in version.pairs() if p.question_id in ids]
         assert {pair.partner_id for pair in fold.version.pairs()} <= ids
+        partnered = {row.question_id for row in (*version.pairs(), *version.probes())}
+        held = {question.question_id for question in fold.scored}
+        assert {probe.question_id for probe in fold.version.probes()} == held & partnered
+    dealt = make_folds(version, planned(version), None, range(3), tmp_path)
+    assert len({fold.version.id for fold in dealt}) > 3
 
 
 def test_enough_validation_questions_are_scored_alone(version, tmp_path, monkeypatch):
     validation = asked_questions(version.questions(), VALIDATION)
     monkeypatch.setattr(folds, "ENOUGH_QUESTIONS", len(validation))
-    [fold] = make_folds(version, planned(version), None, tmp_path)
+    [fold] = make_folds(version, planned(version), None, range(1), tmp_path)
     assert (fold.version, fold.scored) == (version, validation)
-    parts = make_folds(version, planned(version, paper_set_only=True), 2, tmp_path)
+    parts = make_folds(version, planned(version, paper_set_only=True), 2, range(1), tmp_path)
     assert {question.paper_set for fold in parts for question in fold.scored} == {True}
 
 
@@ -219,9 +271,27 @@ def test_pairs_that_training_leaves_out_give_no_verdict(ablate, version, tmp_pat
 
 
 def test_the_verdict_says_what_the_interval_does():
-    assert verdict("it", Difference(3, 1, 5)) == "It helps, by 1.0 to 5.0 F1."
-    assert verdict("it", Difference(-3, -5, -1)) == "It hurts, by 1.0 to 5.0 F1."
-    assert verdict("it", Difference(0, 0, 0)).startswith("Nothing can be said")
-    unsure = verdict("it", Difference(2, -1, 5))
-    assert "No effect of it is shown: it may cost 1.0 F1, or add 5.0" in unsure
+    assert verdict("it", "us", Difference(3, 1, 5), "F1") == "It helps us, by 1.0 to 5.0 F1."
+    assert verdict("it", "us", Difference(-3, -5, -1), "F1") == "It hurts us, by 1.0 to 5.0 F1."
+    assert verdict("it", "us", Difference(0, 0, 0), "F1").startswith("Nothing can be said")
+    unsure = verdict("it", "us", Difference(2, -1, 5), "F1")
+    assert "No effect of it on us is shown: it may cost 1.0 F1, or add 5.0" in unsure
     assert "a gain under 3.0 passes for noise" in unsure
+
+
+def test_the_steps_and_the_answers_are_judged_apart_and_only_if_learned():
+    def judged(baseline, tied):
+        rng, runs = random.Random(0), {}
+        for row, levels in {"none": (40, 9, 20), "untied": (40, 9, 20), "all": (40, *tied)}.items():
+            measures = dict(zip(("f1", "disagreement", "net_agreement"), levels, strict=True))
+            runs[row] = [
+                {k: {p: (x + rng.random(), 1) for p in "abcdef"} for k, x in measures.items()}
+                | {"faithfulness": None}
+                for _ in range(3)
+            ]
+        return str(Ablation.of("v", 1, runs, baseline))
+
+    honest, vague = judged(30, tied=(2, 50)), judged(30, tied=(0, 0))
+    assert "No effect of the paired loss on the answers" in honest
+    assert "The paired loss helps the steps" in honest and "loss hurts the steps" in vague
+    assert "have not learned" in (lost := judged(45, tied=(2, 50))) and "No effect" not in lost

@@ -70,12 +70,9 @@ def test_only_right_ties_teach_the_held_out_count(tmp_path, monkeypatch):
     assert held_out["no pairs"] < LEARNT
     assert (tmp_path / "why.html").read_text().count("<article") == 3
 
-    world = study.World(tmp_path, 0, Version.open("latest", tmp_path / "artifacts"))
-    world = replace(world, version=with_wrong_ties(world.version))
-    answers = study.answer_test(
-        world.train("shuffled", study.ARCHITECTURES["plain"]), world.version
-    )
-    assert study.accuracy_by_skill(world.version, answers)[HELD_OUT] < LEARNT
+    version = with_wrong_ties(Version.open("latest", tmp_path / "artifacts"))
+    answers = study.train_and_answer(tmp_path / "shuffled", version, study.ARCHITECTURES["plain"])
+    assert study.accuracy_by_skill(version, answers)[HELD_OUT] < LEARNT
 
 
 def test_the_demo_leaves_a_folder_that_is_in_use_alone(tmp_path, capsys):

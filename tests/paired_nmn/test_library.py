@@ -141,7 +141,7 @@ def test_a_plain_data_loader_gives_every_pair_once():
     assert len(capped) == len(dataset) and max(len(one.partners) for one in capped) == 1
     assert {pair.source for one in capped for pair in one.pairs} == {"template"}
     held_out = paired_nmn.PairedDataset(version, "validation")
-    assert held_out.collate([held_out[0]]).first.shape == (0,)
+    assert held_out.collate([next(one for one in held_out if not one.pairs)]).first.shape == (0,)
 
 
 def test_the_api_names_what_is_wrong(tmp_path):

@@ -50,8 +50,22 @@ def test_the_example_trains_on_the_pairs(built_project, models, monkeypatch, cap
     monkeypatch.chdir(built_project.path)
     monkeypatch.setattr(sys, "argv", ["hugging_face.py", str(models / "bert")])
     runpy.run_path(str(ROOT / "examples" / "hugging_face.py"))
-    losses = list(map(float, re.findall(r"paired loss (\S+)", capsys.readouterr().out)))
-    assert len(losses) > 5 and 0 < sum(losses) < 1e3
+    untied, tied = map(float, re.findall(r"differs by (\S+)", capsys.readouterr().out))
+    assert 0 < tied < untied
+
+
+def test_held_out_questions_come_with_their_partners():
+    version = paired_nmn.open_version(RELEASED / "format-4" / "version")
+    examples = list(paired_nmn.PairedDataset(version, "validation"))
+    batch = paired_nmn.collate_pairs(examples)
+    asked = version.probes[version.probes.question_id.isin(batch.question_ids)]
+    found = zip(batch.first, batch.second, strict=True)
+    found = sorted((batch.question_ids[ours], batch.questions[theirs]) for ours, theirs in found)
+    assert found and found == sorted(zip(asked.question_id, asked.partner_question, strict=True))
+    assert all(
+        pair.argument in batch.programs[at]
+        for pair, at in zip(batch.pairs, batch.first, strict=True)
+    )
 
 
 def test_compare_gives_the_commands_figures():

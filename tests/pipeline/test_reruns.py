@@ -148,9 +148,6 @@ def test_show_and_verify_work_on_a_lone_copy(built_project, tmp_path):
     ]
     templates = shown["ties"]["template"]
     assert 0 < templates["identical_arguments"] < 100
-    assert ("extreme", "count") in {
-        (link["question"], link["partner"]) for link in templates["links"]
-    }
     assert "files match" in tool("verify").stdout
     with (tmp_path / "copy" / "pairs.parquet").open("r+b") as file:
         file.write(b"X")

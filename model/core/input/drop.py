@@ -18,6 +18,7 @@ from model.core.text import content_stems, occurrences, words
 GIVEN = "given"  # the `program_rule` of a program that came with its question
 NO_PROGRAM = "none"  # how a user says that a question has no program
 GIVEN_NONE = "given_none"  # the `reject_reason` of such a question
+UNANSWERABLE = ("is_impossible", "unanswerable")  # either key marks a question so
 # How spreadsheets, databases, R and pandas write a value that is missing.
 MISSING = re.compile(
     r"(?i:#?n/?a|n\.a\.|nan|-?inf|<na>|null|#(?:value|ref|div/0|num|null|spill|calc|error)!|#name\?)"
@@ -78,8 +79,10 @@ def parse_drop(document: Any, name: str, ignored: tuple[str, ...]) -> Corpus:
             for number, record in enumerate(entry["qa_pairs"], start=1):
                 where = f"{place}, question {number}"
                 with setting_aside(corpus.set_aside, name, where):
-                    check_question(f"{name}: {where}", required_text(record, "question"))
-                    corpus.questions.append(checked_question(record, passage_id, number, ignored))
+                    text = required_text(record, "question")
+                    key = as_text(record.get("query_id"), "query_id") or f"{passage_id}-{number}"
+                    row = record | {"question": text, "query_id": key, "passage_id": passage_id}
+                    corpus.questions.append(checked_question(f"{name}: {where}", row, ignored))
     return corpus
 
 
@@ -147,25 +150,39 @@ def _is_passage(entry: Any) -> bool:
     return isinstance(entry, dict) and "passage" in entry and type(entry.get("qa_pairs")) is list
 
 
-def checked_question(
-    record: Any, passage_id: str, number: int, ignored: tuple[str, ...]
-) -> Question:
-    text = required_text(record, "question")
+def checked_question(place: str, record: dict[str, Any], ignored: tuple[str, ...]) -> Question:
+    check_question(place, text := record["question"])
     record = record | dict.fromkeys(ignored)
     validated = record.get("validated_answers") or []
     if not isinstance(validated, list):
         raise BadRecord("bad_answer", "'validated_answers' should be a list")
     question = Question(
-        question_id=as_text(record.get("query_id"), "query_id") or f"{passage_id}-{number}",
-        passage_id=passage_id,
+        question_id=record["query_id"],
+        passage_id=record["passage_id"],
         question=text,
         answer=_answer(record.get("answer")),
         validated_answers=tuple(map(_answer, validated)),
+        unanswerable=any(_is_marked(place, key, record.get(key)) for key in UNANSWERABLE),
     )
+    if question.unanswerable and question.answers:
+        raise InputError(
+            f"{place}: is marked as unanswerable, and has the answer "
+            f"'{'; '.join(question.answers[0].strings):.40}'; remove the mark or the answer"
+        )
     program = given_program(record)
     if program and program != NO_PROGRAM:
         require_arguments(language.parse(program), text)
     return with_program(question, program) if program else question
+
+
+def _is_marked(place: str, key: str, value: object) -> bool:
+    """As JSON, a spreadsheet, a database or a person writes yes and no."""
+    text = as_id(str(value))
+    if text.lower() in ("true", "t", "yes", "y", "x", "1"):
+        return True
+    if text.lower() in ("false", "f", "no", "n", "0") or MISSING.fullmatch(text):
+        return False
+    raise InputError(f"{place}: '{key}' should be true, false or blank, not {value!r:.40}")
 
 
 def _answer(record: Any) -> Answer:

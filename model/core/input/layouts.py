@@ -15,6 +15,7 @@ from model.core.input.answers import flat_answers, hub_answers
 from model.core.input.delimited import find_header
 from model.core.input.drop import (
     MISSING,
+    UNANSWERABLE,
     BadRecord,
     Corpus,
     as_id,
@@ -46,7 +47,8 @@ _COLUMNS = {
     "query_id": ("query_id", "question_id", "id"),
     "passage_id": ("passage_id", "section_id"),
 }
-_GOLD = ("answer", "answers", "program")
+_AS_GIVEN = ("program", *UNANSWERABLE)
+_GOLD = ("answer", "answers", *_AS_GIVEN)
 _KNOWN = [*(name for names in _COLUMNS.values() for name in names), *_GOLD]
 _JSON_ROWS = re.compile(r"\s*(\[|\{.*\}\s*\n\s*\{)")  # a list, or an object a line
 
@@ -104,12 +106,13 @@ def _flat_corpus(
 ) -> Corpus:
     corpus, asked = Corpus(), Counter[str]()
     for place, record in records:
+        where = f"{name}: {place}"
         with setting_aside(corpus.set_aside, name, place):
             row, from_hub = _named(record), "answers_spans" in record
             passage_id, passage = row["passage_id"], row["passage"]
-            check_question(f"{name}: {place}", row["question"])
+            check_question(where, row["question"])
             if (known := corpus.passages.get(passage_id)) != passage:
-                check_passage(f"{name}: {place}", passage)
+                check_passage(where, passage)
                 if known and passage_identity(known) != passage_identity(passage):
                     why = f"an earlier row has another text for {passage_id}"
                     raise BadRecord("bad_passage", why)
@@ -117,11 +120,11 @@ def _flat_corpus(
                 row |= hub_answers(record["answers_spans"], merged=held_out)
             elif "answer" not in ignored:
                 row |= flat_answers(record, passage, row["question"], semicolons)
-            question, own = checked_question(row, passage_id, 0, ignored), (*_own_cells(record),)
+            question, own = checked_question(where, row, ignored), (*_own_cells(record),)
             corpus.questions.append(replace(question, by_value=not from_hub, own_cells=own))
             corpus.passages.setdefault(passage_id, passage)
             asked[passage_id] += 1
-            check_asked(f"{name}: {place}", asked[passage_id])
+            check_asked(where, asked[passage_id])
     return corpus
 
 
@@ -153,5 +156,5 @@ def _named(record: dict[str, Any]) -> dict[str, Any]:
     return row | {
         "passage_id": row.get("passage_id") or f"p-{digest(texts[0])[:10]}",
         "query_id": as_id(row["query_id"]) or f"q-{digest(texts)[:10]}",
-        "program": record.get("program"),
+        **{key: record.get(key) for key in _AS_GIVEN},
     }

@@ -3,6 +3,7 @@
 import base64
 import gzip
 import json
+import re
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -12,6 +13,8 @@ from model.core.errors import InputError
 from model.core.files import write_text
 
 PAGE_SUFFIXES = (".html", ".htm")
+# `readable` shows entities, such as DROP's &#160;, as characters. Those that quote markup stay.
+_ESCAPED_ENTITY = re.compile(r"&amp;(?!amp;|lt;|gt;)(?=#?\w{1,8};)")
 
 
 def check_output(
@@ -51,6 +54,8 @@ def render(package: str, template: str, **values: Any) -> str:
         lstrip_blocks=True,
     )
     environment.filters["grouped"] = "{:,}".format
+    escape, safe = environment.filters["escape"], environment.filters["safe"]
+    environment.filters["readable"] = lambda text: safe(_ESCAPED_ENTITY.sub("&", escape(text)))
     environment.filters["compressed"] = _compressed
     return environment.get_template(template).render(values)
 

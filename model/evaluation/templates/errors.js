@@ -1,4 +1,6 @@
 const NOUN = "question";
+const NO_ANSWER = "(no answer)";
+const KEPT = ["search", "outcome", "sort", "reverse"];
 const questions = passages.flatMap((passage) => passage.questions.map((question) => ({ ...question, passage })));
 const lastSteps = new Map(); // by question, so that it reopens where it was left
 
@@ -19,13 +21,16 @@ const columns = {
 runs.forEach((run, index) => {
   const prefix = index ? "second " : "";
   columns[`${prefix}answer`] = {
-    value: (question) => question.runs[index].prediction,
+    value: (question) => question.runs[index].prediction || NO_ANSWER,
     more: (question) => [matched(question, question.runs[index])],
     owner: runs.length > 1 && run,
   };
+  if (questions.some((question) => question.runs[index].confidence !== null)) {
+    columns[`${prefix}confidence`] = { value: (question) => question.runs[index].confidence?.toFixed(2) ?? "" };
+  }
   columns[`${prefix}F1`] = { value: (question) => `${question.runs[index].f1}` };
 });
-const alignment = (name) => (name.endsWith("F1") ? "number" : "");
+const alignment = (name) => (/F1|confidence/.test(name) ? "number" : "");
 const sortedBy = () => (Object.hasOwn(columns, view.sort) ? view.sort : "F1");
 
 // What starts with a number goes first, by its value. A collator alone puts 99.9 before 99.71.
@@ -65,16 +70,17 @@ function drawRun(question, run, index) {
   const nodes = run.steps.map((step, at) => {
     const chooser = button(`step ${index} ${at}`, () => show({ step: chosen.with(index, at).join() }), element("code", "", step.heading));
     chooser.setAttribute("aria-pressed", at === chosen[index]);
-    return element("label", "node", chooser, element("span", "faint", step.likeliest));
+    return element("label", "node", chooser, element("span", "faint", readable(step.likeliest)));
   });
   const step = run.steps[chosen[index]] ?? { workings: [], question: [], passage: [] };
   return element(
     "div", "card run",
     element("h2", "", runs[index]),
-    element("p", "", element("b", "answer", run.prediction || "(no answer)"), matched(question, run)),
+    element("p", "", element("b", "answer", run.prediction || NO_ANSWER), matched(question, run)),
+    ...run.notes.map((note) => element("p", "faint", note)),
     element("p", "", element("code", "", marked(run.program ?? "No program"))),
     ...nodes,
-    ...[...step.workings.map((line) => `This step ${line}.`), ...run.notes].map((note) => element("p", "faint note", note)),
+    ...step.workings.map((line) => element("p", "faint note", `This step ${line}.`)),
     element("h3", "", "Question"), shaded("question", question.text, step.question),
     element("h3", "", "Passage"), shaded("passage", question.passage.text, step.passage),
   );
@@ -122,7 +128,7 @@ function matching() {
       && (!view.slice || question.slices.includes(view.slice))
       && (!view.outcome || question.outcomes.includes(view.outcome))
       && isHit(...seen(question), ...Object.values(unseen(question))))
-    .sort((a, b) => (view.reverse ? -1 : 1) * order(value(a), value(b)));
+    .sort((a, b) => !value(a) - !value(b) || (view.reverse ? -1 : 1) * order(value(a), value(b)));
 }
 
 function drawList(shown) {

@@ -1,4 +1,5 @@
 const NOUN = "passage";
+const KEPT = ["sort"]; // so that a link lists what is counted beside it
 for (const passage of passages) {
   for (const question of passage.questions) {
     question.links = question.links.map(([source, score, partner, ours, theirs, refusal]) => {
@@ -8,11 +9,11 @@ for (const passage of passages) {
   }
 }
 
-function drawLink(link, drawn) {
+function drawLink(link, key, drawn) {
   const source = element("span", "source", link.refusal ? "refused " : "", link.source, link.score === null ? "" : ` ${link.score.toFixed(2)}`);
   source.dataset.source = link.refusal ? "refused" : link.source;
-  const partner = element(drawn.has(link.id) ? "button" : "span", drawn.has(link.id) ? "plain" : "", marked(link.text ?? "No partner was written."));
-  if (drawn.has(link.id)) partner.onclick = () => jump(drawn.get(link.id));
+  const text = marked(link.text ?? "No partner was written.");
+  const partner = drawn.has(link.id) ? Object.assign(button(key, () => jump(drawn.get(link.id)), text), { className: "plain" }) : text;
   const side = (owner, step) => (step ? element("div", "faint", `${owner} step: `, element("code", "", marked(step))) : "");
   const why = link.refusal ? element("div", "why", `Refused as ${link.refusal}. ${refusals.get(link.refusal) ?? ""}`) : "";
   const answer = link.answer ? element("div", "faint", "Its answer: ", marked(link.answer)) : "";
@@ -25,11 +26,11 @@ function drawPassage({ passage, questions }) {
   for (const question of questions) {
     Object.assign(drawn.get(question.id), { tabIndex: -1 }).append(
       element("div", "", element("b", "", marked(question.text)), " ", element("span", "faint id", marked(question.id))),
-      element("div", "faint", "Answer: ", marked([...new Set(question.answers)].join(" | ") || "none")),
+      element("div", "faint", "Answer: ", marked(question.answers.join(" | ") || "unknown")),
       question.program && !question.guesses.length ? element("code", "program", marked(question.program)) : "",
       ...question.guesses.map((guess) => element("div", "guess", "Guess: ", element("code", "program", marked(guess)))),
       question.rule || question.reason ? element("div", "faint kind", question.program ? "Rule: " : "No program: ", explained(question.rule ?? question.reason)) : "",
-      ...question.links.map((link) => drawLink(link, drawn)),
+      ...question.links.map((link, at) => drawLink(link, `partner ${at} ${question.id}`, drawn)),
     );
   }
   return [
@@ -52,7 +53,8 @@ function narrowed(passage) {
   const isListed = (link) => (!view.source || link.source === view.source)
     && (view.refusal ? link.refusal && ["any", link.refusal].includes(view.refusal) : !link.refusal);
   const questions = passage.questions.flatMap((question) => {
-    if ((view.split && question.split !== view.split) || (view.reason && question.reason !== view.reason)) return [];
+    const reasons = ["", question.reason, !question.program && "any", question.opening && `begins ${question.opening}`];
+    if ((view.split && question.split !== view.split) || !reasons.includes(view.reason)) return [];
     const hit = named || isHit(question.id, question.text, ...question.answers, question.program, ...question.guesses);
     const links = ranked(question.links.filter((link) => isListed(link) && (hit || isHit(link.id, link.text, link.answer, link.ours, link.theirs))));
     return links.length || (hit && !view.source && !view.refusal) ? [{ ...question, links, score: links[0]?.score ?? null }] : [];
@@ -68,13 +70,15 @@ function drawRow({ id, passage, questions, score }, isOpen) {
   if (view.sort && score !== null) about.push(`${view.sort} ${score.toFixed(2)}`);
   const [{ text, answers, program, links }] = questions;
   const unseen = { passage: passage.text, question: text, answer: answers.join(" | "), program, partner: links[0]?.text };
-  const row = button(`row ${id}`, () => openRow({ open: id }), marked(id), element("span", "faint", about.join(", ")), whereFound(unseen));
+  const listed = view.reason ? questions.map((question) => aside(marked(question.text))) : [whereFound(unseen)];
+  const row = button(`row ${id}`, () => openRow({ open: id }), marked(id), element("span", "faint", about.join(", ")), ...listed);
   row.className = "row";
   row.setAttribute("aria-current", isOpen);
   return row;
 }
 
-function drawList(shown) {
+function drawList(shown, found) {
+  byId("asked").textContent = counted(found.reduce((sum, { questions }) => sum + questions.length, 0), "matching question");
   const opened = shown.find(({ id }) => id === view.open) ?? shown[0];
   byId("rows").replaceChildren(...shown.map((one) => drawRow(one, one === opened)));
   byId("passage").replaceChildren(...(opened ? drawPassage(opened) : ["Nothing matches."]));

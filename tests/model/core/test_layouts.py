@@ -421,3 +421,37 @@ def test_a_csvs_encoding_does_not_garble_the_json_beside_it():
     row = '{"passage": "Zoë ran.", "question": "Who ran?"}'.encode()
     corpus = parse_questions(row, "test.jsonl", ".jsonl", encoding="cp1252")
     assert list(corpus.passages.values()) == ["Zoë ran."]
+
+
+@pytest.mark.parametrize("column", ["is_impossible", "Unanswerable"])
+@pytest.mark.parametrize(("yes", "no"), [(True, False), (1.0, None), ("TRUE", "no"), (" x", "")])
+def test_a_question_is_marked_as_unanswerable_in_any_layout(column, yes, no):
+    rows = [row | {column: mark} for row, mark in zip(ROWS, (no, no, yes), strict=True)]
+    articles = [as_squad(row) for row in rows]
+    for article, row in zip(articles, rows, strict=True):
+        article["paragraphs"][0]["qas"][0][column] = row[column]
+    files = [
+        (as_csv(rows), ".csv"),
+        (json.dumps(rows), ".json"),
+        (json.dumps({"data": articles}), ".json"),
+        (pd.DataFrame(rows).to_parquet(), ".parquet"),
+    ]
+    for file in files:
+        questions = read(*file).questions
+        assert [(q.unanswerable, q.own_cells) for q in questions] == [(False, ())] * 2 + [
+            (True, ())
+        ]
+        assert score(questions, {"3": [""]}).f1 == 33.33
+    assert score(read(as_csv()).questions, {"3": [""]}).f1 == 0  # a blank alone is unknown
+
+
+@pytest.mark.parametrize(
+    ("mark", "message"),
+    [("1", "is marked as unanswerable, and has the answer 'Bolt'"), ("WAHR", "'is_impossible' sh")],
+)
+def test_a_doubtful_mark_is_an_error(mark, message):
+    with pytest.raises(InputError, match=f"f: row 2: {message}"):
+        read(as_csv([ROWS[1] | {"is_impossible": mark}]))
+    asked = {"question": "Who?", "answer": {"spans": ["Bolt"]}, "is_impossible": mark}
+    with pytest.raises(InputError, match=f"f: passage p, question 1: {message}"):
+        read(json.dumps({"p": {"passage": "Bolt left.", "qa_pairs": [asked]}}), ".json")

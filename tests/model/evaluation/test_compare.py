@@ -1,13 +1,11 @@
 """Comparing runs."""
 
-import argparse
 import json
 
 import numpy as np
 import pytest
 
 from model.cli import main
-from model.core.errors import InputError
 from model.evaluation import compare
 
 
@@ -26,11 +24,10 @@ def test_comparing_runs(project, models, capsys):
         return out
 
     def compared(*arguments):
-        parser = argparse.ArgumentParser()
-        compare.add_arguments(parser)
         capsys.readouterr()
-        compare.compare(parser.parse_args(arguments))
-        return capsys.readouterr().out
+        main(["compare", *arguments])
+        printed = capsys.readouterr()
+        return printed.out or printed.err
 
     runs = [train("a", "--pairs", "none"), train("b"), train("c", "--pairs", "none", "--seed", "1")]
     result = json.loads(compared(*runs, "--programs", "gold", "--json"))
@@ -46,10 +43,8 @@ def test_comparing_runs(project, models, capsys):
     alone = json.loads(capsys.readouterr().out)
     assert paired["f1"]["mean"] == pytest.approx(alone["f1"], abs=0.01)
 
-    with pytest.raises(InputError, match="name each run once"):
-        compared(runs[0], runs[0])
+    assert "name each run once" in compared(runs[0], runs[0])
     project.build("--sources", "template", "--Splits-seed", "3")
     elsewhere = train("d")
-    with pytest.raises(InputError, match="other validation questions"):
-        compared(runs[0], elsewhere)
+    assert "other validation questions" in compared(runs[0], elsewhere)
     assert "difference [95%]" in compared(runs[0], elsewhere, "--split", "test")

@@ -7,9 +7,11 @@ import pandas as pd
 import pytest
 from helpers import ROOT
 
+import paired_nmn
 from model.base import Prediction
 from model.cli import main
 from model.core.tables import Answer, Question
+from model.evaluation.calibration import confidence_scores
 from model.evaluation.details import detail_rows, write_details
 
 READERS = {
@@ -107,3 +109,58 @@ def test_two_rows_under_one_id_never_share_an_answer(capsys):
         assert "the id 1 is on two different questions" in capsys.readouterr().err
     assert main(["predict", "run", "rows.csv", "--out", "both.csv"]) == 0
     assert len(pd.read_csv("both.csv")) == 2
+
+
+def test_calibration_is_by_bins_of_equal_size_whatever_the_order():
+    sure, f1 = [0.1] * 10 + [0.9] * 10, [0, 0, 0, 0.5, 0] * 2 + [1, 0.4] * 5
+    # Of 7 x 13 pairs, the right answer is surer in 5 x 8, and as sure in 2 x 8 and 5 x 5.
+    expected = {"confidence_auc": round((40 + 41 / 2) / 91, 4), "calibration_error": 10}
+    assert confidence_scores(sure, f1) == confidence_scores(sure[::-1], f1[::-1]) == expected
+    assert confidence_scores([0.2, 0.9], [1, 0.6]) == {"calibration_error": 55}
+
+
+def test_confidence_and_declining_reach_every_report(empty_project, unsure, capsys):
+    rows = [
+        ("Who won?", "Ivo", ""),  # right, and sure
+        ("Who ran?", "Gus", "no"),  # wrong
+        ("Who sang?", "", "yes"),  # answered, and so wrong
+        ("Why sing?", "", "yes"),  # declined, and so right
+        ("Why run?", "Fear", ""),
+        ("Who knows?", "", ""),  # of unknown answer, so its confidence is not judged
+    ]
+    table = pd.DataFrame(rows, columns=["question", "answer", "unanswerable"])
+    table.assign(passage="Ivo won. Gus ran.").to_csv("mine.csv", index=False)
+    Path("train.csv").write_text(
+        "passage,question,answer,is_impossible\n"
+        "Bo hit 2 goals.,How many field goals did Al kick?,,\n"
+        "Bo hit 2 goals.,How many field goals did Al kick?,,true\n"
+    )
+    built = empty_project.build(
+        "--paths-train=train.csv", "--paths-test=mine.csv", "--sources=none"
+    )
+    assert "It has no pairs, as [PairingDataset] sources names none" in built.stdout
+    assert "--init starter" in built.stdout and "Train on it" not in built.stdout
+    first = empty_project.version().questions()[0]
+    assert first.unanswerable and first.program
+
+    scores = paired_nmn.evaluate("run", "test", artifact="latest")
+    expected = {"f1": 33.33, "declined": 33.33, "unanswerable": 2, "unanswerable_declined": 50}
+    expected |= {"confidence_auc": 1, "calibration_error": 16.67}
+    assert {key: scores.report[key] for key in expected} == expected
+    assert scores.details.confidence.tolist() == [0.9, 0.2, 0.2, 0.05, 0.05, 0.2]
+    assert scores.details.matched[3] == "(no answer)" and scores.details.unanswerable.sum() == 2
+    assert main(["evaluate", "run", "--split=test", "--artifact=latest"]) == 0
+    assert "with an AUC of 1.00" in capsys.readouterr().out
+
+    for out in ("answers.json", "answers.csv"):
+        assert main(["predict", "run", "mine.csv", "--out", out]) == 0
+        assert main(["score", "mine.csv", out]) == 0
+        assert "F1 33.33, EM 33.33 on 6 questions; 50.0% of the 2" in capsys.readouterr().out
+    table = pd.read_csv("answers.csv", index_col="question_id")
+    assert table.confidence.iloc[0] == 0.9 and table.prediction.isna().equals(table.reason.notna())
+    assert paired_nmn.score("mine.csv", table.prediction.to_dict()).unanswerable_declined == 50
+    assert paired_nmn.score("mine.csv", {}).f1 == 0  # to leave a question out is not to decline it
+
+    shown = paired_nmn.load_run("run").ask("Ivo won.", "Who won?")
+    assert shown.confidence == 0.9 and "Confidence: 0.90" in str(shown)
+    assert "confidence 0.90" in shown._repr_html_()

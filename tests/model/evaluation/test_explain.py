@@ -131,6 +131,22 @@ def test_a_missing_answer_has_its_reason(make_network, tmp_path, monkeypatch, ca
     assert reason in (tmp_path / "a.csv").read_text()
 
 
+def test_a_declined_question_shows_no_made_up_result(make_network):
+    program = parse("num-diff(find-num(find[goal]), find-num(find[Ivo]))")
+    shown = explain(make_network(), "Ivo hit a goal.", "Ivo's goal?", program)
+    assert shown.reason and "100%" not in "".join(step.likeliest for step in shown.steps[1::2])
+    assert [bool(step.top or step.read) for step in shown.steps] == [True, False] * 2 + [False]
+
+
+def test_the_outputs_say_where_the_rest_went(make_network):
+    program = parse("time-diff(find[goal], find[yards])")
+    shown = explain(make_network("paper"), PASSAGE, QUESTION, program)
+    assert shown.steps[-1].outputs()[-1].text == "(no possible value)"  # a negative time
+    for step in shown.steps:
+        for listed in (step.outputs(1), *step.readings(1)):
+            assert sum(one.probability for one in listed) == pytest.approx(1, abs=0.1)
+
+
 def test_a_question_that_is_too_long_has_no_answer(make_network):
     shown = explain(make_network(), PASSAGE, "goal " * 100)
     assert shown.steps == () and "No answer, because the question has more than" in str(shown)

@@ -13,7 +13,7 @@ from model.cli import main
 from model.core.language import parse
 from model.core.tables import Annotation, Probe, Question
 from model.core.text import tokenize
-from model.evaluation.disagreement import probe_losses
+from model.evaluation.disagreement import agreement_sums, net_agreement
 from model.evaluation.faithfulness import annotated_program, faithfulness
 from model.evaluation.predict import Predictor
 from pipeline.sources import catalog
@@ -108,7 +108,17 @@ def test_disagreement_is_the_symmetric_kl_of_the_tied_nodes(make_network):
     a, b = Categorical(logits=ours.steps[1].output), Categorical(logits=theirs.steps[0].output)
     expected = (kl_divergence(a, b) + kl_divergence(b, a)).item()
     assert expected > 1e-3
-    assert probe_losses(predictor, [asked], probes) == pytest.approx([expected, 0], abs=1e-4)
+    sums = agreement_sums(predictor, [asked], probes)
+    assert sums["disagreement"]["p"] == pytest.approx((expected, 2), abs=1e-4)
+
+
+def test_attention_that_is_vague_or_ignores_the_question_has_no_net_agreement():
+    sharp, even = torch.eye(10)[:2].log(), torch.zeros(2, 10)
+    assert net_agreement("ab", sharp, sharp).tolist() == pytest.approx([90, 90])
+    assert net_agreement("ab", sharp, sharp.flip(0)).tolist() == pytest.approx([-100, -100])
+    assert net_agreement("a", even[:1], even[:1]).item() == pytest.approx(0, abs=1e-4)
+    for same in (even, sharp[[0, 0]]):
+        assert net_agreement("ab", same, same).tolist() == pytest.approx([0, 0], abs=1e-4)
 
 
 def test_evaluate_scores_only_the_test_splits_annotations(project, capsys):

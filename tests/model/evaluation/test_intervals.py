@@ -7,7 +7,7 @@ import pytest
 from scipy import stats
 
 from model.core.errors import InputError
-from model.evaluation.intervals import Difference, paired_difference, passage_sums
+from model.evaluation.intervals import Difference, fold_difference, paired_difference, passage_sums
 
 GAIN, TRIALS = 2, 400
 SEEDS = [(2, 2), (2, 5), (3, 3), (5, 5), (0, 2)]
@@ -54,6 +54,43 @@ def test_the_interval_covers_the_truth_for_any_number_of_seeds(seeds, spreads):
     assert width < {2: 4.8, 3: 1.6, 5: 1.3}[min(filter(None, seeds))]
 
 
+def simulate_folds(learner, seeds, gain=0, trials=300, passages=30, folds=3):
+    """The percentage of verdicts that find a difference between two learners.
+
+    They are equally good, as each sees other features of one quality, and a few training passages
+    more or less change what either learns.
+    """
+    rng, verdicts = np.random.default_rng(0), 0
+    for _ in range(trials):
+        labels, runs = rng.choice([-1, 1], (passages, 5)), ([], [])
+        noise = rng.normal(0, 1, (2, passages, 5, 10)) + rng.normal(0, 0.7, (2, passages, 1, 10))
+        for partition in (rng.permutation(passages) % folds for _ in range(seeds)):
+            for fold, side in product(range(folds), (0, 1)):
+                features, held = noise[side] + labels[..., None] / 4, partition == fold
+                taught = features[~held].reshape(-1, 10), labels[~held].ravel()
+                right = 100 * (learner(*taught, features[held], labels[held]) == labels[held])
+                totals = zip(np.flatnonzero(held), (right + gain * side).sum(1), strict=True)
+                runs[side].append({key: (total, 5) for key, total in totals})
+        verdicts += fold_difference(*runs, folds).p_value < 0.05
+    return 100 * verdicts / trials
+
+
+def nearest_neighbour(features, labels, asked, _):
+    return labels[((asked[..., None, :] - features) ** 2).sum(-1).argmin(-1)]
+
+
+def best_feature(features, labels, asked, truth):
+    """Every other feature carries over better, which training cannot tell."""
+    best = (labels @ features).argmax()
+    return np.sign(asked[..., best] + best % 2 * truth / 2)
+
+
+@pytest.mark.parametrize("learner", [nearest_neighbour, best_feature])
+def test_folds_seldom_tell_equally_good_learners_apart(learner):
+    assert simulate_folds(learner, 3) <= 7.5  # 5, and two standard errors of the simulation
+    assert simulate_folds(learner, 3, gain=40, trials=40) > 80
+
+
 def test_without_seeds_it_is_the_paired_t_test():
     rng = np.random.default_rng(1)
     before = rng.uniform(0, 100, 400)
@@ -97,3 +134,5 @@ def test_a_difference_that_rounds_to_zero_has_no_minus():
 if __name__ == "__main__":  # the figure in docs/method.md
     for seeds, spreads in product(SEEDS, SPREADS):
         print(seeds, spreads, "{:.1f}% {:.1f}".format(*simulate(seeds, spreads, trials=2000)))
+    for learner, seeds in product((nearest_neighbour, best_feature), (2, 3, 8)):
+        print(learner.__name__, seeds, f"{simulate_folds(learner, seeds, trials=2000):.1f}% false")

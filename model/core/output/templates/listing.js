@@ -1,10 +1,12 @@
 // What the pages that list things share. A page's script defines:
 //   NOUN             what it lists
+//   KEPT             what a link to the list keeps of the view
 //   matching()       all that pass the filters, in order, each with an id
 //   drawList(shown)  which draws the first of those, each with a .row button
 //   revealOpened()   which brings the opened one into view
 const ROWS = 100; // drawn at a time
 const CONTEXT = 40; // characters on each side of a hit
+const ALIKE = ["'\u2018\u2019", '"\u201c\u201d', "-\u2013\u2014\u2212", "oø", "lł", "dđ", "iı"]; // to a search
 const FROM_THE_TOP = { open: "", step: "", rows: "" };
 
 const bytes = atob(byId("data").textContent);
@@ -32,17 +34,24 @@ function button(key, onclick, ...children) {
   return node;
 }
 
-const isHit = (...texts) => !sought || texts.some((text) => text && sought.test(text));
+// As the filter `readable` does. Only an entity reaches the parser, so no markup can.
+const decoder = document.createElement("textarea");
+const decoded = (entity) => Object.assign(decoder, { innerHTML: entity }).textContent;
+const readable = (text) => text.replace(/&(?!amp;|lt;|gt;)#?\w{1,8};/g, decoded);
+// With its accents apart from their letters, so that a search can pass over them.
+const searchable = (text) => readable(text).normalize("NFD");
+const isHit = (...texts) => !sought || texts.some((text) => text && sought.test(searchable(text)));
 
 function marked(text) {
-  const parts = sought ? text.split(sought) : [text];
+  const parts = sought ? searchable(text).split(sought).map((part) => part.normalize()) : [readable(text)];
   return element("span", "", ...parts.map((part, at) => (at % 2 ? element("mark", "hit", part) : part)));
 }
 
 // Says which of the texts that a row does not show, given by name, holds the hit.
 function whereFound(texts) {
-  const [name, text] = Object.entries(texts).find(([, text]) => sought && isHit(text)) ?? [];
+  const name = Object.keys(texts).find((name) => sought && isHit(texts[name]));
   if (!name) return "";
+  const text = searchable(texts[name]);
   const hit = sought.exec(text);
   const start = text.lastIndexOf(" ", hit.index - CONTEXT) + 1;
   const end = text.indexOf(" ", hit.index + hit[0].length + CONTEXT);
@@ -50,8 +59,12 @@ function whereFound(texts) {
 }
 
 function searchPattern(text) {
-  const escaped = text.trim().replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
-  return escaped ? new RegExp(`(${escaped.replace(/\s+/g, "\\s+").replace(/['\u2019]/g, "['\u2019]")})`, "i") : null;
+  const characters = [...searchable(text).replace(/\p{M}/gu, "").trim().replace(/\s+/g, " ").toLowerCase()];
+  const patterns = characters.map((character) => {
+    const alike = ALIKE.find((group) => group.includes(character)) ?? character;
+    return { " ": "\\s+", "&": "&(?:amp;)?" }[character] ?? `[${alike.replace(/[\\^\]]/, "\\$&")}]\\p{M}*`;
+  });
+  return patterns.length ? new RegExp(`(${patterns.join("")})`, "iu") : null;
 }
 
 // The window moves only if the node's start is not in its upper half.
@@ -92,7 +105,7 @@ function draw() {
   sought = searchPattern(view.search);
   const found = matching();
   const most = Math.max(Number(view.rows) || ROWS, found.findIndex(({ id }) => id === view.open) + 1);
-  drawList(found.slice(0, most));
+  drawList(found.slice(0, most), found);
   makeTabStop(byId("rows").querySelector("[aria-current=true], [aria-expanded=true]") ?? drawnRows()[0]);
   byId("matches").textContent = counted(found.length, NOUN);
   byId("more").hidden = found.length <= most;
@@ -116,4 +129,10 @@ byId("clear").onclick = () => {
   show({ ...FROM_THE_TOP, ...Object.fromEntries(controls.map(({ id }) => [id, ""])) });
   byId("search").focus();
 };
-byId("more").onclick = showMore;
+Object.assign(byId("more"), { onclick: showMore }).dataset.key = "more";
+
+// The address of the view that a link such as #kind=sum leads to.
+function linkedView(link) {
+  const kept = Object.entries(view).filter(([key, value]) => value && KEPT.includes(key));
+  return `#${new URLSearchParams([...kept, ...new URLSearchParams(link.hash.slice(1))])}`;
+}

@@ -39,7 +39,7 @@ document.querySelectorAll("a[href^='#']").forEach((link, at) => {
   link.onclick = (event) => {
     event.preventDefault(); // or the anchor would replace the view in the address
     const part = byId(link.hash.slice(1));
-    jump(part ?? byId("browser"), part ? location.href : link.hash);
+    jump(part ?? byId("browser"), part ? location.href : linkedView(link));
     if (!part) redraw();
   };
 });
