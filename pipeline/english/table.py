@@ -25,6 +25,7 @@ class Kind:
     program: str = ""
     refuses: dict[str, str] = field(default_factory=dict)
     operand: str = "{operand}"
+    asks: dict[str, str] = field(default_factory=dict)
 
     def allows(self, text: Text) -> bool:
         barred = self.unless and has(self.unless, text)

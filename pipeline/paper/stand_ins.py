@@ -15,9 +15,10 @@ from model.core.text import content_stems, plain, sentences
 from pipeline.english.rejected import Rejected
 from pipeline.paper.context import Context
 from pipeline.paper.families import by_family
-from pipeline.practice.figures import Asked, Figure, number_answer, read_figures
+from pipeline.practice.figures import Figure, number_answer, read_figures
+from pipeline.practice.frames import Drawn
 from pipeline.practice.history import ask_about_events, beside, read_events
-from pipeline.practice.write import Drawn, Rules
+from pipeline.practice.write import Rules
 
 DRAWS = 3  # for each fact that a passage states
 _SHARE = re.compile(
@@ -70,17 +71,15 @@ def _program(passage: str, question: str, own: Node | None) -> tuple[str, Node]:
 
 def _about_prose(passage: str, rng: random.Random, most: int) -> list[Drawn]:
     events = read_events(passage)
-    things = [figure for figure in read_figures(passage) if not figure.quantity]
-    asked: list[Asked] = [*_durations(passage, rng)]
+    asked = [*_durations(passage, rng)]
     dated = (ask_about_events(events, rng) for _ in range(DRAWS * len(events)))
-    for text, answer, _ in filter(None, dated):  # without "the", the families see one event
-        asked.append((text.replace("years after ", "years after the ", 1), answer, None))
-    for figures in (things, _read_shares(passage)):
+    for text, answer, *_ in filter(None, dated):  # without "the", the families see one event
+        asked.append(Drawn(text.replace("years after ", "years after the ", 1), answer))
+    for figures in (read_figures(passage), _read_shares(passage)):
         draws = range(DRAWS * len(figures) if len(figures) > 1 else 0)
         asked += filter(None, (_ask_about_two(figures, rng) for _ in draws))
-    distinct = list({one[0]: one for one in asked}.values())
-    drawn = rng.sample(distinct, min(most, len(distinct)))
-    return [(text, answer, {}, program) for text, answer, program in drawn]
+    distinct = list({one.question: one for one in asked}.values())
+    return rng.sample(distinct, min(most, len(distinct)))
 
 
 PAPER_PRACTICE = Rules(_about_prose, _program)
@@ -93,7 +92,7 @@ def _read_shares(passage: str) -> list[Figure]:
     return [s for s in found if uses[s.name.lower()] == 1 and content_stems(s.name)]
 
 
-def _ask_about_two(figures: list[Figure], rng: random.Random) -> Asked | None:
+def _ask_about_two(figures: list[Figure], rng: random.Random) -> Drawn | None:
     a, b = rng.sample(figures, 2)
     if a.value == b.value:
         return None
@@ -103,18 +102,19 @@ def _ask_about_two(figures: list[Figure], rng: random.Random) -> Asked | None:
     a, b = (larger, smaller) if kind == "num-diff" else (a, b)
     question = rng.choice(wordings[kind].split("|")).format(a=a.name, b=b.name)
     if kind in ("larger", "smaller"):
-        return question, Answer(spans=((larger if kind == "larger" else smaller).name,)), None
+        return Drawn(question, Answer(spans=((larger if kind == "larger" else smaller).name,)))
     first, second = (call("find-num", find(figure.name)) for figure in (a, b))
     if kind == "rest":
-        return question, number_answer(100 - a.value), call("num-diff", call("implicit-num"), first)
+        rest = call("num-diff", call("implicit-num"), first)
+        return Drawn(question, number_answer(100 - a.value), rest)
     result = a.value + b.value if kind == "num-add" else a.value - b.value
-    return question, number_answer(result), call(kind, first, second)
+    return Drawn(question, number_answer(result), call(kind, first, second))
 
 
-def _durations(passage: str, rng: random.Random) -> Iterator[Asked]:
+def _durations(passage: str, rng: random.Random) -> Iterator[Drawn]:
     text = plain(passage)
     for start, end in sentences(text):
         for match in _STRETCH.finditer(sentence := text[start:end]):
             years = int(match[2]) - int(match[1])
             for words in beside(sentence, *match.span()) if years > 0 else ():
-                yield rng.choice(_LASTED.split("|")).format(words), Answer(str(years)), None
+                yield Drawn(rng.choice(_LASTED.split("|")).format(words), Answer(str(years)))

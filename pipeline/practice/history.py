@@ -9,7 +9,7 @@ from model.core.mentions import UNKNOWN, Date, find_dates
 from model.core.tables import Answer
 from model.core.text import content_stems, plain, sentences
 from pipeline.english.trimming import trimmed
-from pipeline.practice.football import Members
+from pipeline.practice.frames import Drawn, say
 
 MOST_WORDS = 9
 # Words that would change how the question is read.
@@ -46,7 +46,7 @@ def beside(sentence: str, start: int, end: int) -> Iterator[str]:
             yield words
 
 
-def ask_about_events(events: list[Event], rng: random.Random) -> tuple[str, Answer, Members] | None:
+def ask_about_events(events: list[Event], rng: random.Random) -> Drawn | None:
     """A random question, or None if the draw does not fit these events."""
     if len(events) < 2:
         return None
@@ -55,13 +55,8 @@ def ask_about_events(events: list[Event], rng: random.Random) -> tuple[str, Answ
     years = later.date.astronomical_year - earlier.date.astronomical_year
     if not years:
         return None
-    gap = Answer(str(years))
-    question, answer = rng.choice(
-        [
-            (f"How many years after {earlier.words} did {later.words}?", gap),
-            (f"How many years passed between {earlier.words} and {later.words}?", gap),
-            (f"Which happened first, {a.words} or {b.words}?", Answer(spans=(earlier.words,))),
-            (f"What happened later: {a.words} or {b.words}?", Answer(spans=(later.words,))),
-        ]
-    )
-    return question, answer, {}
+    frame = rng.choice(("years_after", "years_between", "earlier", "later"))
+    if frame.startswith("years"):
+        return Drawn(say(frame, rng, a=earlier.words, b=later.words), Answer(str(years)))
+    winner = earlier if frame == "earlier" else later
+    return Drawn(say(frame, rng, a=a.words, b=b.words), Answer(spans=(winner.words,)))

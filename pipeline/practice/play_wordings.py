@@ -1,22 +1,25 @@
-"""The looser ways in which a report tells of a score, or only seems to."""
+"""The ways in which a report tells of a score, or only seems to."""
 
 import re
 
-from pipeline.practice.plays import (
-    FIELD_GOAL,
-    NAME,
-    OTHER_TOUCHDOWN,
-    PASS,
-    ROLE,
-    RUN,
-    TOUCHDOWN,
-)
+from pipeline.practice.teams import TEAMS
 
+FIELD_GOAL, PASS, RUN, OTHER_TOUCHDOWN = "field goal", "pass", "run", "other touchdown"
+TOUCHDOWNS = (PASS, RUN, OTHER_TOUCHDOWN)
 NO_SCORE, SOME_TOUCHDOWN = "no score", "some touchdown"
-SMALL_NUMBERS = "one two three four five six seven eight nine ten eleven twelve".split()
-NUMBER = rf"(?<![\w:-])(?:\d\d\d?|\d|{'|'.join(SMALL_NUMBERS)})\b"
+_SMALL = "one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve"
+NUMBER = rf"(?<![\w:-])(?:\d\d\d?|\d|{_SMALL})\b"
 HOW_MANY = {"two": 2, "2": 2, "pair of": 2, "back-to-back": 2, "three": 3, "3": 3}
 
+# Capitalised words that are no part of a player's name. Green is a surname too.
+_OF_TEAMS = {word for team in TEAMS for word in re.findall(r"Green Bay|\w+", " ".join(team))}
+_NOT_A_PLAYER = "|".join(sorted(_OF_TEAMS - {"Cards"})) + (
+    "|Oilers|The|A|In|After|Afterwards|Then|They|He|However|Later|But|And|Kicker|Quarterback|Rookie"
+)
+_WORD = rf"(?!(?:{_NOT_A_PLAYER})\b)(?:(?:[A-Z]\. ?){{1,2}}(?= )|[A-Z]'?[A-Za-z-]*[a-z])"
+NAME = rf"(?<![\w'-]){_WORD}(?: {_WORD}){{0,2}}"
+ROLE = r"(?:(?:[A-Z]{1,2}|rookie|backup|wide|tight|end|running|\w*back|receiver|\w*kicker) ){0,3}"
+TOUCHDOWN = "(?:touchdown|TD)"
 _KICK = "(?:field[- ]goal|FG)"
 _YARD = "[- ]+y(?:ar)?d"  # "&#160;" leaves several spaces
 _LONG = (

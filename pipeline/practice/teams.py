@@ -2,10 +2,8 @@
 
 import re
 from collections import Counter
-from dataclasses import replace
 
-from model.core.text import sentences
-from pipeline.practice.plays import Play
+from model.core.text import Span, sentences
 
 # A nickname, its city, and other names for the team.
 TEAMS = [
@@ -36,36 +34,36 @@ _BUT = re.compile(r"\b(?:but|yet|while|however|before)\b")
 Team = tuple[str, ...]
 
 
-def with_teams(text: str, plays: list[Play]) -> list[Play]:
-    """A player's plays, and his passer's or receivers', share a team unless the clues disagree."""
+def teams_of(text: str, plays: list[tuple[Span, tuple[str, str]]]) -> dict[int, Team]:
+    """By index, the teams of some of these plays, which are each a place and its players.
+
+    A player's plays, and his passer's or receivers', share a team unless the clues disagree.
+    """
     named = Counter(
         {team: len(re.findall("|".join(team), text)) for team in TEAMS if team[0] in text}
     )
     teams = [team for team, _ in named.most_common(2)]
     if len(teams) < 2 or teams[0][1] == teams[1][1]:
-        return plays
-    starts = [start for start, _ in sentences(text)]
+        return {}
+    starts, done = [start for start, _ in sentences(text)], 0
     clues: list[Team] = []
-    for before, play in zip([None, *plays], plays, strict=False):
-        start = max(at for at in starts if at <= play.place[0])
-        follows = before and before.place[0] >= start
-        words = text[before.place[1] if before and follows else start : play.place[0]]
-        joined = follows and _ALSO.search(words) and not _BUT.search(words)
-        clues.append(_clue(words, teams) or (clues[-1] if joined else ()))
     sides: list[tuple[set[str], set[int]]] = []  # surnames, and their plays
-    for at, play in enumerate(plays):
-        names, members = {name.split()[-1] for name in (play.by, play.to) if name}, {at}
+    for at, ((start, end), players) in enumerate(plays):
+        sentence = max(opening for opening in starts if opening <= start)
+        words = text[max(sentence, done) : start]
+        joined = done > sentence and _ALSO.search(words) and not _BUT.search(words)
+        clues.append(_clue(words, teams) or (clues[-1] if joined else ()))
+        done, names, members = end, {name.split()[-1] for name in players if name}, {at}
         for side in [side for side in sides if side[0] & names]:
             sides.remove(side)
             names, members = names | side[0], members | side[1]
         sides.append((names, members))
     said = {at: {clues[other] for other in side} - {()} for _, side in sides for at in side}
-    return [_by(min(said[at]), p, text) if len(said[at]) == 1 else p for at, p in enumerate(plays)]
+    return {at: min(teams) for at, teams in said.items() if len(teams) == 1}
 
 
-def _by(team: Team, play: Play, text: str) -> Play:
-    named = re.findall("|".join(team), text[: play.place[0]])
-    return replace(play, team=team, team_as_named=named[-1] if named else team[0])
+def last_named(team: Team, text: str, place: Span) -> str:
+    return [team[0], *re.findall("|".join(team), text[: place[0]])][-1]
 
 
 def _clue(words: str, teams: list[Team]) -> Team:

@@ -10,21 +10,20 @@ from typing import NamedTuple
 
 from model.core.files import digest
 from model.core.language import Node
-from model.core.tables import MADE_UP, PRACTICE_ORIGIN, TRAIN, Answer, Mark, Passage, Question
+from model.core.tables import MADE_UP, PRACTICE_ORIGIN, TRAIN, Mark, Passage, Question
 from model.core.text import tidy
 from pipeline.english.reading import by_kind
 from pipeline.english.rejected import Rejected
-from pipeline.practice.close_reading import read_closely
 from pipeline.practice.figures import ask_about_figures, read_figures
-from pipeline.practice.football import Members, ask_about_plays
+from pipeline.practice.football import ask_about_plays
+from pipeline.practice.frames import Drawn
 from pipeline.practice.history import ask_about_events, read_events
 from pipeline.practice.made_up import make_up_report
 from pipeline.practice.plays import is_football, read_report
 
 DRAWS_PER_QUESTION = 3
 
-Drawn = tuple[str, Answer, Members, Node | None]  # None leaves the program to the rules
-Row = tuple[Question, Members]
+Row = tuple[Question, list[Mark]]
 
 
 class Rules(NamedTuple):
@@ -56,10 +55,9 @@ def write_practice(
             for row in _questions(passage_id, split, drawn, read)
             if split != TRAIN or row[0].program_rule not in withheld
         ]
-        for question, members in _in_equal_numbers(rows, kinds) if kinds else rows:
-            key = question.question_id
+        for question, its_marks in _in_equal_numbers(rows, kinds) if kinds else rows:
             written.append(question)
-            marks += [Mark(key, module, *span) for module in members for span in members[module]]
+            marks += its_marks
     return written, marks
 
 
@@ -89,13 +87,16 @@ def _our_program(passage: str, question: str, own: Node | None) -> tuple[str, No
 def _questions(
     passage_id: str, split: str, drawn: list[Drawn], read: Callable[..., tuple[str, Node]]
 ) -> Iterator[Row]:
-    for text, answer, members, own in drawn:
+    for text, answer, own, marks in drawn:
         key = _id([passage_id, text])
         with suppress(Rejected):
             # The same rules as for real questions, so that the parser learns one language.
             rule, program = read(text, own)
             asked = Question(key, passage_id, text, split, PRACTICE_ORIGIN, str(program), rule)
-            yield replace(asked, answer=answer), members
+            yield (
+                replace(asked, answer=answer),
+                [Mark(key, module, *span) for module, span in marks],
+            )
 
 
 def _in_equal_numbers(rows: list[Row], kinds: Collection[str]) -> Iterator[Row]:
@@ -107,20 +108,17 @@ def _in_equal_numbers(rows: list[Row], kinds: Collection[str]) -> Iterator[Row]:
 def _draw(passage: str, most: int, seed: int, hard: bool, rules: Rules) -> list[Drawn]:
     rng = random.Random(f"{seed} {tidy(passage)}")
     if is_football(passage):
-        report = read_closely(passage) if hard else read_report(passage)
-        return _distinct(partial(ask_about_plays, report, rng, hard), most)
+        return _distinct(partial(ask_about_plays, read_report(passage, hard), rng, hard), most)
     return rules.about_prose(passage, rng, most)
 
 
 def _about_prose(passage: str, rng: random.Random, most: int) -> list[Drawn]:
     events = read_events(passage)
     drawn = _distinct(partial(ask_about_events, events, rng), min(most, len(events)))
-    stated = ask_about_figures(read_figures(passage), rng, most - len(drawn))
-    drawn += [(text, answer, {}, program) for text, answer, program in stated]
+    drawn += ask_about_figures(read_figures(passage), rng, most - len(drawn))
     return rng.sample(drawn, len(drawn))  # an epoch takes neighbours
 
 
-def _distinct(ask: Callable[[], tuple[str, Answer, Members] | None], most: int) -> list[Drawn]:
+def _distinct(ask: Callable[[], Drawn | None], most: int) -> list[Drawn]:
     drawn = filter(None, (ask() for _ in range(DRAWS_PER_QUESTION * most)))
-    distinct = list({asked[0]: asked for asked in drawn}.values())
-    return [(*asked, None) for asked in distinct[:most]]
+    return list({one.question: one for one in drawn}.values())[:most]

@@ -1,14 +1,17 @@
 """Every row of every table, by its own example."""
 
+import random
+
 import pytest
 
 from model.core.tables import Question
 from pipeline.english.ellipsis import completed, parallels
-from pipeline.english.reading import read, reworded, rewordings
+from pipeline.english.reading import kind_of, read, reworded, rewordings
 from pipeline.english.saying import SECTIONS, phrase_rows, row_for, say
 from pipeline.english.table import fitting, kinds, placeholders
 from pipeline.english.wording import compiled, inside, table
 from pipeline.pairs.templates.trees import TreeTemplates
+from pipeline.practice import frames
 
 PHRASE_ROWS = [
     (name, row) for name in sorted({*SECTIONS.values()}) for row in table("phrases")[name]
@@ -28,6 +31,18 @@ def test_a_kind_reads_its_example_and_asks_for_its_operands(kind):
     asked = Question("q", "p", question, program=str(program))
     written = TreeTemplates([asked], siblings=False).partners(asked)
     assert [p.question for p in written if p.kind in ("amount", "tally", "when")] == partners
+
+
+FRAMES = {frame: kind.name for kind in kinds() for frame in kind.asks}
+SLOTS = {"a": "carts", "b": "wagons", "player": "Orr", "team": "the Otters", "yards": "30"}
+SLOTS |= {"noun": "field goal", "nouns": "field goals", "verb": "kick", "past": "kicked"}
+SLOTS |= {"owner": "Orr's", "same_owner": "his", "rank": "first", "when": "last", "made": "made"}
+
+
+@pytest.mark.parametrize(("frame", "kind"), FRAMES.items())
+def test_a_kind_reads_back_the_practice_that_it_says(frame, kind):
+    rng, slots = random.Random(0), SLOTS | {"period": "in the first half"}
+    assert {kind_of(frames.say(frame, rng, **slots)) for _ in range(30)} == {kind}
 
 
 @pytest.mark.parametrize(("section", "row"), PHRASE_ROWS, ids=lambda row: str(row)[-60:])

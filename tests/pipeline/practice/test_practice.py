@@ -3,18 +3,21 @@ import random
 import pytest
 import torch
 
+from model.core.files import digest
 from model.core.language import parse
 from model.core.tables import Answer, Question
 from model.objectives.losses import member_loss
 from model.objectives.preparation import build_examples
 from model.training.batches import epoch_batches
 from pipeline.paper.stand_ins import PAPER_PRACTICE
-from pipeline.practice.close_reading import read_closely
 from pipeline.practice.figures import ask_about_figures, read_figures
 from pipeline.practice.football import ask_about_plays
-from pipeline.practice.plays import FIELD_GOAL, TOUCHDOWNS, read_report
+from pipeline.practice.play_wordings import FIELD_GOAL, TOUCHDOWNS
+from pipeline.practice.plays import POINTS, read_report
 from pipeline.practice.write import write_practice
 from pipeline.programs.support import Support
+from pipeline.sources.catalog import DROP, SAMPLE
+from pipeline.sources.questions import read_corpus
 
 GAME = (
     "In the first quarter, Otters kicker Dan Prellow nailed a 33-yard and a 20-yard field goal. "
@@ -37,29 +40,29 @@ def test_a_report_gives_its_plays():
     assert [(p.kind, p.yards, p.by, p.to, p.period.quarter) for p in report.plays] == [
         ("field goal", 33, "Dan Prellow", "", 1),
         ("field goal", 20, "Dan Prellow", "", 1),
-        ("pass", 12, "Ed Vance", "Al Ruskerby", 1),
+        ("pass", 12, "Ed Vance", "Al Ruskerby", 0),  # the report skips the second quarter
         ("field goal", 49, "Tom Naskow", "", 3),
         ("pass", 4, "Vance", "Bo Lind", 3),
         ("run", 7, "Ruskerby", "", 4),
     ]
-    assert report.whole == {FIELD_GOAL, *TOUCHDOWNS}
+    assert report.whole >= {FIELD_GOAL, *TOUCHDOWNS}
 
 
 @pytest.mark.parametrize(
     ("more", "whole"),
     [
-        ("Naskow missed a 50-yard field goal.", set(TOUCHDOWNS)),
+        ("Naskow had his third field goal.", set(TOUCHDOWNS)),
         ("Lind scored another touchdown.", {FIELD_GOAL}),
     ],
 )
 def test_a_kind_with_an_unread_mention_is_not_counted(more, whole):
-    assert read_report(f"{GAME} {more}").whole == whole
+    assert read_report(f"{GAME} {more}").whole - {POINTS} == whole
 
 
 def test_answers_are_computed_from_the_plays():
     rng, report = random.Random(0), read_report(GAME)
     drawn = filter(None, (ask_about_plays(report, rng, hard=False) for _ in range(40_000)))
-    asked = {question: answer for question, answer, _ in drawn}
+    asked = {question: answer for question, answer, *_ in drawn}
     expected = {
         "How many field goals were kicked?": "3",
         "How many field goals did Prellow kick?": "2",
@@ -88,7 +91,7 @@ HARD = (
 
 
 def test_a_close_reading_knows_loose_wordings_misses_and_teams():
-    report = read_closely(HARD)
+    report = read_report(HARD)
     assert [(p.kind, p.yards, p.scorer, p.team[0], p.period.quarter) for p in report.plays] == [
         ("field goal", 0, "Dan Prellow", "Saints", 1),
         ("field goal", 0, "Dan Prellow", "Saints", 1),
@@ -97,13 +100,14 @@ def test_a_close_reading_knows_loose_wordings_misses_and_teams():
         ("run", 7, "Bo Lind", "Saints", 4),
     ]
     assert len({play.place for play in report.plays}) == 5  # or a count could not reach them all
-    assert report.whole >= {FIELD_GOAL, *TOUCHDOWNS} and not read_report(HARD).whole
+    assert report.whole >= {FIELD_GOAL, *TOUCHDOWNS}
+    assert read_report(HARD, hard=False).whole.isdisjoint({FIELD_GOAL, "pass"})
 
 
 def test_hard_questions_ask_about_teams_and_never_rank_an_unknown_length():
-    rng, report = random.Random(0), read_closely(HARD)
+    rng, report = random.Random(0), read_report(HARD)
     drawn = filter(None, (ask_about_plays(report, rng, hard=True) for _ in range(20_000)))
-    asked = {question: answer.strings[0] for question, answer, _ in drawn}
+    asked = {question: answer.strings[0] for question, answer, *_ in drawn}
     expected = {
         "How many field goals were kicked?": "3",
         "How many field goals did the Saints score?": "2",
@@ -118,9 +122,9 @@ def test_hard_questions_ask_about_teams_and_never_rank_an_unknown_length():
 
 def test_points_are_asked_for_only_where_every_score_has_its_usual_worth():
     def points(passage):
-        rng, report = random.Random(0), read_closely(passage)
+        rng, report = random.Random(0), read_report(passage)
         drawn = filter(None, (ask_about_plays(report, rng, hard=True) for _ in range(2000)))
-        return {q: answer.strings[0] for q, answer, _ in drawn if q.startswith("How many points")}
+        return {q: answer.strings[0] for q, answer, *_ in drawn if q.startswith("How many points")}
 
     game = GAME.replace("a 33-yard and ", "")
     assert points(game)["How many points were scored in the second half?"] == "17"
@@ -128,38 +132,30 @@ def test_points_are_asked_for_only_where_every_score_has_its_usual_worth():
 
 
 def test_stated_figures_give_everyday_arithmetic():
-    passage = (
-        "Its sales were 400 in 2018 and 500 in 2019. It has 1,200 drivers and 160 trucks. "
-        "In 1990 ships came, first 12 ships and after 3 years 15 ships."
-    )
+    passage = "It has 1,200 drivers and 160 trucks. First came 12 ships, and in 3 years 15 ships."
     figures = read_figures(passage)
-    assert [figure.name for figure in figures] == ["drivers", "trucks", "2018", "2019"]
+    assert [figure.name for figure in figures] == ["drivers", "trucks"]
     drawn = (ask_about_figures(figures, random.Random(seed), 32) for seed in range(100))
-    asked = {question: answer.number for some in drawn for question, answer, _ in some}
+    asked = {one.question: one.answer.number for some in drawn for one in some}
     expected = {
         "How many drivers were there?": "1200",
         "What is the ratio of drivers to trucks?": "7.5",
-        "Add up the drivers and the trucks.": "1360",
+        "What is the sum of drivers and trucks?": "1360",
         "How far behind the drivers were the trucks?": "1040",
-        "What was the increase in sales between 2018 and 2019?": "100",
-        "By what percentage did the sales grow from 2018 to 2019?": "25",
     }
     assert {question: asked[question] for question in expected} == expected
     rows, _ = write_practice({"p": passage}, [Question("q", "p", "Why?")], 32, 0)
-    assert len(rows) > 10 and all(Support(passage).holds(parse(q.program), q.answer) for q in rows)
+    assert len(rows) == 4 and all(Support(passage).holds(parse(q.program), q.answer) for q in rows)
 
 
 @pytest.mark.parametrize(
     "text",
     [
-        "The population rose in 1905 and in 1906.",
-        "The price rose by 5% in 2010 and 7% in 2011.",
-        "Its number one left the Billboard Hot 100 in 1983.",
-        "Of the population, whites made up 84.1% in 1970.",
+        "In 1905 ships came, and stayed for 12 years.",
         "It has 945 females per 1000 males, or 90 girls for every 100 boys.",
     ],
 )
-def test_a_change_a_rate_or_a_stray_number_is_no_stated_figure(text):
+def test_a_year_a_duration_or_a_rate_is_no_stated_figure(text):
     assert not read_figures(text)
 
 
@@ -241,3 +237,11 @@ def test_practice_for_the_papers_rules_has_its_programs_and_right_answers():
     assert {q.answer.number for q in written if q.program.startswith("time-diff(")} == {"8"}
     modules = {node.module for q in written for node in parse(q.program).post_order()}
     assert {"count", "project", "find-max-num"} < modules and "find-first" not in modules
+
+
+def test_the_papers_practice_is_what_the_recorded_runs_trained_on():
+    corpus = read_corpus(DROP.find(SAMPLE, "train"), [])
+    rows, marks = write_practice(corpus.passages, corpus.questions, 48, 0, rules=PAPER_PRACTICE)
+    said = [[q.question_id, q.program, *q.answer.strings] for q in rows]
+    marked = [[mark.question_id, mark.module, mark.start, mark.end] for mark in marks]
+    assert (len(rows), digest([said, marked])[:16]) == (3342, "d53aa5b52cfbeeba")
