@@ -1,12 +1,11 @@
 """Giving one of several parallel phrases the words that it leaves out."""
 
-from functools import cache
-
 from model.core.text import content_stems
+from pipeline.english.lexicon import table
 from pipeline.english.patterns import each
 from pipeline.english.text import Text
 from pipeline.english.trimming import trimmed
-from pipeline.english.wording import fits, has, inside, match, search, split, table
+from pipeline.english.wording import fits, has, inside, match, search, split
 
 # As in "than it did in 1880" and "than those who were Irish"
 _ECHO = """
@@ -26,18 +25,13 @@ _KINDS_OF_OPTION = (
 _TAIL = "<@word !of {@place|{@gerund|@participle} @place} @place* @end"
 
 
-@cache
-def parallels() -> list[dict[str, str]]:
-    return table("parallels")["parallel"]
-
-
 def completed(whole: str, part: str) -> str:
     """`part` in the place that it has in `whole`, or as it is where that place is not clear."""
     whole, short = whole.strip(" ,"), " ".join(split("combined|together", part)).strip(" ,")
     if (echo := search(_ECHO, short)) and echo.after:
         short = echo.after
     text = Text(whole).beside(short)
-    for row in parallels():
+    for row in table("parallels")["parallel"]:
         slots = match(row["part"], short)
         if slots is None or ("unless" in row and has(row["unless"], short)):
             continue

@@ -1,22 +1,30 @@
-"""English word forms, from LemmInflect's dictionary, which is imported on use."""
+"""English words: our tables of them, and their forms by LemmInflect, which is imported on use."""
 
 import re
 import sys
+import tomllib
 from functools import cache
+from importlib.resources import files
 from types import ModuleType
+from typing import Any
 
 from model.core.text import stem
 
-AUXILIARIES = frozenset("is are was were do does did has have had will would can could".split())
-PREPOSITIONS = frozenset(
-    "about above across after against along among around as at before behind below between by "
-    "during for from in inside into near of off on onto outside over per since through "
-    "throughout to toward towards under until upon with within without".split()
-)
-RELATIVES = frozenset("that which who whom whose where when".split())
-DETERMINERS = frozenset("a an the this these those his her its their each every all both".split())
-PRONOUNS = frozenset("he she it they someone".split())
-FUNCTION_WORDS = AUXILIARIES | PREPOSITIONS | RELATIVES | DETERMINERS | PRONOUNS | {"and", "or"}
+
+@cache
+def table(name: str) -> dict[str, Any]:
+    return tomllib.loads((files(__package__) / "tables" / f"{name}.toml").read_text("utf-8"))
+
+
+@cache
+def members(choices: str) -> frozenset[str]:
+    """Of a plain list, such as "@be|been"."""
+    listed = [choice.strip() for choice in choices.split("|")]
+    classes = (members(table("words")[name[1:]]) for name in listed if name[0] == "@")
+    return frozenset(word for word in listed if word[0] != "@").union(*classes)
+
+
+FUNCTION_WORDS = members("@function_word|@modal|@pronoun")
 
 
 class _WithoutSpacy:

@@ -38,11 +38,11 @@ _RANKS_OF_PLAYS = {
     "find-second": "second|2nd",
     "find-last": "last|final",
 }
-_FEW = "{the|} {size: @several} {rank: @most|@least}"
+_FEW = "{the|} {top|} {size: @several} {rank: @most|@least}"
 _PAST_SECOND = "{@later_place|@several} {-|} @superlative|top @several|@superlative {two|three}"
 _PAST_SECOND_PLAY = """
     third|fourth|fifth|3rd|4th|5th|{first|last} {two|three|2|3}
-    |{second|2nd|next} {-|} {to {-|}|} last|{first|last|final} {@word|} ~minute"""
+    |{second|2nd|next} {-|} {{to|from} {-|}|} last|{first|last|final} {@word|} ~minute"""
 
 
 @dataclass(frozen=True)

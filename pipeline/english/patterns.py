@@ -5,8 +5,6 @@ So nothing backtracks, however many slots a wording has.
 """
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from functools import cached_property
 
 from pipeline.english.text import Text
 
@@ -18,75 +16,70 @@ def each(places: int) -> Iterator[int]:
 
 
 class Pattern:
+    """Its parts, one after another."""
+
+    def __init__(self, *parts: "Pattern") -> None:
+        self.parts = parts
+        self.names: list[str] = [name for part in parts for name in part.names]  # of its slots
+        self.weight: int = sum(part.weight for part in parts)  # the words that it insists on
+        # One that can take any number of words takes as few as it can.
+        self.is_open: bool = any(part.is_open for part in parts)
+
     def advance(self, text: Text, starts: int) -> int:
-        raise NotImplementedError
+        for part in self.parts:
+            if not (starts := part.advance(text, starts)):
+                break
+        return starts
 
     def bind(self, text: Text, start: int, end: int) -> Slots:
         """What each slot holds, where the pattern is known to match from `start` to `end`."""
-        return {}
+        slots: Slots = {}
+        for at, part in enumerate(self.parts if self.names else ()):
+            rest, stops = Pattern(*self.parts[at + 1 :]), [*each(part.advance(text, 1 << start))]
+            preferred = stops if part.is_open else reversed(stops)
+            stop = next(stop for stop in preferred if rest.spans(text, stop, end))
+            slots |= part.bind(text, start, stop)
+            start = stop
+        return slots
 
     def spans(self, text: Text, start: int, end: int) -> bool:
         return bool(self.advance(text, 1 << start) >> end & 1)
 
-    @property
-    def parts(self) -> tuple["Pattern", ...]:
-        return ()
 
-    @cached_property
-    def names(self) -> tuple[str, ...]:
-        """Of its slots."""
-        return tuple(name for part in self.parts for name in part.names)
-
-    @cached_property
-    def weight(self) -> int:
-        """How many words it insists on."""
-        return sum(part.weight for part in self.parts)
-
-    @cached_property
-    def is_open(self) -> bool:
-        """Whether it can take any number of words. It then takes as few as it can."""
-        return any(part.is_open for part in self.parts)
-
-
-@dataclass
 class Word(Pattern):
-    keys: frozenset[str]  # it has any one of them
-    weight = 1
+    def __init__(self, *keys: str) -> None:
+        super().__init__()
+        self.keys, self.weight = frozenset(keys), 1  # it has any one of them
 
     def advance(self, text: Text, starts: int) -> int:
         return (starts & text.having(self.keys)) << 1
 
 
 class Gap(Pattern):
-    is_open = True
-
     def __init__(self, fewest: int) -> None:
-        self.fewest = fewest
+        super().__init__()
+        self.fewest, self.is_open = fewest, True
 
     def advance(self, text: Text, starts: int) -> int:
         earliest = (starts & -starts) << self.fewest
         return text.everywhere & -earliest
 
 
-@dataclass
-class Repeat(Pattern):
-    inner: Pattern
-    is_open = True
+class Marked(Pattern):
+    """A pattern under "*", "<" or "!", which wording.py explains."""
+
+    def __init__(self, mark: str, inner: Pattern) -> None:
+        super().__init__()
+        self.mark, self.inner, self.is_open = mark, inner, mark == "*"
 
     def advance(self, text: Text, starts: int) -> int:
-        reached = starts
-        while starts := self.inner.advance(text, starts) & ~reached:
-            reached |= starts
-        return reached
-
-
-@dataclass
-class Unless(Pattern):
-    """Takes no words, and fails where `inner` comes next."""
-
-    inner: Pattern
-
-    def advance(self, text: Text, starts: int) -> int:
+        if self.mark == "*":
+            reached = starts
+            while starts := self.inner.advance(text, starts) & ~reached:
+                reached |= starts
+            return reached
+        if self.mark == "<":
+            return starts & self.inner.advance(text, text.everywhere)
         if isinstance(self.inner, Word):
             return starts & ~text.having(self.inner.keys)
         if not self.inner.advance(text, starts):
@@ -94,114 +87,48 @@ class Unless(Pattern):
         return sum(1 << at for at in each(starts) if not self.inner.advance(text, 1 << at))
 
 
-@dataclass
-class After(Pattern):
-    """Takes no words, and fails unless `inner` comes just before."""
-
-    inner: Pattern
-
-    def advance(self, text: Text, starts: int) -> int:
-        return starts & self.inner.advance(text, text.everywhere)
-
-
-@dataclass
 class Remembered(Pattern):
     """A class that many wordings use, and so try at the same places."""
 
-    inner: Pattern
-
     def advance(self, text: Text, starts: int) -> int:
         if (key := (id(self), starts)) not in text.remembered:
-            text.remembered[key] = self.inner.advance(text, starts)
+            text.remembered[key] = super().advance(text, starts)
         return text.remembered[key]
 
-    def bind(self, text: Text, start: int, end: int) -> Slots:
-        return self.inner.bind(text, start, end)
 
-    @property
-    def parts(self) -> tuple[Pattern, ...]:
-        return (self.inner,)
-
-
-@dataclass
 class Slot(Pattern):
-    name: str
-    inner: Pattern
-
-    def advance(self, text: Text, starts: int) -> int:
-        return self.inner.advance(text, starts)
+    def __init__(self, name: str, inner: Pattern) -> None:
+        super().__init__(inner)
+        self.names.insert(0, name)
 
     def bind(self, text: Text, start: int, end: int) -> Slots:
-        return {self.name: text.between(start, end)} | self.inner.bind(text, start, end)
-
-    @property
-    def parts(self) -> tuple[Pattern, ...]:
-        return (self.inner,)
-
-    @cached_property
-    def names(self) -> tuple[str, ...]:
-        return (self.name, *self.inner.names)
+        return {self.names[0]: text.between(start, end)} | self.parts[0].bind(text, start, end)
 
 
-@dataclass
-class Sequence(Pattern):
-    items: tuple[Pattern, ...]
-
-    def advance(self, text: Text, starts: int) -> int:
-        for item in self.items:
-            if not (starts := item.advance(text, starts)):
-                break
-        return starts
-
-    def bind(self, text: Text, start: int, end: int) -> Slots:
-        slots: Slots = {}
-        for at, item in enumerate(self.items if self.names else ()):
-            rest, stops = Sequence(self.items[at + 1 :]), [*each(item.advance(text, 1 << start))]
-            preferred = stops if item.is_open else reversed(stops)
-            stop = next(stop for stop in preferred if rest.spans(text, stop, end))
-            slots |= item.bind(text, start, stop)
-            start = stop
-        return slots
-
-    @property
-    def parts(self) -> tuple[Pattern, ...]:
-        return self.items
-
-
-@dataclass
 class Choice(Pattern):
-    options: tuple[Pattern, ...]
+    def __init__(self, *options: Pattern) -> None:
+        super().__init__(*options)
+        self.names = list(dict.fromkeys(self.names))
+        self.weight = min(option.weight for option in options)
 
     def advance(self, text: Text, starts: int) -> int:
         ends = 0
-        for option in self.options:
+        for option in self.parts:
             ends |= option.advance(text, starts)
         return ends
 
     def bind(self, text: Text, start: int, end: int) -> Slots:
-        fitting = (option for option in self.options if option.spans(text, start, end))
+        fitting = (option for option in self.parts if option.spans(text, start, end))
         return next(fitting).bind(text, start, end) if self.names else {}
-
-    @property
-    def parts(self) -> tuple[Pattern, ...]:
-        return self.options
-
-    @cached_property
-    def names(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(name for option in self.options for name in option.names))
-
-    @cached_property
-    def weight(self) -> int:
-        return min(option.weight for option in self.options)
 
 
 def sequence(items: list[Pattern]) -> Pattern:
-    return items[0] if len(items) == 1 else Sequence(tuple(items))
+    return items[0] if len(items) == 1 else Pattern(*items)
 
 
 def choice(options: Iterable[Pattern]) -> Pattern:
     """Single words become one `Word`, which takes one look-up."""
-    flat = [one for o in options for one in (o.options if isinstance(o, Choice) else (o,))]
-    keys = frozenset(key for option in flat if isinstance(option, Word) for key in option.keys)
-    merged = [Word(keys)] * bool(keys) + [option for option in flat if not isinstance(option, Word)]
-    return merged[0] if len(merged) == 1 else Choice(tuple(merged))
+    flat = [one for o in options for one in (o.parts if isinstance(o, Choice) else (o,))]
+    keys = [key for option in flat if isinstance(option, Word) for key in option.keys]
+    merged = [Word(*keys)] * bool(keys) + [one for one in flat if not isinstance(one, Word)]
+    return merged[0] if len(merged) == 1 else Choice(*merged)

@@ -5,18 +5,18 @@ Only the question's words count, and never its answer, its passage or its letter
 
 import re
 from dataclasses import dataclass, replace
-from functools import cache, lru_cache
+from functools import lru_cache
 from inspect import signature
-from typing import Any
 
 from model.core.language import Node, Type, call, parse
 from model.core.text import tidy
+from pipeline.english.lexicon import table
 from pipeline.english.operands import STEPS, Operand
 from pipeline.english.patterns import Slots
 from pipeline.english.rejected import Rejected
 from pipeline.english.table import Kind, filled, fitting, kinds, placeholders
 from pipeline.english.text import Text, tagged
-from pipeline.english.wording import WordingError, fits, has, match_any, table
+from pipeline.english.wording import WordingError, fits, has, match_any
 
 NO_KIND = "no_known_kind"
 KIND_NAMES = (*dict.fromkeys(kind.name for kind in kinds()), NO_KIND)
@@ -24,9 +24,6 @@ KIND_NAMES = (*dict.fromkeys(kind.name for kind in kinds()), NO_KIND)
 _STEP = re.compile(r"([\w-]+)\s*\[((?:[^\\\]]|\\.)*)\]")  # a module or a step, and its argument
 _OF_TYPE = {Type.ATTENTION: "find", Type.NUMBER: "find-num(find)", Type.COMPOSED: "sum-num(find)"}
 _TURNED = {
-    "num-compare-gt": "num-compare-lt",
-    "date-compare-gt": "date-compare-lt",
-    "count-compare-gt": "count-compare-lt",
     "percent-rise": "percent-fall",
     "filter-top-num": "filter-bottom-num",
     "find-max-num": "find-min-num",
@@ -111,21 +108,16 @@ def _adapted(node: Node, cue: str) -> Node:
         return node
     if node.module == "num-diff":
         return replace(node, children=node.children[::-1])
-    if node.module in _TURNED and "compare" not in node.module:
+    if node.module in _TURNED:
         return replace(node, module=_TURNED[node.module])
     children = tuple(_adapted(child, cue) for child in node.children)
-    return Node(_TURNED.get(node.module, node.module), children, node.argument)
-
-
-@cache
-def rewordings() -> list[dict[str, Any]]:
-    return table("rewordings")["rewording"]
+    return Node(node.module.replace("compare-gt", "compare-lt"), children, node.argument)
 
 
 def reworded(question: str) -> Text:
     """In the words that the kinds know."""
     text = tagged(tidy(question).rstrip("?./! "))
-    for row in rewordings():
+    for row in table("rewordings")["rewording"]:
         if slots := match_any(row["says"], text):
             text = tagged(filled(row["means"], slots))
     return text

@@ -1,26 +1,21 @@
 """Saying a plain question about a phrase, by the rows of phrases.toml."""
 
 from collections.abc import Callable
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import Any, NamedTuple
 
-from pipeline.english.lexicon import inflect, is_plural, lemmas
+from pipeline.english.lexicon import inflect, is_plural, lemmas, table
 from pipeline.english.patterns import Slots
+from pipeline.english.scales import LOW_WORDS, OPPOSITE_WORDS
 from pipeline.english.table import filled
 from pipeline.english.text import tagged
-from pipeline.english.wording import has, match_any, table
+from pipeline.english.wording import has, match_any
 
 MOST_WORDS = 30
-_MOST_RESTATEMENTS = 6
+_MOST_RESTATEMENTS = 7
 # The section of the table that has each way to ask.
-SECTIONS = {
-    "amount": "figure",
-    "when": "event",
-    "all": "things",
-    "one": "things",
-    "count": "things",
-    "instead": "question",
-}
+SECTIONS = {"amount": "figure", "when": "event", "which": "question", "how_many": "question"}
+SECTIONS |= dict.fromkeys(("hub", "one", "count"), "things")
 
 
 class Said(NamedTuple):
@@ -29,43 +24,32 @@ class Said(NamedTuple):
 
 
 @lru_cache(maxsize=2**12)
-def say(
-    ask: str, phrase: str, rank: str = "", bound: str = "", period: str = "", depth: int = 0
-) -> Said | None:
+def say(ask: str, phrase: str, **more: str) -> Said | None:
     """None where no row knows the phrase: no question is better than a broken one."""
-    if len(phrase.split()) > MOST_WORDS or depth > _MOST_RESTATEMENTS:
+    for _ in range(_MOST_RESTATEMENTS):
+        row, slots = row_for(SECTIONS[ask], phrase)
+        if "means" not in row or len(phrase.split()) > MOST_WORDS:
+            break
+        phrase = filled(row["means"], slots, FORMS)
+    if ask not in row or len(phrase.split()) > MOST_WORDS:
         return None
-    row, slots = row_for(SECTIONS[ask], phrase)
-    if "means" in row:
-        return say(ask, filled(row["means"], slots, FORMS), rank, bound, period, depth + 1)
-    if ask not in row:
+    # Square brackets mark the argument, which may be in several pieces.
+    pieces, slots = row[ask].replace("]", "[").split("["), slots | more
+    question = filled("".join(pieces), slots, FORMS).replace(" ?", "?")
+    if ask == "amount" and has("@still_compares", tagged(question, capitals=True)):
         return None
-    said = _said(row[ask], slots | {"rank": rank, "bound": bound, "period": period})
-    broken = ask == "amount" and has("@still_compares", tagged(said.question, capitals=True))
-    return None if broken else said
+    return Said(question[0].upper() + question[1:], filled(" ".join(pieces[1::2]), slots, FORMS))
 
 
 def row_for(section: str, phrase: str) -> tuple[dict[str, Any], Slots]:
     """The first row that fits, and its slots. Both are empty where none does."""
     text = tagged(phrase.strip(" ,?"), capitals=True)
-    for row in phrase_rows(section):
+    asides = table("phrases")["aside"] if section != "question" else []
+    for row in asides + table("phrases")[section]:
         slots = match_any(row["says"], text)
         if slots is not None and not ("unless" in row and has(row["unless"], text)):
             return row, slots
     return {}, {}
-
-
-@cache
-def phrase_rows(section: str) -> list[dict[str, Any]]:
-    rows = table("phrases")
-    return rows["aside"] + rows[section] if section != "question" else rows[section]
-
-
-def _said(template: str, slots: Slots) -> Said:
-    """The template's square brackets mark the argument, which may be in several pieces."""
-    pieces = template.replace("]", "[").split("[")
-    question = filled("".join(pieces), slots, FORMS).replace(" ?", "?")
-    return Said(question, filled(" ".join(pieces[1::2]), slots, FORMS))
 
 
 def _base(verb: str) -> str:
@@ -95,6 +79,12 @@ def _singular(noun: str) -> str:
     return lemmas(noun).get("NOUN", noun[:-1]) if is_plural(noun) else noun
 
 
+def _positive(word: str) -> str:
+    """As "long" is, for both "longer" and "shorter"."""
+    word = OPPOSITE_WORDS[word] if word in LOW_WORDS else word
+    return "well" if word in ("better", "worse") else lemmas(word).get("ADJ", word)
+
+
 def _definite(phrase: str) -> str:
     text = tagged(phrase, capitals=True)
     return f"the {phrase}" if has("@start @takes_the", text) else phrase
@@ -111,10 +101,9 @@ FORMS: dict[str, Callable[[str], str]] = {
     "participle": _verb("VBN"),
     "plural": _last_word(_plural),
     "singular": _last_word(_singular),
-    "positive": lambda word: lemmas(word).get("ADJ", word),  # "high", for "higher"
+    "positive": _positive,
     "the": _definite,
     "was": _was,
     "or_people": lambda things: things if things not in ("", "those") else "people",
     "lower": str.lower,
-    "capital": str.capitalize,
 }

@@ -5,9 +5,10 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cache
 
+from pipeline.english.lexicon import table
 from pipeline.english.patterns import Slots
 from pipeline.english.text import Text
-from pipeline.english.wording import compiled, has, inside, match, table
+from pipeline.english.wording import compiled, has, inside, match
 
 _PLACEHOLDER = re.compile(r"\{ *(\w+)(?:\.(\w+))? *\}")
 _TIERS = ("football", "kinds")  # any row of an earlier file goes before those of a later one

@@ -15,22 +15,19 @@ A part that can take any number of words takes as few as it can, and any other a
 """
 
 import re
-import tomllib
 from functools import cache, lru_cache
-from importlib.resources import files
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from model.core.errors import InputError, suggest
 from pipeline.english import scales
+from pipeline.english.lexicon import table
 from pipeline.english.patterns import (
-    After,
     Gap,
+    Marked,
     Pattern,
     Remembered,
-    Repeat,
     Slot,
     Slots,
-    Unless,
     Word,
     choice,
     each,
@@ -55,10 +52,6 @@ class Found(NamedTuple):
     @property
     def rest(self) -> str:
         return f"{self.before} {self.after}"
-
-
-def table(name: str) -> dict[str, Any]:
-    return tomllib.loads((files(__package__) / "tables" / f"{name}.toml").read_text("utf-8"))
 
 
 def match(wording: str, text: str | Text) -> Slots | None:
@@ -131,7 +124,7 @@ def _item(pieces: list[str], depth: int) -> Pattern:
     piece = pieces.pop()
     if piece in "!<>":
         beside = _item(pieces, depth + 1)
-        return {"!": Unless(beside), "<": After(beside), ">": Unless(Unless(beside))}[piece]
+        return Marked("!", Marked("!", beside)) if piece == ">" else Marked(piece, beside)
     if piece[0] == "{":
         name = piece.strip("{}?: \t\n")
         inner = Gap(int("?" not in piece)) if piece[-1] == "}" else _choices(pieces, depth + 1)
@@ -139,12 +132,11 @@ def _item(pieces: list[str], depth: int) -> Pattern:
     elif piece == "...":
         item = Gap(0)
     elif piece[0] == "~" or piece in TAGS:
-        item = Word(frozenset([piece.lower()]))
+        item = Word(piece.lower())
     else:
         item = _class(piece[1:]) if piece[0] == "@" else _literal(piece)
     if depth and pieces[-1:] == ["*"]:
-        pieces.pop()
-        return Repeat(item)
+        return Marked(pieces.pop(), item)
     return item
 
 
@@ -161,7 +153,7 @@ def _choices(pieces: list[str], depth: int) -> Pattern:
 
 
 def _literal(words: str) -> Pattern:
-    return sequence([Word(frozenset([token])) for token in tokens(words)])
+    return sequence([Word(token) for token in tokens(words)])
 
 
 @cache

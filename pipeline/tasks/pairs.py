@@ -54,7 +54,7 @@ class PairSource(Stage):
 class CandidateStage(ShardedStage):
     """Scores `find` arguments against each other and stores the scores, knowing no threshold."""
 
-    code_version = 8
+    code_version = 9
     table, row_type = "candidates", Candidate
     libraries = ("bert-score", "lemminflect", "snowballstemmer", "spacy", "torch", "transformers")
     device: str
@@ -176,7 +176,7 @@ class FoundPairs(MatchedPairs):
 class TemplatePairs(PairSource):
     """Write partners from templates."""
 
-    code_version = 10
+    code_version = 11
     serves = "template"
     libraries = ("lemminflect", "snowballstemmer")
     templates = choice(

@@ -3,12 +3,11 @@
 import re
 from collections import defaultdict
 from difflib import get_close_matches
-from itertools import combinations, pairwise, takewhile
+from itertools import chain, combinations, pairwise, takewhile
 
-from model.core.mentions import MONTHS
-from model.core.text import ARTICLES, sentences
-from pipeline.english.lexicon import is_gerund, is_past, is_plural, lemmas
-from pipeline.pairs.checking.terms import CURRENCIES, SCALES, UNITS, Kind, Term, content, read_terms
+from model.core.text import sentences
+from pipeline.english.lexicon import is_gerund, is_past, is_plural, lemmas, members
+from pipeline.pairs.checking.terms import Kind, Term, content, listed, read_terms
 
 SAME = "same"
 UNDECIDED = "undecided"  # a few ordinary words differ, which may be a paraphrase
@@ -19,7 +18,7 @@ MISSPELT = 0.85  # how like one of the passage's words an unknown word must be
 FIGURE_REACH = 3  # words between a thing and the figure that the passage gives for it
 
 _DECISIVE = (Kind.NEGATION, Kind.NUMBER, Kind.PERIOD, Kind.ORDINAL, Kind.DIRECTION, Kind.LABEL)
-_NEGATING_PREFIXES = ("un", "non", "in", "im", "il", "ir", "dis", "anti")
+_SCALES, _CURRENCIES = listed("scales"), listed("currencies")
 _NATIONALITY = re.compile(r"(?:[ie]an|ican|ish|ese|ic)s?$")
 _YEAR = re.compile(r"1\d{3}|20\d\d")
 
@@ -29,9 +28,7 @@ class Comparer:
 
     def __init__(self, passage: str) -> None:
         by_sentence = [read_terms(passage[start:end]) for start, end in sentences(passage)]
-        terms = [
-            term for sentence in by_sentence for term in sentence if term.word not in CURRENCIES
-        ]
+        terms = [term for term in chain(*by_sentence) if term.word not in _CURRENCIES]
         self.sentences = [{term.key for term in sentence} for sentence in by_sentence]
         self.figures = [
             sum(term.kind is Kind.NUMBER and not _is_date(term) for term in sentence)
@@ -131,10 +128,7 @@ class Comparer:
             return False
         if any(is_plural(term.word) and term.word.islower() for term in (short[0], *added)):
             return False  # a set, which more words can narrow
-        if any(
-            term.word.islower() and "VERB" in lemmas(term.word) and _is_verbal(term)
-            for term in added
-        ):
+        if any(t.word.islower() and "VERB" in lemmas(t.word) and _is_verbal(t) for t in added):
             return False  # another verb is another event
         named = any(map(self._is_name, event)) or _has_pronoun(short)
         if not named or _roles_differ(short, long):
@@ -159,11 +153,11 @@ class Comparer:
 
 
 def _is_date(term: Term) -> bool:
-    return bool(_YEAR.fullmatch(term.word)) or term.word.title() in MONTHS
+    return bool(_YEAR.fullmatch(term.word)) or term.key in members("@month")
 
 
 def _has_pronoun(terms: tuple[Term, ...]) -> bool:
-    return any(term.word in ("he", "she", "they") for term in terms)
+    return any(term.word in members("@person") for term in terms)
 
 
 def _joins_differ(*arguments: str) -> bool:
@@ -182,12 +176,13 @@ def _units_differ(*arguments: tuple[Term, ...]) -> bool:
         {
             lemmas(b.word).get("NOUN", b.word.lower().removesuffix("s")).replace("tre", "ter")
             for a, b in pairwise(terms)
-            if a.kind is Kind.NUMBER or a.word.lower() in SCALES
+            if a.kind is Kind.NUMBER or a.word.lower() in _SCALES
         }
-        | {term.key for term in terms} & CURRENCIES
+        | {term.key for term in terms} & _CURRENCIES
         for terms in arguments
     )
-    return any((ours - theirs) & sort and (theirs - ours) & sort for sort in (SCALES, UNITS))
+    sorts = _SCALES, _CURRENCIES | listed("units")
+    return any((ours - theirs) & sort and (theirs - ours) & sort for sort in sorts)
 
 
 def _figures_cross(*arguments: tuple[Term, ...]) -> bool:
@@ -210,7 +205,7 @@ def _first_difference(kinds: set[Kind], *arguments: tuple[Term, ...]) -> str:
 
 
 def _negates(term: Term, other: Term) -> bool:
-    return term.word.lower() in {prefix + other.word.lower() for prefix in _NEGATING_PREFIXES}
+    return term.word.lower() in {prefix + other.word.lower() for prefix in listed("prefixes")}
 
 
 def _with_initials(terms: tuple[Term, ...], others: tuple[Term, ...]) -> tuple[Term, ...]:
@@ -238,7 +233,7 @@ def _settings_differ(*arguments: tuple[Term, ...]) -> bool:
 
 def _roles_differ(ours: tuple[Term, ...], theirs: tuple[Term, ...]) -> bool:
     """As in "to Moss" and "from Moss", or "France attacked Spain" and "Spain attacked France"."""
-    ignored = ARTICLES | {"do", "does", "did"}
+    ignored = members("@article|@do")
     a, b = ([t.key for t in terms if t.key not in ignored] for terms in (ours, theirs))
     for x, y in ((a, b), (b, a)):
         reached, left = (

@@ -6,10 +6,11 @@ from enum import StrEnum
 from functools import lru_cache
 from typing import NamedTuple
 
-from model.core.mentions import MONTHS, format_number, parse_number
+from model.core.mentions import format_number, parse_number
 from model.core.text import tidy
-from pipeline.english.lexicon import AUXILIARIES, FUNCTION_WORDS, RELATIVES, is_past, lemmas, root
+from pipeline.english.lexicon import FUNCTION_WORDS, is_past, lemmas, members, root, table
 from pipeline.english.scales import HIGH_WORDS, LOW_WORDS, SIZES
+from pipeline.english.wording import fits, has, split
 
 
 class Kind(StrEnum):
@@ -31,99 +32,55 @@ class Term(NamedTuple):
     word: str  # as written
 
 
-_ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth".split()
-_TENS = "twenty thirty forty fifty sixty seventy eighty ninety".split()
-_CURRENCY_NAMES = "dollar cent euro pound yen rupee krw ruble baht naira lira peso shekel vnd uah"
-_CURRENCIES = dict(zip("$¢€£¥₹₩₽฿₦₺₱₪₫₴", _CURRENCY_NAMES.split(), strict=True))
-SCALES = frozenset("hundred thousand lakh million crore billion trillion".split())
-CURRENCIES = frozenset(_CURRENCIES.values())
-UNITS = CURRENCIES | frozenset(
-    "percent degree second minute hour day week month year decade century inch foot yard mile mm "
-    "cm m m² meter kilometer km² acre hectare g gram kg kilogram lb ounce ton tonne liter".split()
-)
-_SPELT_OUT = (
-    {f"{n}{'st nd rd th'.split()[min(n, 4) - 1]}": word for n, word in enumerate(_ORDINALS, 1)}
-    | {word: str(10 * n) for n, word in enumerate(_TENS, 2)}
-    | {month[:3].lower(): month.lower() for month in MONTHS}
-    | {"td": "touchdown", "fg": "field goal", "qb": "quarterback", "int": "interception"}
-    | {"wr": "wide receiver", "rb": "running back", "yd": "yard", "pt": "point", "qtr": "quarter"}
-    | {"ot": "overtime", "%": "percent", "pct": "percent", "km": "kilometer", "final": "last"}
-    | _CURRENCIES
-)
-_REWORDED = [
-    (re.compile(pattern, re.IGNORECASE), replacement)
-    for pattern, replacement in {
-        r"\b(is|are|was|were|do|does|did|has|have|had) ?n'?t\b": r"\1 not",
-        r"\bwe 're\b": "were",  # as BREAK tokenises it
-        r"(?:\bgame)? ?'s\b": "",
-        r"\btouch[ -]down": "touchdown",
-        r"\bpercent(?:age)? points?\b": "percent",
-        r"\b(?:the )?languages? of\b": "",
-        r"\bper cent\b": "percent",
-        r"\bfieldgoal": "field goal",
-        r"\b(?:takes?|took|taken) place\b": "occur",
-        r"\b(?:more|greater|longer|higher|larger|older) than\b": "over",
-        r"\b(?:less|fewer|shorter|lower|smaller|younger) than\b": "under",
-        r"\b(?:years? (?:of age|old)|(?:the )?age[ds]?(?: of)?(?= \d| between| from))\b": "",
-        r"\b([A-Z])\.([A-Z])\.": r"\1\2",
-        # Other punctuation is dropped, as are the dashes of "18-24" and "18 -24".
-        r"(?<![\w%])(?<!\d )[-\u2212](?=\$?\.?\d)": "minus ",
-        r"(?<![\w.])\.(?=\d)": "0.",
-        "<=|\u2264": " at most ",
-        ">=|\u2265": " at least ",
-        "!=|\u2260": " not ",
-        "<": " under ",
-        r">|(?<=\d)\+(?! ?\d)": " over ",
-    }.items()
-]
+_WORDS = table("senses")
+_SPELT_OUT = _WORDS["abbreviations"] | {month[:3]: month for month in members("@month")}
+_SPELT_OUT |= dict(zip(_WORDS["signs"], _WORDS["currencies"].split("|"), strict=True))
+_SPELT_OUT |= dict(zip(_WORDS["numerals"].split("|"), _WORDS["in_words"].split("|"), strict=True))
+_SENSES = {word: (word, Kind.DIRECTION) for word in HIGH_WORDS | LOW_WORDS}
+_SENSES |= {
+    word: (key, Kind.DIRECTION)
+    for pair in SIZES
+    for word, key in zip(pair, ("most", "least"), strict=True)
+}
+_SENSES |= {word: (word, Kind.MEASURE) for word in members(_WORDS["currencies"])}
+_SENSES |= {
+    word: (word if key == "each" else key, Kind(kind))
+    for kind, groups in _WORDS["kinds"].items()
+    for key, words in groups.items()
+    for word in members(words)
+}
+_SIGNS = {
+    r"\b([A-Za-z])\.([A-Za-z])\.": r"\1\2",
+    # Other punctuation is dropped, as are the dashes of "18-24" and "18 -24".
+    r"(?<![\w%])(?<!\d )[-\u2212](?=\$?\.?\d)": "minus ",
+    r"(?<![\w.])\.(?=\d)": "0.",
+    "<=|\u2264": " at most ",
+    ">=|\u2265": " at least ",
+    "!=|\u2260": " not ",
+    "<": " under ",
+    r">|(?<=\d)\+(?! ?\d)": " over ",
+}
 _FIGURE = r"[0-9]+(?:,[0-9]{3}(?![0-9]))*(?:\.[0-9]+)*"
 _LABEL = r"[^\W\d]\w*[+#*]+(?!\w)|[A-Z]{1,2}[-\u2212](?= (?!\d)|$)|(?<!\S)\.[A-Z]\w+"
 _WORD = re.compile(rf"&#?\w{{1,8}};|{_LABEL}|{_FIGURE}\w*|\w+|\S")
 _JOINED = re.compile(
     rf"({_FIGURE})(?= ?(?:[-\u2010-\u2014\u2212]|to|([/:^*+x\u00d7])) ?({_FIGURE}))"
 )
-# Football has several names for a play.
-_SAME_PLAY = {"run": "rush"} | dict.fromkeys(("throw", "catch", "recept", "receiv"), "pass")
-_DIRECTIONS = {
-    **dict.fromkeys("over above older".split(), "over"),
-    **dict.fromkeys("under below younger".split(), "under"),
-    **{word: word for word in "before after since until against outside minus".split()},
-    **{high: "most" for high, _ in SIZES},
-    **{low: "least" for _, low in SIZES},
-}
-_NEGATIONS = frozenset("not no non never neither nor without except excluding".split())
 _NEGATED = re.compile(r"(?:un|non|in)(\w{4,})")
-_PERIODS = frozenset(
-    "quarter half halftime overtime period inning week season century decade".split()
-) | {month.lower() for month in MONTHS}
-_MEASURES = {
-    word: measure
-    for measure, words in {
-        "amount": "number amount total percent percentage share proportion million thousand",
-        "people": "people person population resident inhabitant",
-        "time": "year month day date time",
-        "length": "yard yardage length distance",
-    }.items()
-    for word in words.split()
-}
-_SETTINGS = frozenset("game match census county city town country area".split())
-_FILLERS = FUNCTION_WORDS | frozenset(
-    "how many much what there be been being according overall altogether combined entire whole "
-    "group s successful successfully present live lives lived living "
-    "reside resided residing".split()
-)
-# They say only that the thing happened: "field goals were kicked".
-_LIGHT_VERBS = frozenset(
-    "make get score kick occur happen record boot convert nail achieve accomplish account".split()
-)
+
+
+def listed(name: str) -> frozenset[str]:
+    return members(_WORDS[name])
 
 
 @lru_cache(maxsize=4096)
 def read_terms(argument: str) -> tuple[Term, ...]:
     """Every word of an argument, in order, with abbreviations spelt out."""
     text = tidy(argument)
-    for pattern, replacement in _REWORDED:
-        text = pattern.sub(replacement, text)
+    for pattern, replacement in _SIGNS.items():
+        text = re.sub(pattern, replacement, text)
+    for phrase, wordings in _WORDS["phrases"].items():
+        text = f" {phrase} ".join(split(wordings, text))
     words = [word for token in _WORD.findall(text) for word in _spelt_out(token)]
     return (*(_term(words, at) for at in range(len(words))), *_joined_figures(text))
 
@@ -161,9 +118,7 @@ def _is_negated(word: str, rest: str) -> bool:
 def _term(words: list[str], at: int) -> Term:
     word = words[at]
     lower, before = word.lower(), [earlier.lower() for earlier in words[:at]]
-    noun, key = lemmas(lower).get("NOUN", lower), root(lower)
-    if lower in _NEGATIONS:
-        return Term("not", Kind.NEGATION, word)
+    noun, key = lemmas(lower).get("NOUN", lower.removesuffix("s")), root(lower)
     if re.fullmatch(_LABEL, word) or (at and word == "A"):
         return Term(lower.upper().replace("\u2212", "-"), Kind.LABEL, word)
     if re.fullmatch(_FIGURE, word):  # as written, since version 3.10 is not 3.1
@@ -172,28 +127,21 @@ def _term(words: list[str], at: int) -> Term:
         return Term(format_number(value), Kind.NUMBER, word)
     if lower[0].isdigit():
         return Term(lower, Kind.NUMBER, word)
-    if lower in _ORDINALS or lower == "last":
-        return Term(lower, Kind.ORDINAL, word)
-    if noun in _PERIODS:
-        return Term(noun, Kind.PERIOD, word)
-    if lower in _DIRECTIONS or lower in HIGH_WORDS or lower in LOW_WORDS:
-        return Term(_DIRECTIONS.get(lower, lower), Kind.DIRECTION, word)
-    if (currency := lower.removesuffix("s")) in CURRENCIES:
-        return Term(currency, Kind.MEASURE, word)
-    if noun in _MEASURES:
-        return Term(_MEASURES[noun], Kind.MEASURE, word)
-    if lower in _SETTINGS and _is_setting(before, words[at + 1 :]):
+    if sense := _SENSES.get(lower if lower in _SENSES or noun == "second" else noun):
+        return Term(*sense, word)
+    if lower in listed("settings") and _is_setting(before, words[at + 1 :]):
         return Term(key, Kind.SETTING, word)
     after_name = at > 0 and words[at - 1].istitle() and lemmas(lower).get("VERB") == word
-    as_verb = is_past(lower) or after_name or not (AUXILIARIES | RELATIVES).isdisjoint(before)
-    if lower in _FILLERS or (as_verb and lemmas(lower).get("VERB") in _LIGHT_VERBS):
+    as_verb = is_past(lower) or after_name or members("@auxiliary|@modal|@relative") & {*before}
+    light = as_verb and lemmas(lower).get("VERB") in listed("light_verbs")
+    if light or lower in FUNCTION_WORDS or lower in listed("fillers"):
         return Term(lower, Kind.FILLER, word)
-    return Term(_SAME_PLAY.get(key, key), Kind.WORD, word)
+    return Term(_WORDS["same_play"].get(key, key), Kind.WORD, word)
 
 
 def _is_setting(before: list[str], after: list[str]) -> bool:
     """As in "in the city", but not "the city fell" or "game 6"."""
-    if after and (after[0].isdigit() or after[0] in ("of", "against")):
-        return False
-    opening = [word for word in before if word not in ("the", "this", "entire", "whole")]
-    return opening[-1:] in (["in"], ["of"], ["during"], ["for"], ["from"], ["to"])
+    unnamed = not fits("{@numeral|of|against} ...", " ".join(after[:1]))
+    return unnamed and has(
+        "{in|of|during|for|from|to} {the|this|entire|whole}* @end", " ".join(before)
+    )

@@ -6,17 +6,17 @@ of the first half. What consumes the chain decides how to ask about it.
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from typing import NamedTuple
 
-from model.core.language import Node, parse
-from model.core.tables import Question
-from model.core.text import tidy, words
+from model.core.language import Node
+from model.core.text import words
 from pipeline.english.ellipsis import completed
 from pipeline.english.reading import read
 from pipeline.english.rejected import Rejected
 from pipeline.english.saying import FORMS, Said, say
 from pipeline.english.wording import has, search
 
+# The modules that narrow, as a partner says them of plays.
 BOUNDS = {
     "filter-num-gt": "more than",
     "filter-num-ge": "at least",
@@ -24,33 +24,32 @@ BOUNDS = {
     "filter-num-le": "at most",
 }
 RANKS = {
-    "find-max-num": "{high}",
-    "find-min-num": "{low}",
-    "find-second-max-num": "second {high}",
-    "find-second-min-num": "second {low}",
+    "find-max-num": "longest",
+    "find-min-num": "shortest",
+    "find-second-max-num": "second longest",
+    "find-second-min-num": "second shortest",
     "find-first": "first",
     "find-second": "second",
     "find-last": "last",
 }
-_NARROWING = {"filter", *BOUNDS, *RANKS}
 _READS_DATES = ("find-date", "date-compare", "time-diff", "month-diff", "day-diff")
-_ASKS = {"hub": "all", "when": "when", "amount": "amount", "tally": "amount"}
 
 
-@dataclass(frozen=True)
-class Chain:
-    passage: tuple[str, str]  # its id and split, within which hubs are shared
+class Chain(NamedTuple):
     question: str
-    nodes: tuple[Node, ...]
-    places: tuple[int, ...]  # in the program's post-order
-    kind: str | None  # of the hub that it calls for; None where the `find` is itself the answer
+    nodes: list[Node]
+    places: list[int]  # in the program's post-order
     consumer: str  # the module that reads its last node
+    kind: str  # of the hub that it calls for
     phrase: str  # the `find`'s argument, with the words that make it whole
     said: Said | None  # the hub of its `find`; None where no good one is known
 
+    @property
+    def argument(self) -> str:
+        return self.nodes[0].argument
 
-def chains(row: Question) -> Iterator[Chain]:
-    question, program = tidy(row.question), parse(row.program or "")
+
+def chains(question: str, program: Node) -> Iterator[Chain]:
     nodes = list(program.post_order())
     # By place, since two equal subtrees are different nodes.
     parents, waiting = dict[int, int](), list[int]()
@@ -58,33 +57,28 @@ def chains(row: Question) -> Iterator[Chain]:
         parents |= {waiting.pop(): at for _ in node.children}
         waiting.append(at)
     for at, node in program.finds():
-        if not words(node.argument):
-            continue
         places = [at]
-        while nodes[parents[places[-1]]].module in _NARROWING:
+        while (consumer := nodes[parents[places[-1]]]).module in {"filter", *BOUNDS, *RANKS}:
             places.append(parents[places[-1]])
-        chain, consumer = tuple(nodes[place] for place in places), nodes[parents[places[-1]]]
-        kind, phrases = _kind(chain, consumer), _phrases(question, program, node.argument)
-        ask = _ASKS[kind or "hub"]
-        if ask == "all":
-            phrases = _as_sets(phrases, chain, consumer)
+        chain = [nodes[place] for place in places]
+        # A look-up's own question is already the plainest way to ask.
+        if not words(node.argument) or (consumer.module == "spans" and len(chain) == 1):
+            continue
+        kind = "hub" if len(chain) > 1 else _kind(consumer)
+        phrases = _phrases(question, program, node.argument)
+        phrases = _as_sets(phrases, chain, consumer) if kind == "hub" else phrases
+        ask = "amount" if kind == "tally" else kind
         phrase = next((phrase for phrase in phrases if say(ask, phrase)), "")
-        said = say(ask, phrase) if phrase else None
-        passage = row.passage_id, row.split
-        yield Chain(passage, question, chain, tuple(places), kind, consumer.module, phrase, said)
+        yield Chain(question, chain, places, consumer.module, kind, phrase, say(ask, phrase))
 
 
-def _kind(chain: tuple[Node, ...], consumer: Node) -> str | None:
-    if len(chain) > 1:
-        return "hub"
+def _kind(consumer: Node) -> str:
     if consumer.module.startswith("count-compare"):
         return "tally"
     # After "where" or "in what year" comes a whole clause.
     if consumer.module.startswith(_READS_DATES) or has("where|@calendar", consumer.argument):
         return "when"
-    if consumer.module.startswith(("find-num", "num-compare")):
-        return "amount"
-    return None if consumer.module == "spans" else "hub"
+    return "amount" if consumer.module.startswith(("find-num", "num-compare")) else "hub"
 
 
 def _phrases(question: str, program: Node, argument: str) -> list[str]:
@@ -96,7 +90,7 @@ def _phrases(question: str, program: Node, argument: str) -> list[str]:
     return [argument] if first == argument else [completed(first, argument), argument]
 
 
-def _as_sets(phrases: list[str], chain: tuple[Node, ...], consumer: Node) -> list[str]:
+def _as_sets(phrases: list[str], chain: list[Node], consumer: Node) -> list[str]:
     """The phrases that may name all that a `find` gives. What is ranked or counted is a set."""
     argument = chain[0].argument
     noun = search("@kind_of_thing @end", argument)

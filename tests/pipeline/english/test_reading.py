@@ -154,6 +154,12 @@ number | What was the average wage in 1958?
     find-num(find[average wage in 1958])
 yards_difference | What is the difference between Ivo's longest and shortest field goal?
     num-diff(find-num(find-max-num(find[Ivo's field goal])), find-num(find-min-num(find[Ivo's field goal])))
+span | Which two towns surrendered in May?
+    spans(project[Which two towns](find[surrendered in May]))
+change | How many dollars did the prize increase by in 1959 from 1946?
+    num-diff(find-num(find[prize in 1959]), find-num(find[prize in 1946]))
+time_between | How many years passed between the plan to take Ulm and Otto's death?
+    time-diff(find[Otto's death], find[plan to take Ulm])
 span | Which city did Orvane burn?
     spans(project[Which city](find[Orvane burn]))
 """  # noqa: E501
@@ -186,6 +192,7 @@ def test_every_kind_has_a_case():
         ("Which city is the sixth largest?", "rank_past_second"),
         ("How many yards was the 10th longest field goal?", "rank_past_second"),
         ("How many people live in the cities combined?", "unnamed_parts"),
+        ("How many total men died on February 10, 1756?", "unnamed_parts"),
         ("How many yards was Ivo's two longest field goals?", "rank_past_second"),
         ("Which is not larger, Leeds or York?", "no_direction"),
         ("Which city was not the largest?", "negated"),

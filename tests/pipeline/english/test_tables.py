@@ -4,12 +4,14 @@ import random
 
 import pytest
 
+from model.core.glossary import REJECT_REASONS, RULES
 from model.core.tables import Question
-from pipeline.english.ellipsis import completed, parallels
-from pipeline.english.reading import kind_of, read, reworded, rewordings
-from pipeline.english.saying import SECTIONS, phrase_rows, row_for, say
+from pipeline.english.ellipsis import completed
+from pipeline.english.lexicon import table
+from pipeline.english.reading import kind_of, read, reworded
+from pipeline.english.saying import SECTIONS, row_for, say
 from pipeline.english.table import fitting, kinds, placeholders
-from pipeline.english.wording import compiled, inside, table
+from pipeline.english.wording import compiled, inside
 from pipeline.pairs.templates.trees import TreeTemplates
 from pipeline.practice import frames
 
@@ -23,6 +25,8 @@ PHRASE_ROWS += [("figure", row) for row in table("phrases")["aside"]]
 def test_a_kind_reads_its_example_and_asks_for_its_operands(kind):
     question, *partners = kind.example
     assert next(fitting(reworded(question)))[0] is kind
+    assert kind.name in (RULES if kind.program else REJECT_REASONS)
+    assert kind.refuses.keys() <= REJECT_REASONS.keys()
     if not kind.program:
         return
     program = read(question).program
@@ -48,8 +52,8 @@ def test_a_kind_reads_back_the_practice_that_it_says(frame, kind):
 @pytest.mark.parametrize(("section", "row"), PHRASE_ROWS, ids=lambda row: str(row)[-60:])
 def test_a_phrase_gets_its_questions_and_they_read_back(section, row):
     phrase, *questions = row["example"]
-    assert row_for(section, phrase)[0] == row and row in phrase_rows(section)
-    said = {ask: say(ask, phrase, "longest") for ask in SECTIONS if SECTIONS[ask] == section}
+    assert row_for(section, phrase)[0] == row
+    said = {ask: say(ask, phrase, rank="longest") for ask in SECTIONS if SECTIONS[ask] == section}
     assert [one.question for one in said.values() if one] == questions
     for ask, meant in READ_BACK.items():
         if said.get(ask):
@@ -61,17 +65,17 @@ FIGURES = {"number", "count_or_figure", "count_named", "count_plays", "yards", "
 READ_BACK = {
     "when": {"date"},
     "count": FIGURES,
-    "all": {"span", "scorer"},
+    "hub": {"span", "scorer"},
     "one": {"yards", "scorer"},
 }
 
 
-@pytest.mark.parametrize("row", rewordings(), ids=lambda row: row["example"][0])
+@pytest.mark.parametrize("row", table("rewordings")["rewording"], ids=lambda row: row["example"][0])
 def test_a_rewording_gives_its_example(row):
     assert reworded(row["example"][0]).source == row["example"][1]
 
 
-@pytest.mark.parametrize("row", parallels(), ids=lambda row: row["example"][2])
+@pytest.mark.parametrize("row", table("parallels")["parallel"], ids=lambda row: row["example"][2])
 def test_a_parallel_completes_its_example(row):
     whole, part, meant = row["example"]
     assert completed(whole, part) == meant
