@@ -58,11 +58,11 @@ class ExplainedStep:
         """The first of `top`, and where the rest went. Each span has a chance of its own."""
         if self.type == Type.SPANS or not self.top:
             return self.top[:most]
-        others = "(other words)" if self.type == Type.ATTENTION else "(other values)"
+        others = "all other words" if self.type == Type.ATTENTION else "all other values"
         return _with_rest(self.top[:most], others, self.ruled_out)
 
     def readings(self, most: int | None = None) -> list[tuple[Ranked, ...]]:
-        return [_with_rest(read[:most], "(other values, or none)") for read in self.read if read]
+        return [_with_rest(read[:most], "another value or none") for read in self.read if read]
 
     @property
     def likeliest(self) -> str:
@@ -130,7 +130,7 @@ def check_request(passage: str, question: str, program: str | None) -> Node | No
 
 def _with_rest(listed: tuple[Ranked, ...], name: str, ruled_out: float = 0.0) -> tuple[Ranked, ...]:
     rest = 1 - ruled_out - sum(one.probability for one in listed)
-    unlisted = Ranked(name, rest), Ranked("(no possible value)", ruled_out)
+    unlisted = Ranked(name, rest), Ranked("no possible value", ruled_out)
     return *listed, *(one for one in unlisted if one.probability >= _NOTABLE)
 
 

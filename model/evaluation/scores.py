@@ -20,7 +20,7 @@ NO_PROGRAM = "(no program)"
 UNFINISHED = "This run is unfinished: these are the best weights so far. Continue it with --resume."
 _REMARKS = {
     "declined": "It declined {declined:.1f}% of the questions.",
-    "unanswerable": "Of {unanswerable:,} unanswerable ones, it declined {unanswerable_declined}%.",
+    "unanswerable": "Of those marked as unanswerable, it declined {unanswerable_declined:.1f}%.",
     "confidence_auc": "Its confidence tells right from wrong with an AUC of {confidence_auc:.2f}.",
     "calibration_error": "Its calibration error is {calibration_error:.1f} points.",
 }

@@ -141,7 +141,7 @@ def test_a_declined_question_shows_no_made_up_result(make_network):
 def test_the_outputs_say_where_the_rest_went(make_network):
     program = parse("time-diff(find[goal], find[yards])")
     shown = explain(make_network("paper"), PASSAGE, QUESTION, program)
-    assert shown.steps[-1].outputs()[-1].text == "(no possible value)"  # a negative time
+    assert shown.steps[-1].outputs()[-1].text == "no possible value"  # a negative time
     for step in shown.steps:
         for listed in (step.outputs(1), *step.readings(1)):
             assert sum(one.probability for one in listed) == pytest.approx(1, abs=0.1)
