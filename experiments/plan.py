@@ -28,7 +28,9 @@ VERSIONS = {
     HELD_OUT: f"{_TABLE_4} --Splits-withheld {_COUNTS}",
     "complex-arithmetic": "--subset complex-arithmetic",
     WITHOUT_BART: "--sources found,template",
-    EVERYDAY: "--sources found,template --PracticeQuestions-made-up 550",
+    EVERYDAY: (
+        "--sources template --PracticeQuestions-made-up 241 --PracticeQuestions-lookups 1200"
+    ),
     PAPER: (
         "--Programs-rules paper --TemplatePairs-templates paper --TemplatePairs-practice true "
         "--FoundCandidates-judge none --FoundPairs-rule paper --GeneratedPairs-rule paper "
@@ -79,17 +81,15 @@ REMEDIES: dict[str, Changes] = {
     "argument-only": ROWS[UNTIED] | {"parts": "argument-only"},
     "exact-sets": ROWS[UNTIED] | {"readout": "direct"},
 }
-# The package holds only trained weights, so the starter's encoder stays frozen.
-STARTER = {
-    "reader_steps": "all",
+# What `train --init starter` does unless told otherwise. It suits about a hundred questions.
+FINE_TUNING: Changes = {
+    "learning_rate": 1e-4,
+    "head_learning_rate": 5e-4,
+    "batch_questions": 8,
     "epochs": 8,
     "patience": 8,
-    "state_dropout": 0.2,
-    "passage_share": 0.17,
-    "weight_decay": 0.1,
+    "validate_every": 1,
 }
-# What `train --init starter` does unless told otherwise. It suits about a hundred questions.
-FINE_TUNING: Changes = {"head_learning_rate": 5e-4, "batch_questions": 8}
 # `paper` takes nothing from a partner but its tie, so it has no row `untied`.
 PAPER_ROWS = {NONE: ROWS[NONE], ALL: ROWS[ALL], SUPERVISED: {"supervise_partners": True}}
 # The paper's own encoder. An update takes it about four seconds on one core.
@@ -126,7 +126,7 @@ RUNS = [
     *_runs("complex-arithmetic", "complex-arithmetic", EQUAL, ROWS | MTMSN, 2),
     *_runs("default", "iid", {}, ROWS, 3, scored="all"),
     *_runs("presets", WITHOUT_BART, {}, {"quick": {}}, 1, scored="all"),
-    *_runs("presets", EVERYDAY, {}, {"starter": STARTER}, 1, scored="all"),
+    *_runs("presets", EVERYDAY, LAST_WEIGHTS, {"starter": {}}, 1, "best", scored="all"),
     *_runs("presets", WITHOUT_BART, {}, {"best": {}}, 1, "best", scored="all"),
 ]
 

@@ -29,7 +29,7 @@ def starter(args: Namespace) -> None:
 def export(run: Run, folder: Path) -> None:
     """Its encoder and reader are named by their hub commits, and no path of this machine stays."""
     settings = run.settings
-    if settings.frozen_share < 1 or settings.train_embeddings:
+    if (settings.frozen_share < 1 and not settings.adapter_rank) or settings.train_embeddings:
         raise InputError(f"{run.path}: has trained its encoder, which is too large to ship")
     reader = DEFAULT_READER if settings.reader == "auto" else settings.reader
     record = {key: run.record[key] for key in _KEPT} | {

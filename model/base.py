@@ -8,6 +8,7 @@ from typing import Any, Protocol, Self
 import torch
 from torch import Tensor, nn
 
+from model.confidence import Signs, Weights
 from model.core.language import Node
 from model.core.tables import Answer
 from model.core.text import Span
@@ -21,17 +22,19 @@ from model.settings import Settings
 class Prediction:
     item: Item = field(repr=False)
     answer: tuple[str, ...] = ("",)
-    program: Node | None = None  # None where the parser did not finish, or there is no parser
+    program: Node | None = None  # None where there is no parser, or it was not run
     reason: str = ""  # why there is no answer
     spans: tuple[Span, ...] = ()  # where in the passage a span answer was read
     option: int | None = None  # the step whose argument a comparison answered with
     digits: str = ""  # a computed answer without its scale and unit in words, as DROP has them
+    signs: Signs = field(default_factory=dict)  # of whether the answer is right
     confidence: float | None = None  # the F1 to expect, from 0 to 1; None where none was fitted
     steps: tuple[Any, ...] = ()  # if inspected, a `StepOutput` for each node, in post-order
 
 
 class BaseNetwork(nn.Module, ABC):
     vocabulary: Sequence[str] = ()  # the modules that it can run; a black box has none
+    calibration: Weights | None = None  # fitted on validation, and stored with the weights
 
     def __init__(self, settings: Settings, encoder: Encoder, rules: TextRules) -> None:
         super().__init__()

@@ -10,13 +10,14 @@ from typing import Any
 import torch
 
 from model.base import BaseNetwork, BaseObjective
+from model.confidence import Weights, fitted
 from model.core import metric
 from model.core.errors import InputError
 from model.core.files import claim
 from model.core.output.terminal import warn
 from model.core.pretrained.devices import describe_device
 from model.core.pretrained.hub import model_revision
-from model.core.tables import VALIDATION, Question
+from model.core.tables import MADE_UP, VALIDATION, Question
 from model.core.text import passage_identity
 from model.core.versions import Version
 from model.evaluation.overlap import unseen_questions
@@ -25,7 +26,7 @@ from model.evaluation.scores import asked_questions, headline
 from model.networks import outside_code
 from model.objectives.examples import Example
 from model.objectives.preparation import build_examples
-from model.runs import CHECKPOINT, Run, TrainedOn
+from model.runs import CALIBRATION, CHECKPOINT, Run, TrainedOn
 from model.settings import Settings
 from model.training.batches import epoch_batches
 from model.training.distributed import World, join_world
@@ -45,6 +46,7 @@ class _Data:
     trained_on: TrainedOn
     validation: list[Question]  # which choose the weights
     validation_facts: dict[str, Any]
+    written: list[Question]  # on held-out documents, which only help to fit the confidence
 
 
 def train(request: Request, device: str = "auto", watch: Watch | None = None) -> bool:
@@ -67,11 +69,13 @@ def _train(run: Run, version: Version, resumed: bool, world: World, watch: Watch
     earlier = None if restoring else run.start()
     network = _first_network(run, earlier, restoring).to(world.device)
     data = _read(run, version, network, run if restoring else earlier)
+    if earlier:
+        run.record[CALIBRATION] = network.calibration
     objective = run.parts().objective(network)
     _try_outside_code(objective, data.examples)
     trainer = Trainer(objective, data.examples, world, run.parts().clip)
     predictor = Predictor(network, version.passages())
-    validate = partial(_validate, predictor, data.validation, world)
+    validate = partial(_validate, predictor, data, run.record.get(CALIBRATION), world)
     saved_line = _restore(trainer, run, len(data.validation), validate) if restoring else None
     # Only now is the folder touched, so that a typo never costs an earlier run.
     if world.leads:
@@ -126,7 +130,8 @@ def _read(run: Run, version: Version, network: BaseNetwork, source: Run | None) 
     unseen = unseen_questions(asked, version, trained_on)
     name, chosen = headline(unseen, run.settings.paper_set_only)
     facts = {"headline": name, "questions": len(chosen), "left_out": len(asked) - len(unseen)}
-    return _Data(examples, counts, trained_on, chosen, facts)
+    written = [q for q in questions if q.split == VALIDATION and q.program_rule == MADE_UP]
+    return _Data(examples, counts, trained_on, chosen, facts, written)
 
 
 def _try_outside_code(objective: BaseObjective, examples: list[Example]) -> None:
@@ -136,9 +141,22 @@ def _try_outside_code(objective: BaseObjective, examples: list[Example]) -> None
             objective(batch, objective.totals(batch))
 
 
-def _validate(predictor: Predictor, questions: list[Question], world: World) -> metric.Score:
-    parts = world.gather(predictor.answers(world.share(questions)))
-    return metric.score(questions, {key: text for part in parts for key, text in part.items()})
+def _validate(
+    predictor: Predictor, data: _Data, earlier: Weights | None, world: World
+) -> metric.Score:
+    """It also fits the network's confidence to these answers."""
+    questions = [*data.validation, *data.written]
+    mine = list(world.share(questions))
+    own = zip(mine, predictor.predict(mine), strict=True)
+    parts = world.gather({q.question_id: (p.answer, p.signs) for q, p in own})
+    answers = {key: answer for part in parts for key, (answer, _) in part.items()}
+    signs = {key: found for part in parts for key, (_, found) in part.items()}
+    judged = [q for q in questions if q.golds and any(answers[q.question_id])]
+    scores = [metric.score_one(q, answers[q.question_id])[0] for q in judged]
+    predictor.network.calibration = (
+        fitted([signs[q.question_id] for q in judged], scores, earlier) if judged else earlier
+    )
+    return metric.score(data.validation, answers)
 
 
 def _restore(
@@ -158,6 +176,8 @@ def _announce(version: Version, network: BaseNetwork, data: _Data, world: World)
     )
     if frozen and settings.learning_rate != Settings.learning_rate:
         warn("learning_rate does nothing, as the encoder is frozen; lower frozen_share")
+    if settings.adapter_rank and settings.frozen_share == 1:
+        warn("the adapters learn nothing, as the encoder is frozen; lower frozen_share")
     if (idle := world.size - settings.batch_questions) > 0:
         warn(
             f"batch_questions is {settings.batch_questions}, which leaves {idle} of the "

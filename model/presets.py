@@ -1,19 +1,31 @@
-"""Each preset's settings. `parts` names its list of parts, in parts.py."""
+"""Each preset's settings. Its parts are in parts/, as commands must start without torch."""
 
 from dataclasses import replace
 
+from model.core.language import MODULES
+from model.core.pretrained.reader import DEFAULT_READER
 from model.settings import Settings
 
 PRESETS = {
     "quick": Settings(),
     "best": Settings(
-        epochs=5,
-        frozen_share=0.67,
-        learning_rate=3e-4,
-        reader_steps="all",
+        parts="best",
+        practice=2,
+        max_partners=1,
+        tie_every=4,  # a partner costs as much as a question, since it reads the passage again
+        encoder=DEFAULT_READER,
+        encoding="joint",
+        frozen_share=0.0,
+        adapter_rank=32,
         state_dropout=0.1,
-        passage_share=0.25,
-        weight_decay=0.1,
+        reader_steps="all",
+        parser_pretraining_steps=2000,
+        epochs=2,
+        batch_questions=16,
+        learning_rate=5e-4,
+        head_learning_rate=2e-3,
+        weight_decay=0.01,
+        checkpoint_minutes=2.0,
     ),
     "paper-small": Settings(
         parts="paper-small",
@@ -99,3 +111,30 @@ PRESETS["paper-cpu"] = replace(
     schedule="linear",
     checkpoint_minutes=2.0,
 )
+
+# For each list of parts, the settings that it has only one value for.
+_SETS = {"readout": "direct", "convert_attention": True}
+_SMALL = {"reader": "none", "read_members": True, "convert_attention": True}
+_PUBLISHED = "reader word_overlap readout read_members convert_attention whole_spans".split()
+_FIXED: dict[str, dict[str, object]] = {
+    "quick": _SETS,
+    "best": _SETS,
+    "plain": _SETS | {"reader": "none"},
+    "paper": {name: getattr(PRESETS["paper"], name) for name in _PUBLISHED},
+    "paper-small": _SMALL,
+    "argument-only": _SMALL,
+}
+
+
+def unsuited(settings: Settings) -> dict[str, object]:
+    """The settings that the network has no parts for, each with a value that it takes."""
+    fixed = _FIXED[settings.parts]
+    if settings.readout == "gru":
+        fixed = {"readout": "shape"} | fixed
+    return {name: value for name, value in fixed.items() if getattr(settings, name) != value}
+
+
+def modules_of(settings: Settings) -> list[str]:
+    """What a new run's parser can write."""
+    unpublished = ("percent-of", "no-program") if settings.parts == "paper" else ()
+    return [name for name in MODULES if name not in unpublished and settings.model == "nmn"]

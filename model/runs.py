@@ -15,6 +15,7 @@ from model.core.tables import TRAIN
 from model.core.text import passage_identity
 from model.core.versions import LATEST, MANIFEST, Version, check_format
 from model.legacy.records import upgraded
+from model.presets import modules_of
 from model.settings import Settings
 
 if TYPE_CHECKING:  # torch is imported only once a network is needed
@@ -23,7 +24,7 @@ if TYPE_CHECKING:  # torch is imported only once a network is needed
     from model.base import BaseNetwork
     from model.networks import Parts
 
-FORMAT_VERSION = 4
+FORMAT_VERSION = 5
 RECORD = "run.json"
 WEIGHTS = "model.safetensors"
 CHECKPOINT = "checkpoint.safetensors"
@@ -33,6 +34,7 @@ FROZEN = f"{ENCODER}/frozen.safetensors"
 TRAINED_ON = "trained_on.json"
 TENSORBOARD = "tensorboard"
 _OUTPUTS = (CHECKPOINT, WEIGHTS, METRICS, ENCODER, TRAINED_ON, TENSORBOARD)
+CALIBRATION = "calibration"  # in the weights' file; in a record, that of the first weights
 STARTER = "starter"  # the name of the run that comes with the package
 STARTER_FOLDER = Path(__file__).with_name(STARTER)
 
@@ -71,7 +73,7 @@ class Run:
             "preset": preset,
             "settings": asdict(settings),
             "version": {"id": version.id, "path": str(version.path.resolve())},
-            "modules": list(MODULES) if settings.model == "nmn" else [],
+            "modules": modules_of(settings),
         }
         return cls(path, record)
 
@@ -178,9 +180,9 @@ class Run:
 
     def parts(self) -> "Parts":
         if "legacy" in self.record:
-            from model.legacy.parts import StoredParts
+            from model.legacy.parts import stored_parts
 
-            return StoredParts(self.settings, self.record["legacy"])
+            return stored_parts(self.settings, self.record["legacy"])
         from model.parts import parts_of
 
         return parts_of(self.settings)
@@ -217,7 +219,8 @@ class Run:
         """Give a network the run's chosen weights."""
         from model.weights import fill_network, read_tensors
 
-        chosen = read_tensors(self.weights_file)[0]
+        chosen, note = read_tensors(self.weights_file)
+        network.calibration = note.get(CALIBRATION)
         pretrained = network.encoder.state_dict(prefix="encoder.") if self.pinned else {}
         fill_network(network, pretrained | self.frozen_weights() | chosen, self.weights_file)
         return network

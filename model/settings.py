@@ -26,6 +26,7 @@ class DataSettings:
 
     pairs: str = _setting("all", "pair sources: none, all, or a comma-separated list")
     max_partners: int = _setting(4, "partners kept per question", 1)
+    tie_every: int = _setting(1, "a question's partners join it in one of so many epochs", 1, 100)
     other_wordings_first: bool = _setting(
         True, "that cap prefers a partner of another kind, then those in other words"
     )
@@ -67,6 +68,9 @@ class EncoderSettings:
     frozen_share: float = _setting(
         1.0, "share of the encoder's layers, lowest first, not trained", 0, 1
     )
+    adapter_rank: int = _setting(
+        0, "train only adapters of this rank, in the upper two thirds of the layers", 0, 1024
+    )
     encoder_dropout: float = _setting(0.0, "dropout throughout the encoder", 0, 0.9)
     state_dropout: float = _setting(0.0, "dropout on the encoder's output", 0, 0.9)
     precision: str = _setting(
@@ -82,8 +86,8 @@ class NetworkSettings:
 
     parts: str = _setting(
         "quick",
-        "the list of parts, in model/parts.py",
-        choices=("quick", "plain", "paper", "paper-small", "argument-only"),
+        "the list of parts, in model/parts/",
+        choices=("quick", "best", "plain", "paper", "paper-small", "argument-only"),
     )
     parser_size: int = _setting(128, "the parser's state; 0 is the encoder's width", 0, 8192)
     score_scale: float = _setting(0.05, "multiplies every bilinear score", 1e-6, 100)
@@ -113,6 +117,7 @@ class NetworkSettings:
     zero_years: bool = _setting(
         False, "a difference of 0 years is answered whenever it is the likeliest"
     )
+    parser_pretraining_steps: int = _setting(0, "updates of the parser on questions alone, first")
     count_pretraining_steps: int = _setting(0, "most synthetic updates of the count GRU")
     span_pretraining_epochs: int = _setting(0, "most synthetic epochs of the spans GRU")
 

@@ -20,6 +20,8 @@ from transformers import (
     BertTokenizer,
 )
 
+import paired_nmn
+from experiments.starter import export
 from model.nmn.network import Network
 from model.parts import parts_of
 from model.presets import PRESETS
@@ -118,7 +120,7 @@ def unsure(monkeypatch):
         question = prediction.item.question.text
         if question.startswith("Why"):
             return replace(prediction, answer=("",), reason="it is unsure", confidence=0.05)
-        sure = 0.9000001 if "won" in question else 0.2
+        sure = 0.9 if "won" in question else 0.2
         return replace(prediction, answer=("Ivo",), digits="", reason="", confidence=sure)
 
     monkeypatch.setattr(Network, "predict", lambda *a, **k: list(map(changed, predict(*a, **k))))
@@ -145,16 +147,15 @@ def project(tmp_path, built_project):
 
 
 @pytest.fixture(scope="session")
-def wide_encoder(models):
-    config = BertConfig.from_pretrained(models / "bert", hidden_size=384, num_hidden_layers=1)
-    BertModel(config).save_pretrained(models / "wide")
-    BertTokenizer.from_pretrained(models / "bert").save_pretrained(models / "wide")
-    return models / "wide"
+def tiny_starter(models):
+    """A run of `best` on the random reader, exported as the shipped one is."""
+    version = ROOT / "tests" / "released" / "format-5" / "version"
+    tiny = {"encoder": models / "reader", "reader": models / "reader", "max_steps": 2}
+    export(paired_nmn.train(version, models / "run", preset="best", **tiny).run, models / "starter")
+    return models / "starter"
 
 
 @pytest.fixture
-def starter(models, wide_encoder, monkeypatch):
-    """The shipped weights, over random models in place of those that it would download."""
-    folders = {"reader": models / "reader", "encoder": wide_encoder}
-    by_name = {name: folders[role] for role, (name, _) in Run.open("starter").pinned.items()}
-    monkeypatch.setattr("model.runs.pinned_folder", lambda name, revision: by_name[name])
+def starter(tiny_starter, monkeypatch):
+    monkeypatch.setattr("model.runs.STARTER_FOLDER", tiny_starter)
+    monkeypatch.setattr("model.runs.pinned_folder", lambda name, revision: name)

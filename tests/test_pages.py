@@ -366,7 +366,7 @@ def test_the_last_step_shows_the_answer(page, tmp_path):
 
 
 def test_an_explanation_with_a_gold_answer_and_without_a_program(page, answerer, tmp_path):
-    note = "No answer, because the parser wrote no whole program."
+    note = "No answer, because the question is too long."
     lost = Explanation(PASSAGE, "Who?", ("",), None, notes=(note,))
     gold = {"gold": "Ivo", "accepted": f"Ivo | {MARKUP}", "gold_program": "spans(find[who])"}
     for shown in ([lost], [lost, answerer.ask(PASSAGE, "Who?")]):

@@ -89,7 +89,9 @@ MODULES = {
     "num-ratio": Signature(_NUMBERS, Type.COMPOSED),
     "percent-rise": Signature(_NUMBERS, Type.COMPOSED),
     "percent-fall": Signature(_NUMBERS, Type.COMPOSED),
+    "percent-of": Signature(_NUMBERS, Type.COMPOSED),
     "spans": Signature(_ONE, Type.SPANS),
+    "no-program": Signature((), Type.SPANS),
 }
 WITH_ARGUMENT = {"find", "filter", "project", "question-num"}  # which predicted programs show
 ROOT_TYPES = tuple(kind for kind in Type if kind is not Type.ATTENTION)

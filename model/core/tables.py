@@ -22,7 +22,8 @@ TRAIN, VALIDATION, TEST = SPLITS = ("train", "validation", "test")
 DROP_ORIGIN = "drop"
 PRACTICE_ORIGIN = "practice"
 CHECKED_ORIGIN = "checked"  # a partner that brings an answer
-MADE_UP = "made_up"  # the rule of a practice question about a made-up report
+MADE_UP = "made_up"  # the rule of a practice question about a made-up document
+LOOKUP = "lookup"  # the rule of a practice question from SQuAD
 SEARCHED = "searched"  # the rule of a program that was chosen because it gives the answer
 NO_ANSWER = "(no answer)"  # how a blank answer is shown
 

@@ -25,9 +25,17 @@ class Encoded(NamedTuple):
 
 class Encoder(nn.Module):
     def __init__(
-        self, settings: EncoderSettings, saved: Path | None = None, hinted: bool = False
+        self,
+        settings: EncoderSettings,
+        saved: Path | None = None,
+        hinted: bool = False,
+        width: int = 0,
     ) -> None:
-        """Start from `settings.encoder`, or without weights from a folder that `save` wrote."""
+        """Start from `settings.encoder`, or without weights from a folder that `save` wrote.
+
+        Given a `width`, it gives a learned mix of its middle layer and its last, at most so wide.
+        A reader's last layer has kept little but where the answer is.
+        """
         super().__init__()
         name = str(saved or settings.encoder)
         if not saved:
@@ -49,18 +57,22 @@ class Encoder(nn.Module):
         parts = list(self.transformer.modules())
         if any(getattr(part, "is_causal", False) for part in parts):
             raise InputError(f"encoder '{name}': is a decoder, which reads only to the left")
-        self.config, self.precision, self.width = config, settings.precision, config.hidden_size
+        self.config, self.precision = config, settings.precision
+        self.width = min(width or config.hidden_size, config.hidden_size)
+        self.mix = nn.Linear(2 * config.hidden_size, self.width) if width else None
         self.max_positions: int = self.reading.max_positions
         embeddings = getattr(self.transformer, "embeddings", None)
         embeddings = embeddings or self.transformer.get_input_embeddings()
         embeddings.requires_grad_(settings.train_embeddings)
         layers = next(part for part in parts if isinstance(part, nn.ModuleList))
+        if settings.adapter_rank:
+            _adapt(layers.requires_grad_(False)[len(layers) // 3 :], settings.adapter_rank)
         count = int(settings.frozen_share * len(layers))
         layers[:count].requires_grad_(False)
         self.frozen_layers, self.trained_layers = list(layers[:count]), list(layers[count:])
         # Whether the frozen layers give the same for a text in every batch of a run.
         projects = hasattr(self.transformer, "embeddings_project")  # a small ELECTRA's is trained
-        varies = settings.train_embeddings or projects or settings.encoder_dropout > 0
+        varies = settings.train_embeddings or projects or settings.encoder_dropout > 0 or width
         self.repeats_itself = count > 0 and settings.encoding == "shared" and not varies
         self.hinter = Hinter.of(settings, saved) if hinted else None
 
@@ -84,6 +96,11 @@ class Encoder(nn.Module):
 
     def forward(self, batch: Batch, frozen: Tensor | None = None) -> Encoded:
         """Given what `read_frozen` gives, only the layers above it are run."""
+        if self.mix:
+            states = self._states(batch, every_layer=True)
+            with self._autocast(batch):
+                mixed = self.mix(torch.cat([states[len(states) // 2], states[-1]], dim=-1))
+            return _unpacked(mixed.float(), batch)
         if frozen is None:
             return _unpacked(self.read(batch), batch)
         with self._autocast(batch):
@@ -111,6 +128,16 @@ class Encoder(nn.Module):
     def _autocast(self, batch: Batch) -> torch.autocast:
         device = batch.token_ids.device
         return torch.autocast(device.type, torch.bfloat16, uses_bf16(self.precision, device))
+
+
+def _adapt(layers: nn.Module, rank: int) -> None:
+    """Give each linear map in these layers a low-rank addition."""
+    from peft import LoraConfig, inject_adapter_in_model  # seconds, which other presets can save
+
+    linear = [name for name, part in layers.named_modules() if isinstance(part, nn.Linear)]
+    inject_adapter_in_model(LoraConfig(r=rank, lora_alpha=rank, target_modules=linear), layers)
+    for name in linear:  # or every input is copied to fp32, and back again by autocast
+        layers.get_submodule(name).cast_input_dtype_enabled = False  # type: ignore[assignment]
 
 
 def _unpacked(vectors: Tensor, batch: Batch) -> Encoded:

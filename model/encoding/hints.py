@@ -4,7 +4,9 @@ The reader sees question and passage together, which shared encoding never does.
 so each of its answers is worked out once and kept.
 """
 
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -14,7 +16,7 @@ from model.cache import Memo
 from model.core.errors import InputError
 from model.core.files import digest
 from model.core.pretrained.hub import model_revision
-from model.core.pretrained.reader import DEFAULT_READER, Guess, SpanReader
+from model.core.pretrained.reader import ANSWER_TOKENS, DEFAULT_READER, Guess, SpanReader
 from model.encoding.features import PassagePieces
 from model.settings import EncoderSettings
 
@@ -23,6 +25,12 @@ FOLDER = "reader"
 HINTS = 4
 TRUST = (1.0, 3.0, 0.0, 0.0)  # the logits that each adds before training
 FAINT = 0.05  # chances below this hardly show
+
+
+class Query(NamedTuple):
+    text: str
+    characters: int  # of the passage that the reader is shown
+    longest: int = ANSWER_TOKENS
 
 
 class Hinter:
@@ -49,20 +57,18 @@ class Hinter:
         self.reader.model.save_pretrained(folder / FOLDER)
 
     def guesses(
-        self, query: str, passage: str, characters: int, device: torch.device, precision: str
+        self, query: Query, passage: str, device: torch.device, precision: str
     ) -> list[Guess]:
         self.reader.device, self.reader.precision = device, precision
-        key = digest([self.reader.identity, self.reader.arithmetic, query, passage, characters])
-        return [
-            Guess(*row)
-            for row in self.memo(key, lambda: self.reader.read(query, passage, characters))
-        ]
+        key = digest([self.reader.identity, self.reader.arithmetic, query, passage])
+        read = partial(self.reader.read, query.text, passage, query.characters, query.longest)
+        return [Guess(*row) for row in self.memo(key, read)]
 
 
 def hint_features(guesses: list[Guess], passage: PassagePieces) -> Tensor:
     """[the passage's length, HINTS]"""
     hints = np.zeros((len(passage), HINTS), np.float32)  # torch is slower at such small writes
-    for rank, (start, end, chance) in enumerate(guesses):
+    for rank, (start, end, chance, _) in enumerate(guesses):
         if pieces := passage.covering((start, end)):
             hints[pieces.start : pieces.stop, 0] += chance
             hints[pieces.start : pieces.stop, 1] += chance * (rank == 0)

@@ -8,6 +8,7 @@ from itertools import zip_longest
 from tqdm import tqdm
 
 from model.base import BaseNetwork, Prediction
+from model.confidence import confidence
 from model.core.language import Node, parse
 from model.core.output.terminal import warn
 from model.core.pretrained.devices import torch_settings
@@ -106,12 +107,12 @@ class Predictor:
         cut = (
             f"the question has more than the {most} wordpieces that the run reads (question_tokens)"
         )
+        read = (Prediction(p.item, reason=cut) if p.item.question.lost else p for p in predictions)
+        if not (weights := self.network.calibration):
+            return list(read)
         return [
-            Prediction(p.item, reason=cut)
-            if p.item.question.lost
-            # Further digits would depend on the batch.
-            else replace(p, confidence=p.confidence and round(p.confidence, 4))
-            for p in predictions
+            replace(p, confidence=confidence(p.signs, weights) if any(p.answer) else 0.0)
+            for p in read
         ]
 
 

@@ -1,1 +1,1 @@
-"""What runs of formats 1 to 3 need. Only the loading of a run imports this."""
+"""What runs of formats 1 to 4 need. Only the loading of a run imports this."""

@@ -8,6 +8,7 @@ from torch import nn
 
 from model.core.text import stem
 from model.encoding.features import TextRules
+from model.legacy.readouts import readout
 from model.networks import Parts
 from model.nmn.exact.symbolic import count_by_ratio
 from model.nmn.modules import Modules
@@ -23,11 +24,47 @@ from model.objectives.terms import AnswerTerm, ArgumentTerm, MemberTerm, Term, o
 from model.paper.modules import AlignedProjection, SentenceGate
 from model.paper.readouts import TAGGER_DROPOUT, count_by_bell
 from model.paper.window import WindowedAligner, WindowTerm
-from model.parts import paired_term, program_term, readout
+from model.parts import parts_of
 from model.settings import Settings
 
 
+def stored_parts(settings: Settings, legacy: dict[str, Any]) -> Parts:
+    if "mixed" not in legacy:
+        return StoredParts(settings, legacy)
+
+    class Mixed(type(parts_of(settings))):  # type: ignore[misc]
+        """In format 4, any list of parts took any readout, and any of `find`'s scorers."""
+
+        def modules(self, width: int, hinted: bool) -> Modules:
+            own = super().modules(width, hinted)
+            find = list(own.find.values())
+            if "Similarity" in own.find:
+                find = [
+                    own.find["Similarity"],
+                    SharedWords() if settings.word_overlap else None,
+                    getattr(own.find, "LocalFind", None),
+                    FewMembers() if settings.readout == "direct" else None,
+                    HintScorer(width) if hinted else None,
+                ]
+            local = isinstance(own.project, LocalProjection)
+            return Modules(
+                find=find,
+                aligner=own.aligner,
+                filter=own.filter,
+                project=own.project,
+                implicit=own.implicit,
+                several=Several(width) if settings.whole_spans else None,
+                option_answers=own.option_answers,
+                delicate=bool(own.delicate),
+                **readout(settings, OddsTagger if local else PeakTagger),
+            )
+
+    return Mixed(settings)
+
+
 class StoredParts(Parts):
+    """Of formats 1 to 3."""
+
     def __init__(self, settings: Settings, legacy: dict[str, Any]) -> None:
         super().__init__(settings)
         self.old = old = SimpleNamespace(**legacy)
@@ -100,13 +137,13 @@ class StoredParts(Parts):
         settings, old = self.settings, self.old
         spread = old.argument_loss == "spread"
         return {
-            "program": program_term(settings, old.program_weight),
+            "program": self.program_term(old.program_weight),
             "answer": AnswerTerm(old.option_answers),
             "argument": ArgumentTerm(old.argument_weight, settings.partner_programs, spread),
             "member": MemberTerm(old.member_weight),
             "window": WindowTerm(old.window_weight),
             "overflow": overflow_term,
-            "paired": paired_term(settings),
+            "paired": self.paired_term(),
         }
 
 

@@ -3,6 +3,9 @@
 from pathlib import Path
 from typing import Any
 
+from model.presets import unsuited
+from model.settings import Settings
+
 Record = dict[str, Any]
 
 # The settings that each format lacked, at the values that do what it did.
@@ -49,7 +52,15 @@ _RETIRED = (
 
 
 def upgraded(record: Record, reader_folder: Path) -> Record:
-    """The record in format 4. The run's other files are read as they are."""
+    """The record in format 5. The run's other files are read as they are."""
+    if record["format_version"] < 4:
+        record = _in_format_4(record, reader_folder)
+    elif record["modules"] and unsuited(Settings().updated(record["settings"])):
+        record = {"legacy": {"mixed": True}} | record
+    return record | {"format_version": 5}
+
+
+def _in_format_4(record: Record, reader_folder: Path) -> Record:
     settings = dict(record["settings"])
     for version in range(record["format_version"], 4):
         settings = _LACKED[version] | settings
@@ -61,9 +72,4 @@ def upgraded(record: Record, reader_folder: Path) -> Record:
     settings["parts"] = "paper" if record["preset"] == "paper" else "quick"
     modules = record["modules"] if settings["model"] == "nmn" else []
     legacy = {name: settings.pop(name) for name in _RETIRED}
-    return record | {
-        "format_version": 4,
-        "settings": settings,
-        "modules": modules,
-        "legacy": legacy,
-    }
+    return record | {"settings": settings, "modules": modules, "legacy": legacy}

@@ -1,49 +1,31 @@
 """The whole network: encoder, parser and modules."""
 
-import math
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from itertools import repeat
-from typing import NamedTuple
+from operator import attrgetter
+from typing import cast
 
 import torch
 from torch import Tensor, nn
 
 from model.base import BaseNetwork, Prediction
-from model.core.language import WITH_ARGUMENT, Node, Type
-from model.core.mentions import Quantity
-from model.encoding.codes import code_date
+from model.core.language import WITH_ARGUMENT, Node
 from model.encoding.encoder import Encoded, Encoder
 from model.encoding.features import Pieces, TextRules
 from model.encoding.frozen import FrozenStates
-from model.encoding.hints import hint_features
 from model.encoding.packing import Item
 from model.nmn.execution import amounts
-from model.nmn.execution.answers import (
-    attended_words,
-    best_spans,
-    best_value,
-    peak_spans,
-    with_scales,
-)
+from model.nmn.execution.answers import attended_words
+from model.nmn.execution.conclusion import Attempt, Conclusion
 from model.nmn.execution.executor import Step, compile_program, execute
 from model.nmn.execution.inspection import attend_as_typed, step_outputs
-from model.nmn.execution.operands import Execution, likeliest
-from model.nmn.execution.options import winning_option
-from model.nmn.execution.queries import queries
+from model.nmn.execution.operands import Execution
+from model.nmn.execution.queries import Asking, queries
 from model.nmn.execution.revision import revised
 from model.nmn.modules import Modules
-from model.nmn.modules.calls import SEVERAL, Scene
+from model.nmn.modules.calls import Scene
 from model.nmn.parsing.parser import Parser
 from model.settings import Settings
-
-# Unsure steps often land on equal values, so a difference of 0 needs this share of the chances.
-SURE_ZERO = 0.5
-
-
-class _Attempt(NamedTuple):
-    prediction: Prediction
-    groups: list[list[Quantity]]  # what each step compared, and last what the root computed with
 
 
 class Network(BaseNetwork):
@@ -54,10 +36,11 @@ class Network(BaseNetwork):
         rules: TextRules,
         parser: Parser,
         modules: Modules,
+        asking: Asking,
     ) -> None:
         super().__init__(settings, encoder, rules)
         self.grammar, self.vocabulary = parser.grammar, parser.grammar.modules
-        self.parser, self.neural_modules = parser, modules
+        self.parser, self.neural_modules, self.asking = parser, modules, asking
         modules.add_own(self.vocabulary, encoder.width)
         self.frozen: list[FrozenStates] = []
 
@@ -79,16 +62,15 @@ class Network(BaseNetwork):
         return Scene(batch, encoded, training=self.training, bf16=dtype == torch.bfloat16)
 
     def consult(self, scene: Scene, items: Sequence[Item], programs: Sequence[Node | None]) -> None:
-        """Put the reader's hints for these programs' steps in the scene."""
+        """Put the reader's guesses for these programs' steps in the scene."""
         if not (hinter := self.encoder.hinter):
             return
         operands = self.settings.reader_steps == "all"
         arithmetic = self.device, self.encoder.precision
         for at, ((passage, question), program) in enumerate(zip(items, programs, strict=True)):
-            asked = queries(program, question.text, operands) if program else {}
-            for node, (text, characters) in asked.items():
-                guesses = hinter.guesses(text, passage.text, characters, *arithmetic)
-                scene.hints[at, node] = hint_features(guesses, passage)
+            asked = queries(program, question.text, operands, self.asking) if program else {}
+            for node, query in asked.items():
+                scene.guesses[at, node] = hinter.guesses(query, passage.text, *arithmetic)
 
     @torch.inference_mode()
     def predict(
@@ -99,116 +81,75 @@ class Network(BaseNetwork):
         typed: bool = False,
         hinted: bool = True,
     ) -> list[Prediction]:
-        def settled(attempt: _Attempt, program: Node | None) -> Prediction:
-            """What a first run read may call for another program, or for other units."""
-            item, ours, as_typed = attempt.prediction.item, attempt.prediction.program, typed
-            if ours and not program and self.neural_modules.distinct_operands:
-                program, as_typed = revised(ours, item, attempt.groups[-1]), False
-                program = None if program and self.lacking(program) else program
-                if program:
-                    [attempt] = self._attempts([item], [program], inspected, as_typed, hinted)
+        def again(item: Item, program: Node, as_typed: bool) -> Attempt:
+            scene = self.encode([item])
+            return self._attempts(scene, [item], {0: program}, [as_typed], inspected, hinted)[0]
+
+        def settled(at: int, gold: Node | None) -> Prediction:
+            """What the likeliest attempt read may call for another program, or for other units."""
+            attempt = max((each[at] for each in rounds if at in each), key=attrgetter("log_p"))
+            item, program = items[at], gold or cast(Node, attempt.prediction.program)
+            if not gold and self.neural_modules.distinct_operands:
+                other = revised(program, item, attempt.groups[-1])
+                if other and not self.lacking(other):
+                    program, attempt = other, again(item, other, False)
             if restated := amounts.restated(item, attempt.groups):
-                [attempt] = self._attempts([restated], [program], inspected, as_typed, hinted)
+                attempt = again(restated, program, as_typed[at])
             return attempt.prediction
 
-        attempts = self._attempts(items, given, inspected, typed, hinted)
-        return list(map(settled, attempts, given or repeat(None)))
+        scene, given = self.encode(items), given or [None] * len(items)
+        ours = self.parser.likeliest(scene.encoded, scene.batch.question_mask)
+        offered = [[gold] if gold else own for gold, own in zip(given, ours, strict=True)]
+        as_typed = [typed and bool(gold) for gold in given]
+        rounds = [
+            self._attempts(scene, items, programs, as_typed, inspected, hinted)
+            for rank in range(max(map(len, offered)))
+            for programs in [{at: own[rank] for at, own in enumerate(offered) if own[rank:]}]
+        ]
+        return [settled(at, gold) for at, gold in enumerate(given)]
 
     def _attempts(
         self,
+        read: Scene,
         items: Sequence[Item],
-        given: Sequence[Node | None],
+        shapes: dict[int, Node],
+        typed: Sequence[bool],
         inspected: bool,
-        typed: bool,
         hinted: bool,
-    ) -> list[_Attempt]:
-        scene = replace(self.encode(items), inspected=inspected, answering=True)
-        steps, attention = self._parse(scene, items, given, typed)
+    ) -> dict[int, Attempt]:
+        """Run these programs on some of the items. Unless `typed`, the parser gives arguments."""
+        scene = Scene(read.batch, read.encoded, inspected=inspected, answering=True, bf16=read.bf16)
+        steps: list[list[Step]] = [[] for _ in items]
+        actions = [[0] for _ in items]
+        for at, shape in shapes.items():
+            derivation = self.grammar.derive(shape)
+            steps[at], actions[at] = compile_program(shape, derivation), derivation.actions
+        log_p, attention = self.parser(scene.encoded, scene.batch.question_mask, actions)
+        for at in (at for at in shapes if typed[at]):
+            attend_as_typed(attention[at], shapes[at], steps[at], items[at])
         on_cpu = attention.cpu()
-        arguments = [on_cpu[at, [s.emitted_at for s in own]] for at, own in enumerate(steps)]
-        programs = [
-            _with_arguments(own, arguments[at], items[at].question) if own else None
-            for at, own in enumerate(steps)
-        ]
+        arguments = {at: on_cpu[at, [step.emitted_at for step in steps[at]]] for at in shapes}
+        programs = {k: _with_arguments(steps[k], arguments[k], items[k].question) for k in shapes}
         if hinted:
-            self.consult(scene, items, programs)
-        roots = [(at, len(own) - 1) for at, own in enumerate(steps) if own]
+            self.consult(scene, items, [programs.get(at) for at in range(len(items))])
+        roots = [(at, len(steps[at]) - 1) for at in shapes]
         trace = execute(self.neural_modules, scene, steps, attention, roots)
-        refusals, attempts = scene.refusals | _lacking(scene, items), []
-        for at, (item, program) in enumerate(zip(items, programs, strict=True)):
-            if not program or at in refusals:
-                reason = refusals.get(at, "the parser wrote no whole program")
-                prediction = Prediction(item, program=program, reason=reason)
-                groups: list[list[Quantity]] = [[]]
-            else:
-                run = Execution(trace, at, steps[at], item)
-                prediction, groups = self._answer(run, program, typed and bool(given[at]))
-            if program and inspected:
-                outputs = step_outputs(trace, at, item, program, arguments[at])
-                prediction = replace(prediction, steps=outputs)
-            attempts.append(_Attempt(prediction, groups))
+        refusals, attempts = scene.refusals | _lacking(scene, items), {}
+        for at, program in programs.items():
+            attempt = Conclusion(
+                Execution(trace, at, steps[at], items[at]),
+                program,
+                self.neural_modules,
+                {node: each for (asker, node), each in scene.guesses.items() if asker == at},
+                self.asking.keeps_spans,
+                self.settings.zero_years,
+                typed[at],
+            ).attempt(float(log_p[at]), refusals.get(at, ""))
+            if inspected:
+                outputs = step_outputs(trace, at, items[at], program, arguments[at])
+                attempt = attempt._replace(prediction=replace(attempt.prediction, steps=outputs))
+            attempts[at] = attempt
         return attempts
-
-    def _parse(
-        self, scene: Scene, items: Sequence[Item], given: Sequence[Node | None], typed: bool
-    ) -> tuple[list[list[Step]], Tensor]:
-        """Each question's steps, and the parser's log attention [N, S, Q]."""
-        mask = scene.batch.question_mask
-        decoded, attention = self.parser.decode(scene.encoded, mask)
-        programs = [self.grammar.build(actions) if actions else None for actions in decoded]
-        if any(given):
-            programs = [gold or ours for gold, ours in zip(given, programs, strict=True)]
-            actions = [self.grammar.derive(p).actions if p else [0] for p in programs]
-            _, attention = self.parser(scene.encoded, mask, actions)
-        steps = [compile_program(p, self.grammar.derive(p)) if p else [] for p in programs]
-        for at, program in enumerate(given if typed else ()):
-            if program:
-                attend_as_typed(attention[at], program, steps[at], items[at])
-        return steps, attention
-
-    def _answer(self, run: Execution, program: Node, as_typed: bool) -> _Attempt:
-        blank, operands = Prediction(run.item, program=program), []
-        if program.type is Type.SPANS:
-            answer = self._spans(run, program)
-        else:
-            output = run.output(run.root)
-            code = best_value(output.log_p[0], output.codes[0], self._zero_needs(program.type))
-            if code is not None:
-                operands = run.operands(run.root, likeliest(output, code))
-                code = code if as_typed else amounts.signed(run, code)
-            if code is None:
-                answer = replace(blank, reason="the passage's numbers and dates allow no result")
-            elif program.type is Type.DATE:
-                answer = replace(blank, answer=(str(code_date(code)),))
-            else:
-                text, digits = amounts.written(run, code, operands)
-                answer = replace(blank, answer=(text,), digits=digits)
-        groups = [*run.compared(), operands]
-        reason = amounts.objection(run, groups)
-        return _Attempt(replace(blank, reason=reason) if reason else answer, groups)
-
-    def _spans(self, run: Execution, program: Node) -> Prediction:
-        modules, trace, item = self.neural_modules, run.trace, run.item
-        option = winning_option(trace, run.at, run.steps) if modules.option_answers else None
-        if option is not None:
-            argument = list(program.post_order())[option].argument
-            return Prediction(item, (argument,), program, option=option)
-        root, several = (run.at, run.root), trace.notes[SEVERAL, 0]
-        [logits] = trace.gather([root])
-        found = (
-            peak_spans(logits, item.passage, bool(several.read([root]) > 0))
-            if root in several
-            else best_spans(logits, item.passage, modules.tagger.slack)
-        )
-        if found := with_scales(found.values(), item.passage):
-            return Prediction(item, tuple(found), program, spans=tuple(found.values()))
-        return Prediction(item, program=program, reason="the passage has no words")
-
-    def _zero_needs(self, root: Type) -> float:
-        if root is Type.COMPOSED or (root is Type.YEARS and not self.settings.zero_years):
-            # Where one mention can be taken from itself, even a sure 0 says nothing.
-            return SURE_ZERO if self.neural_modules.distinct_operands else math.inf
-        return 0.0
 
 
 def _lacking(scene: Scene, items: Sequence[Item]) -> dict[int, str]:

@@ -27,7 +27,7 @@ class Tie(NamedTuple):
 class Example:
     question: Supervised
     ties: tuple[Tie, ...] = ()
-    rotation: tuple["Example", ...] = ()  # practice questions that take its place, epoch by epoch
+    rotation: tuple["Example", ...] = ()  # which take its place, epoch by epoch
     guesses: tuple[Supervised, ...] = ()  # its searched programs, if there are several
 
     @property

@@ -16,6 +16,7 @@ from model.nmn.modules.calls import Scene
 from model.nmn.network import Network
 from model.objectives.examples import Example, Totals, TrainingBatch, participants
 from model.objectives.losses import answer_log_p
+from model.objectives.parser_lessons import teach_parsing
 from model.objectives.targets import Supervised
 from model.objectives.terms import ADDED_TERMS, Term
 
@@ -34,6 +35,8 @@ class Objective(BaseObjective):
             name: readout.pretrain(answers, most_steps or sys.maxsize, quiet)
             for name, readout in (("count", modules.counter), ("spans", modules.tagger))
         }
+        steps = min(self.network.settings.parser_pretraining_steps, most_steps or sys.maxsize)
+        accuracies["parser"] = teach_parsing(self.network, _teaching(examples), steps, quiet)
         return {name: accuracy for name, accuracy in accuracies.items() if accuracy is not None}
 
     def expect(self, examples: Iterable[Example]) -> None:
@@ -101,3 +104,10 @@ class Objective(BaseObjective):
         log_p, attention = network.parser(scene.encoded, scene.batch.question_mask, actions)
         trace = execute(network.neural_modules, scene, programs, attention, wanted)
         return scene, log_p, attention, trace
+
+
+def _teaching(examples: Sequence[Example]) -> list[Supervised]:
+    """Every question of any epoch whose program the parser should learn."""
+    turns = [turn for example in examples for turn in example.rotation or [example]]
+    partners = [tie.partner for turn in turns for tie in turn.ties if tie.teaches_program]
+    return list(dict.fromkeys([*(turn.question for turn in turns), *partners]))

@@ -15,6 +15,7 @@ from model.core.language import MODULES, Type, parse
 from model.core.tables import (
     CHECKED_ORIGIN,
     DROP_ORIGIN,
+    LOOKUP,
     MADE_UP,
     PRACTICE_ORIGIN,
     SEARCHED,
@@ -123,10 +124,12 @@ def _prepare(
         program = parse(guess or question.program or "")
         target = supervise(item, program, question.answer, grammar)
         # Other written questions are too many to read, and keep the steps able to do without hints.
-        read = question.origin == DROP_ORIGIN or question.program_rule == MADE_UP
+        read = question.origin == DROP_ORIGIN or question.program_rule in (MADE_UP, LOOKUP)
         consults = program if read else None
         members = marked_members(target, marked[question_id])
-        target = replace(target, members=members, consults=consults)
+        target = replace(
+            target, members=members, consults=consults, unanswerable=question.unanswerable
+        )
         return replace(target, arguments=[]) if question.program_rule in bare_rules else target
 
     def why_left_out(question: Question) -> str:
@@ -189,7 +192,16 @@ def _prepare(
     examples = {key: example(key) for key in _shown([*ties], "practice")}
     rotations = [tuple(examples[key] for key in slot) for slot in practice]
     in_turns = [replace(turns[0], rotation=turns) for turns in rotations]
-    return [*(examples[key] for key in real), *in_turns], counts
+    spaced = [_tied_in_turn(examples[key], at, settings.tie_every) for at, key in enumerate(real)]
+    return [*spaced, *in_turns], counts
+
+
+def _tied_in_turn(example: Example, at: int, every: int) -> Example:
+    if every == 1 or not example.ties:
+        return example
+    alone = replace(example, ties=())
+    turns = tuple(example if turn == at % every else alone for turn in range(every))
+    return replace(example, rotation=turns)
 
 
 def _why_unwanted(question: Question, settings: Settings) -> str:
@@ -224,7 +236,11 @@ def _practice_slots(questions: list[Question], settings: Settings) -> list[list[
     """Lists of practice ids, each of which gives one question an epoch, in turn."""
     by_passage = defaultdict(list)
     for question in questions:
-        by_passage[question.passage_id].append(question.question_id)
+        # Every epoch has all of a written document's. Before format 3, they were generated.
+        alone = question.program_rule == MADE_UP and question.by_value
+        by_passage[question.question_id if alone else question.passage_id].append(
+            question.question_id
+        )
     return [
         ids[at::slots][: settings.epochs]
         for ids in by_passage.values()
@@ -237,7 +253,8 @@ def _practice_slots(questions: list[Question], settings: Settings) -> list[list[
 def _has_usable_answer(question: Question, target: Supervised) -> bool:
     """Whether any program could give the answer. If its own cannot, the parser still learns."""
     return (
-        bool(target.taggings)
+        question.unanswerable
+        or bool(target.taggings)
         or any(answer_codes(question.answer, root) for root in (Type.NUMBER, Type.DATE))
         or bool(taggings(question.answer, target.item.passage))
     )

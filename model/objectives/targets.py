@@ -34,6 +34,7 @@ class Supervised:
     route: Route = ()  # for a comparison
     members: tuple[tuple[int, list[int]], ...] = ()  # a node, and the wordpieces of its set
     consults: Node | None = None  # its program, if its steps may consult the reader
+    unanswerable: bool = False
 
 
 def supervise(item: Item, program: Node, answer: Answer, grammar: Grammar) -> Supervised:
@@ -53,16 +54,16 @@ def supervise(item: Item, program: Node, answer: Answer, grammar: Grammar) -> Su
         steps,
         arguments,
         tuple(islice(cycle(codes), READINGS)) or None,
-        taggings(answer, item.passage) if spans else [],
+        taggings(answer, item.passage) if spans and program.children else [],
         gold_route(program, steps, answer),
     )
 
 
 def marked_members(target: Supervised, marks: list[Mark]) -> tuple[tuple[int, list[int]], ...]:
     """A marked question's `filter` without marks of its own should pass nothing."""
-    places = [(m.module, target.item.passage.covering((m.start, m.end))[:1]) for m in marks]
+    places = [(m, at) for m in marks for at in target.item.passage.covering((m.start, m.end))[:1]]
     return tuple(
-        (node, [piece for module, pieces in places if module == step.module for piece in pieces])
+        (node, [at for m, at in places if m.module == step.module and m.node in (-1, node)])
         for node, step in enumerate(target.steps)
         if marks and step.module in ("find", "filter")
     )

@@ -11,11 +11,14 @@ from torch import Tensor, nn
 from model.core.errors import InputError
 from model.core.language import Type
 from model.nmn.execution.trace import Trace
-from model.nmn.modules.calls import SEVERAL, WINNER
+from model.nmn.modules.calls import DOUBT, SEVERAL, WINNER
 from model.nmn.modules.registry import with_origin
 from model.objectives import losses
 from model.objectives.examples import TrainingBatch
 from model.paired import Agreement, paired_loss
+from model.tensors import masked
+
+DOUBT_WEIGHT = 5.0
 
 Term = Callable[[TrainingBatch, Trace], Tensor | float]
 ADDED_TERMS: dict[str, Term] = {}
@@ -116,6 +119,21 @@ class MemberTerm:
         }
         total = losses.member_loss(trace.gather([*sets]), [*sets.values()]).sum() if sets else 0.0
         return total * (self.weight / batch.totals.questions)
+
+
+def doubt_term(batch: TrainingBatch, trace: Trace) -> Tensor | float:
+    """A question has no answer if any of its `find`s has nothing to find."""
+    noted = trace.notes[DOUBT, 0]  # which a user's own `find` lacks
+    known = [bool(q.answer.strings) or q.unanswerable for q in batch.questions]
+    if not (finds := [key for key in batch.nodes("find") if key in noted and known[key[0]]]):
+        return 0.0
+    asked = sorted({at for at, _ in finds})
+    doubts = noted.read(finds).T  # [1, finds]
+    own = doubts.new_tensor([[at == asker for at, _ in finds] for asker in asked]).bool()
+    wanted = doubts.new_tensor([batch.questions[at].unanswerable for at in asked])
+    logits = masked(doubts, own).logsumexp(-1)
+    total = nn.functional.binary_cross_entropy_with_logits(logits, wanted, reduction="sum")
+    return total * (DOUBT_WEIGHT / batch.totals.questions)
 
 
 def overflow_term(batch: TrainingBatch, trace: Trace) -> Tensor | float:

@@ -1,6 +1,6 @@
-"""The paper's `filter`, `project`, minimum and maximum."""
+"""The paper's attention, `filter`, `project`, minimum and maximum."""
 
-from typing import Any
+from typing import Any, Self
 
 import torch
 from torch import Tensor, nn
@@ -15,6 +15,14 @@ from model.paper.window import window_loss
 from model.tensors import NEVER
 
 DRAWS = 10  # a soft maximum is the largest of this many draws
+
+
+class Unnormalised(Distribution):
+    """As published, a step's output is passed on as it is, whatever its weights sum to."""
+
+    @classmethod
+    def of(cls, other: Attention) -> Self:
+        return cls(other.log, other.mask)
 
 
 class SentenceGate(nn.Module):

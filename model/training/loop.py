@@ -20,7 +20,7 @@ from tqdm import tqdm
 from model.base import BaseExample, BaseObjective
 from model.core.errors import InputError, Terminated
 from model.core.metric import Score
-from model.runs import CHECKPOINT, WEIGHTS, Run
+from model.runs import CALIBRATION, CHECKPOINT, WEIGHTS, Run
 from model.training.batches import divide, epoch_batches
 from model.training.checkpoints import load_checkpoint, save_checkpoint
 from model.training.distributed import World
@@ -212,5 +212,6 @@ class Trainer:
             progress.best_f1 = score.f1 if score.questions else None
             progress.best_step, progress.chosen_on = progress.step, score.questions
             if self.world.leads:
-                write_tensors(run.path / WEIGHTS, trained_weights(self.network), {})
+                note = {CALIBRATION: self.network.calibration}
+                write_tensors(run.path / WEIGHTS, trained_weights(self.network), note)
         return {f"validation_{name}": value for name, value in asdict(score).items()}

@@ -9,7 +9,7 @@ from typing import Any
 from model.core.errors import InputError, suggest
 from model.core.output.terminal import warn
 from model.core.versions import LATEST, Version
-from model.presets import PRESETS
+from model.presets import PRESETS, unsuited
 from model.runs import ENCODER, RECORD, Run, check_not_stored, foreign_files, run_folder
 from model.settings import EncoderSettings, NetworkSettings, Settings
 
@@ -76,11 +76,20 @@ def make_request(
     return Request(run, version, False, overwrite)
 
 
-def _settings_for(version: Version, base: Settings, changes: Mapping[str, Any]) -> Settings:
+def _settings_for(
+    version: Version, base: Settings, changes: Mapping[str, Any], stored: bool = False
+) -> Settings:
+    """With `stored`, an earlier release chose the parts, and it allowed any mix of them."""
     settings = base.updated(changes)
     if not any(version.manifest["counts"]["pairs"].values()):
         settings = settings.updated({"pairs": "none", **changes})
     chosen_sources(settings.pairs, version)
+    needed = unsuited(settings) if settings.model == "nmn" and not stored else {}
+    if listed := " ".join(f"{name}={value}" for name, value in needed.items()):
+        raise InputError(
+            f"the network parts={settings.parts} needs {listed}; start from its own --preset, and "
+            "leave these as they are"
+        )
     return settings
 
 
@@ -90,9 +99,12 @@ def _plan_fine_tuning(
     then = earlier.settings
     fixed = {name: getattr(then, name) for name in ("model", "parts", "encoder", "reader")}
     kept = fixed | {name: getattr(then, name) for name in OF_THE_WEIGHTS}
+    if preset and PRESETS[preset].adapter_rank and not then.adapter_rank:
+        # The preset's values suit adapters, and would wreck layers that are trained whole.
+        kept |= {"frozen_share": then.frozen_share, "learning_rate": then.learning_rate}
     # The earlier limit on updates would silently cut a longer run short.
     base = replace(PRESETS[preset] if preset else then, **kept, max_steps=0)
-    settings = _settings_for(version, base, changes)
+    settings = _settings_for(version, base, changes, "legacy" in earlier.record)
     offered = earlier.record["modules"] and any(version.manifest["counts"]["pairs"].values())
     if offered and settings.pairs == "none" and "pairs" not in changes:
         warn(f"{earlier.path} trained without pairs, and so will this run; --pairs all uses them")

@@ -8,17 +8,16 @@ from functools import partial
 from itertools import chain
 from typing import NamedTuple
 
-from model.core.files import digest
 from model.core.language import Node
-from model.core.tables import MADE_UP, PRACTICE_ORIGIN, TRAIN, Mark, Passage, Question
+from model.core.tables import PRACTICE_ORIGIN, TRAIN, Mark, Question
 from model.core.text import tidy
 from pipeline.english.reading import by_kind
 from pipeline.english.rejected import Rejected
+from pipeline.practice.documents import practice_id
 from pipeline.practice.figures import ask_about_figures, read_figures
 from pipeline.practice.football import ask_about_plays
 from pipeline.practice.frames import Drawn
 from pipeline.practice.history import ask_about_events, read_events
-from pipeline.practice.made_up import make_up_report
 from pipeline.practice.plays import is_football, read_report
 
 DRAWS_PER_QUESTION = 3
@@ -61,25 +60,6 @@ def write_practice(
     return written, marks
 
 
-def write_made_up(
-    reports: int, most: int, seed: int
-) -> tuple[list[Passage], list[Question], list[Mark]]:
-    passages, questions, marks = [], [], []
-    for at in range(reports):
-        text, drawn = make_up_report(random.Random(f"{seed} {at}"), most)
-        passages.append(Passage(passage_id := _id(text), text))
-        for asked in {asked.question: asked for asked in drawn}.values():
-            key = _id([passage_id, asked.question])
-            row = Question(key, passage_id, asked.question, TRAIN, PRACTICE_ORIGIN, asked.program)
-            questions.append(replace(row, program_rule=MADE_UP, answer=asked.answer))
-            marks += [Mark(key, "find", *span) for span in asked.members]
-    return passages, questions, marks
-
-
-def _id(content: str | list[str]) -> str:
-    return f"{PRACTICE_ORIGIN}-{digest(content)[:16]}"
-
-
 def _our_program(passage: str, question: str, own: Node | None) -> tuple[str, Node]:
     return ("number", own) if own else by_kind(question)
 
@@ -88,7 +68,7 @@ def _questions(
     passage_id: str, split: str, drawn: list[Drawn], read: Callable[..., tuple[str, Node]]
 ) -> Iterator[Row]:
     for text, answer, own, marks in drawn:
-        key = _id([passage_id, text])
+        key = practice_id([passage_id, text])
         with suppress(Rejected):
             # The same rules as for real questions, so that the parser learns one language.
             rule, program = read(text, own)

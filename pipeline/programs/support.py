@@ -25,6 +25,7 @@ MOST_PLAYS = 20  # of one kind in a game
 # What each module that divides does with its two numbers.
 _QUOTIENTS = {
     "num-ratio": lambda x, y: x / y,
+    "percent-of": lambda part, whole: 100 * part / whole,
     "percent-rise": lambda new, old: 100 * (new - old) / abs(old),
     "percent-fall": lambda new, old: 100 * (old - new) / abs(old),
 }

@@ -46,7 +46,14 @@ class CheckedAnswers(ShardedStage):
         reader = load_reader(self.reader, self.device, self.precision)
         read = cache(lambda query: reader.read(query, passage, self.characters))
         return [
-            checked.Reading(question.passage_id, question.question_id, node, *guess)
+            checked.Reading(
+                question.passage_id,
+                question.question_id,
+                node,
+                guess.start,
+                guess.end,
+                guess.chance,
+            )
             for question in questions
             if question.answer.strings
             for node, query in checked.queries(question, self.templates).items()

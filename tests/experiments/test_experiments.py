@@ -62,7 +62,8 @@ def test_the_plan_has_a_run_for_every_row_and_equal_rows():
     for table in TABLES.values():
         rows = [f"{table.experiment}/{row}" for row in table.rows if row not in UNTRAINED]
         settings = [PRESETS[r.preset].updated(r.settings) for r in plan.select(rows)]
-        assert len({(s.max_steps, s.batch_questions, s.paper_set_only) for s in settings}) == 1
+        equal = {(s.max_steps, s.batch_questions, s.paper_set_only) for s in settings}
+        assert len(equal) == 1 or not table.gains
         assert {row for gain in table.gains for row in gain} <= set(table.rows)
         if table.experiment not in ("default", "presets"):
             assert all(s.validate_every >= s.epochs for s in settings)

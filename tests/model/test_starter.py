@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 import torch
 from helpers import ROOT
+from transformers import BertConfig, BertModel, BertTokenizer
 
 import paired_nmn
 from experiments.starter import export
@@ -31,7 +32,7 @@ def exported(tmp_path, models, monkeypatch):
         (stored / "refs").mkdir()
         (stored / "refs" / "main").write_text(COMMIT)
     tiny = {"encoder": names["bert"], "reader": names["reader"], "max_steps": 2}
-    source = paired_nmn.train(VERSION, "source", **tiny)
+    source = paired_nmn.train(VERSION, "source", preset="best", **tiny)
     export(source.run, folder := tmp_path / "package")
     monkeypatch.setattr("model.runs.STARTER_FOLDER", folder)
     for reference in tmp_path.glob("hub/*/refs/main"):  # the hub has moved on since
@@ -46,7 +47,8 @@ def test_an_export_answers_as_its_run_did_and_holds_no_path(exported, tmp_path):
 
 
 def test_a_run_that_starts_from_it_is_whole_and_knows_what_it_trained_on(exported):
-    tuned = paired_nmn.train(VERSION, "tuned", init="starter", max_steps=1, head_learning_rate=0)
+    still = {"learning_rate": 0, "head_learning_rate": 0}
+    tuned = paired_nmn.train(VERSION, "tuned", init="starter", max_steps=1, **still)
     shutil.rmtree("hub")
     before, after = exported.network.state_dict(), Run.open("tuned").network().state_dict()
     assert all(torch.equal(before[name], after[name]) for name in before)
@@ -68,14 +70,20 @@ def test_a_folder_of_that_name_wins_and_a_missing_model_is_named(exported, capsy
 
 
 def test_a_trained_encoder_is_not_exported(exported):
-    exported.run.record["settings"]["frozen_share"] = 0.5
+    exported.run.record["settings"]["adapter_rank"] = 0
     with pytest.raises(InputError, match="has trained its encoder"):
         export(exported.run, Path("other"))
 
 
-def test_the_shipped_one_is_small_and_fits_todays_network(starter):
-    assert sum(path.stat().st_size for path in STARTER_FOLDER.iterdir()) < 10**7
+def test_the_shipped_one_is_small_and_fits_todays_network(models, tmp_path, monkeypatch):
+    """Over random models, of which the encoder has the shape of the one that it would download."""
+    sizes = {"hidden_size": 768, "intermediate_size": 3072, "num_hidden_layers": 6}
+    BertModel(BertConfig.from_pretrained(models / "bert", **sizes)).save_pretrained(tmp_path)
+    BertTokenizer.from_pretrained(models / "bert").save_pretrained(tmp_path)
+    folders = iter([tmp_path, models / "reader"])
+    monkeypatch.setattr("model.runs.pinned_folder", lambda name, revision: next(folders))
+    assert sum(path.stat().st_size for path in STARTER_FOLDER.iterdir()) < 25 * 10**6
     answer = paired_nmn.load_run("starter").ask(*ASKED)
-    assert answer.program and answer.steps
+    assert answer.program and answer.steps and 0 <= answer.confidence <= 1
     [identities] = json.loads((STARTER_FOLDER / "trained_on.json").read_text()).values()
     assert len(identities) > 1000

@@ -15,7 +15,7 @@ from model.core.text import Span, content_stems, plain, sentences
 DEFAULT_READER = "deepset/tinyroberta-squad2"
 GUESSES = 8
 MAX_TOKENS = 512
-MAX_ANSWER_TOKENS = 20
+ANSWER_TOKENS = 20  # at most, unless longer answers are asked for
 # The CPU's bf16 kernels are compiled, and kept, for each shape that they meet.
 LENGTH_STEP = 16
 CARRIED_OVER = 0.3  # of a sentence's relevance to the next, which may say "he" or "it"
@@ -25,6 +25,7 @@ class Guess(NamedTuple):
     start: int
     end: int
     chance: float
+    lead: float = 0.0  # in logits, over the reader's "no answer"
 
 
 class SpanReader:
@@ -68,7 +69,9 @@ class SpanReader:
             )
         return self._runners[key]
 
-    def read(self, question: str, passage: str, characters: int) -> list[Guess]:
+    def read(
+        self, question: str, passage: str, characters: int, longest: int = ANSWER_TOKENS
+    ) -> list[Guess]:
         """The likeliest answers, best first, in the passage's most relevant `characters`.
 
         One question at a time, so that no answer depends on what was read beside it.
@@ -94,10 +97,15 @@ class SpanReader:
         with torch.inference_mode():
             output = runner(**inputs.to(self.device))
         scores = (output.start_logits.float().T + output.end_logits.float()).cpu()  # [T, T]
-        legal = (inside[:, None] & inside).triu().tril(MAX_ANSWER_TOKENS - 1)
+        legal = (inside[:, None] & inside).triu().tril(longest - 1)
         chances, best = scores[legal].softmax(0).topk(min(GUESSES, int(legal.sum())))
         return [
-            Guess(places[offsets[first][0]], places[offsets[last][1] - 1] + 1, round(chance, 4))
+            Guess(
+                places[offsets[first][0]],
+                places[offsets[last][1] - 1] + 1,
+                round(chance, 4),
+                round(float(scores[first, last] - scores[0, 0]), 2),
+            )
             for (first, last), chance in zip(
                 legal.nonzero()[best].tolist(), chances.tolist(), strict=True
             )

@@ -38,8 +38,8 @@ def gold_route(program: Node, steps: Sequence[Step], answer: Answer) -> Route:
     return best[0] if len(best) == 1 else ()
 
 
-def winning_option(trace: Trace, question: int, steps: Sequence[Step]) -> int | None:
-    """The `find` of the likeliest option, if the program offers any."""
+def winning_option(trace: Trace, question: int, steps: Sequence[Step]) -> tuple[float, int] | None:
+    """The log chance and the `find` of the likeliest option, if the program offers any."""
     found, winners = options(steps), trace.notes[WINNER, 0]
 
     def log_chance(route: Route) -> float:
@@ -48,4 +48,5 @@ def winning_option(trace: Trace, question: int, steps: Sequence[Step]) -> int | 
             for node, side in route
         )
 
-    return found[max(found, key=log_chance)] if found else None
+    best = max(found, key=log_chance, default=None)
+    return None if best is None else (log_chance(best), found[best])

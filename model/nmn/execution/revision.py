@@ -1,6 +1,6 @@
 """Mending a program that mistakes a stated number for a computed one, or the reverse.
 
-The parser never sees the passage, so it cannot know whether a rise is stated or has to be computed.
+A parser often cannot tell whether a rise or a margin is stated, or has to be computed.
 """
 
 from model.core.language import Node, call
@@ -22,13 +22,20 @@ _HOW_MUCH = pattern(
 )
 _IN_PERCENT = pattern(r"(?:what|how many|the) (?:percent(?:age)?|per cent)\b(?! point)")
 _MEAN = pattern(r"what (?:is|was) the (?:mean|average) of\b")
+_MARGIN = pattern(r"by how (?:many|much)\b.* (?:win|lose|beat|trail)\b")
+_STATES_A_MARGIN = pattern(r"\b(?:by|margin|majority|lead|more|fewer|less|ahead|behind|short)\b")
+NEAR = 30  # characters around a figure, in which words say what it is
 
 
 def revised(program: Node, item: Item, operands: list[Quantity]) -> Node | None:
     """Another program, without its arguments, if the question and what was read call for one."""
     (passage, question), figure = item, call("find-num", call("find"))
-    if _MEAN.match(question.text) and program.module in ("num-diff", "num-ratio"):
+    if _MEAN.match(question.text) and program.module in ("num-diff", "num-ratio", "spans"):
         return call("mean-num", call("find"))
+    if program.shape == _LOOKUP and operands and _MARGIN.match(question.text):
+        around = passage.text[max(operands[0].start - NEAR, 0) : operands[0].end + NEAR]
+        if not _STATES_A_MARGIN.search(around) and passage.numbers[1:]:
+            return call("num-diff", figure, figure)
     way, arguments = find_direction(question.text), {n.argument for _, n in program.finds()}
     asks_size = not way and _SIZE.match(question.text) and not _OF_TWO.search(question.text)
     is_stated = way and any(stated_direction(passage.text, operand) for operand in operands)

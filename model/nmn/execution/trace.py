@@ -29,14 +29,6 @@ class Trace:
         self._places |= {key: (len(self._outputs), row) for row, key in enumerate(keys)}
         self._outputs.append(output)
 
-    def merge(self, other: "Trace") -> None:
-        """Take over another trace's outputs and notes."""
-        first = len(self._outputs)
-        self._places |= {key: (first + call, row) for key, (call, row) in other._places.items()}
-        self._outputs += other._outputs
-        for name, noted in other.notes.items():
-            self.notes[name].merge(noted)
-
     def read(self, keys: Sequence[Key]) -> Any:
         """The outputs of nodes of one type, stacked in order."""
         places = [self._places[key] for key in keys]

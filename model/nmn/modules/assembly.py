@@ -30,7 +30,7 @@ class Modules(nn.Module):
         implicit: nn.Module,  # gives the logits [n, 2] of 0 and 100
         counter: Counter,
         tagger: Tagger,
-        several: nn.Module | None,  # gives the logit [n, 1] of an answer having several spans
+        several: nn.Module | None = None,  # gives the logit [n, 1] of there being several spans
         distinct_operands: bool,
         option_answers: bool,  # whether a comparison answers in the question's own words
         delicate: bool = False,  # whether its bilinear scores learn at the encoder's rate
@@ -42,6 +42,7 @@ class Modules(nn.Module):
         self.implicit, self.counter, self.tagger, self.several = implicit, counter, tagger, several
         self.distinct_operands, self.option_answers = distinct_operands, option_answers
         self.delicate = [self.find, aligner] if delicate else []
+        self.doubt: nn.Module | None = None  # gives the logit [n, 1] of a `find` finding nothing
         self.added = nn.ModuleDict()  # modules that bring their own weights, as users' do
 
     def add_own(self, names: Iterable[str], width: int) -> None:

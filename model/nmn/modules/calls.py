@@ -8,9 +8,10 @@ from typing import Any
 from torch import Tensor
 from torch.nn.functional import pad
 
+from model.core.pretrained.reader import Guess
 from model.encoding.encoder import Encoded
 from model.encoding.features import PassagePieces
-from model.encoding.hints import HINTS
+from model.encoding.hints import HINTS, hint_features
 from model.encoding.packing import Batch
 from model.nmn.exact.symbolic import Outcomes
 from model.tensors import padded
@@ -20,6 +21,7 @@ Key = tuple[int, int]  # a question of the batch, and a node of its program in p
 # What a module may note beside its output.
 WINNER = "winner"  # [n, 2] the log chance that each input of a comparison wins
 SEVERAL = "several"  # [n, 1] the logit of the answer being more than one span
+DOUBT = "doubt"  # [n, 1] the logit of the passage lacking what a `find` looks for
 READ = "read"  # [n, K] when answering, for each reading, the log mass on each number
 PAIRED = "paired"  # [n, 2] when answering, the widths of two inputs whose outcomes were paired
 GROUNDED = "grounded"  # [n, T] for each reading, the log mass on number or date wordpieces
@@ -39,7 +41,7 @@ class Scene:
     training: bool = False
     answering: bool = False  # whether its results will be answers
     bf16: bool = False  # whether the local networks compute as the encoder does
-    hints: dict[Key, Tensor] = field(default_factory=dict)  # [its passage's length, HINTS]
+    guesses: dict[Key, list[Guess]] = field(default_factory=dict)  # of steps that asked the reader
     needs: list[tuple[str, Sequence[Key]]] = field(default_factory=list)  # as `Calls.need` notes
     refusals: dict[int, str] = field(default_factory=dict)  # by question, as `Calls.refuse` notes
 
@@ -78,8 +80,9 @@ class Calls:
         """Where the reader points [n, T, HINTS]; zero for a call that did not consult it."""
         hints = self.argument.new_zeros(*self.mask.shape, HINTS)
         for row, key in enumerate(self.keys):
-            if (own := self.scene.hints.get(key)) is not None:
-                hints[row, : len(own)] = own
+            if guesses := self.scene.guesses.get(key):
+                passage = self.scene.batch.passages[key[0]]
+                hints[row, : len(passage)] = hint_features(guesses, passage)
         return hints
 
     @cached_property

@@ -8,9 +8,9 @@ from model.encoding.hints import HINTS, TRUST
 from model.nmn.exact.attention import Attention
 from model.nmn.modules.alignment import dot_by_row
 from model.nmn.modules.assembly import Modules
-from model.nmn.modules.calls import Calls
+from model.nmn.modules.calls import DOUBT, Calls
 from model.nmn.modules.registry import register
-from model.tensors import neighbours
+from model.tensors import masked, neighbours
 
 TRUST_SCALE = 0.1  # or a few updates would undo the head start
 
@@ -18,7 +18,10 @@ TRUST_SCALE = 0.1  # or a few updates would undo the head start
 @register("find")
 def find(modules: Modules, calls: Calls) -> Attention:
     first, *others = (score(calls) for score in modules.find.values())
-    return modules.attention.of_scores(sum(others, first), calls.mask)
+    scores = sum(others, first)
+    if modules.doubt:
+        calls.note(DOUBT, modules.doubt(calls, scores))
+    return modules.attention.of_scores(scores, calls.mask)
 
 
 class Similarity(nn.Module):
@@ -75,3 +78,28 @@ class HintScorer(nn.Module):
 
     def forward(self, calls: Calls) -> Tensor:
         return (calls.hints @ self.trust(calls.query * TRUST_SCALE)[..., None]).squeeze(-1)
+
+
+class Doubt(nn.Module):
+    """Whether a `find` has nothing to find: a logit [n, 1].
+
+    The reader says so when its best guess has no lead over "no answer". It says that of many hard
+    questions too, so how far it is believed depends on the question.
+    """
+
+    FIRST_WEIGHTS = (-3.0, 0.0, -2.0, -0.5)  # of 1, having asked, the lead and the step's own peak
+    SPREAD = 5.0  # of those two, in logits
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.weights = nn.Linear(2 * width, len(self.FIRST_WEIGHTS))
+        nn.init.zeros_(self.weights.weight)
+        self.weights.bias = nn.Parameter(torch.tensor(self.FIRST_WEIGHTS))
+
+    def forward(self, calls: Calls, scores: Tensor) -> Tensor:
+        asked = (calls.scene.guesses.get(key) for key in calls.keys)
+        rows = [(1, 1, each[0].lead / self.SPREAD) if each else (1, 0, 0) for each in asked]
+        peak = masked(scores.detach(), calls.mask).amax(-1, keepdim=True) / self.SPREAD
+        signs = torch.cat([scores.new_tensor(rows), peak], dim=-1)  # [n, 4]
+        question = torch.cat([calls.query, calls.scene.encoded.summaries[calls.questions]], dim=-1)
+        return (self.weights(question * TRUST_SCALE) * signs).sum(-1, keepdim=True)

@@ -53,10 +53,16 @@ class Mean(Quotient):
         return self.divide(calls, total, sizes.codes, least=decimals + (decimals > 0))
 
 
-@register("num-ratio")
+@register("num-ratio", times=1)
+@register("percent-of", times=100)
 class Ratio(Quotient):
+    def __init__(self, width: int, times: int) -> None:
+        super().__init__(width)
+        self.times = times
+
     def forward(self, modules: Modules, calls: Calls, x: Outcomes, y: Outcomes) -> Outcomes:
-        return self.divide(calls, arithmetic(modules, calls, x, y, sign=0), _for_each(x, y))
+        top = arithmetic(modules, calls, x, y, sign=0)
+        return self.divide(calls, top, _for_each(x, y), self.times)
 
 
 @register("percent-rise", sign=1)

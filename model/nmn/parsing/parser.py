@@ -1,16 +1,22 @@
 """The grammar-constrained LSTM that writes a question's program."""
 
+import itertools
 from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
 
+from model.core.language import Node
+from model.core.limits import MAX_PROGRAM_DEPTH
 from model.encoding.encoder import Encoded
 from model.nmn.parsing.grammar import START, Grammar
 from model.tensors import NEVER, normalised, padded
 
 ACTION_SIZE = 100
 SIDES_SHARE = 0.3  # of a word's own vector, which would drown out its LSTMs' small states
+LIKELY_FORK = 0.1  # the chance of an action that makes its program worth running too
+
+_Fork = tuple[float, list[int]]  # that chance, and the actions up to it
 
 
 class _Question(NamedTuple):
@@ -49,12 +55,19 @@ class Parser(nn.Module):
     symbol_of: Tensor  # [actions]
 
     def __init__(
-        self, grammar: Grammar, width: int, size: int, sides: bool, dropout: float, max_actions: int
+        self,
+        grammar: Grammar,
+        width: int,
+        size: int,
+        sides: bool,
+        dropout: float,
+        max_actions: int,
+        rivals: int = 0,  # programs that it offers beside its first, at most
     ) -> None:
         """A `size` of 0 is the encoder's width."""
         super().__init__()
         size = size or width
-        self.grammar, self.max_actions = grammar, max_actions
+        self.grammar, self.max_actions, self.rivals = grammar, max_actions, rivals
         self.narrow = (
             nn.Identity()
             if size == width
@@ -94,36 +107,54 @@ class Parser(nn.Module):
         chosen = log_p.gather(-1, actions[..., None]).squeeze(-1)  # [N, S]
         return (chosen * taken).sum(-1), torch.stack(attentions, dim=1)
 
-    def decode(self, encoded: Encoded, mask: Tensor) -> tuple[list[list[int] | None], Tensor]:
-        """Greedy actions, None where `max_actions` fits no program, and log attention [N, S, Q]."""
-        grammar = self.grammar
-        pending: list[list[str]] = [[START] for _ in mask]
-        derivations: list[list[int]] = [[] for _ in mask]
-        question, state = self._start(encoded, mask)
-        actions = torch.full((len(mask),), self.first_action, device=mask.device)
-        attentions: list[Tensor] = []
-        costs = state.hidden.new_tensor([grammar.cost(action) for action in grammar.actions])
-        while any(pending) and len(attentions) < self.max_actions:
-            state, attention = self._step(state, self.action_in(actions), question)
-            attentions.append(attention)
-            symbols = [grammar.symbols.index(stack[-1] if stack else START) for stack in pending]
-            scores = self._scores(state.hidden, state.context)
-            room = costs.new_tensor([self._room(stack, len(attentions) - 1) for stack in pending])
-            allowed = self.legal[symbols] & (costs <= room[:, None])
-            actions = scores.masked_fill(~allowed, -torch.inf).argmax(-1)
-            for stack, derivation, action in zip(
-                pending, derivations, actions.tolist(), strict=True
+    def likeliest(self, encoded: Encoded, mask: Tensor) -> list[list[Node]]:
+        """Each question's greedy program, then those that leave it where it was least sure."""
+        derivations, forks = self._decode(encoded, mask, [[] for _ in mask])
+        found = [[derivation] for derivation in derivations]
+        for rank in range(min(self.rivals, max(map(len, forks)))):
+            starts = [sorted(own)[-1 - rank][1] if rank < len(own) else [] for own in forks]
+            for own, start, rival in zip(
+                found, starts, self._decode(encoded, mask, starts)[0], strict=True
             ):
-                if stack:
-                    stack[-1:] = reversed(grammar.actions[action].pushes)
-                    derivation.append(action)
-        finished = [None if stack else d for stack, d in zip(pending, derivations, strict=True)]
-        return finished, torch.stack(attentions, dim=1)
+                own += [rival] * bool(start)
+        return [[self.grammar.build(actions) for actions in own] for own in found]
 
-    def _room(self, pending: list[str], taken: int) -> float:
-        """The actions that the next symbol may use up, if the program is to end in time."""
-        *others, own = (self.grammar.shortest[symbol] for symbol in pending or [START])
-        return max(self.max_actions - taken - sum(others), own)
+    def _decode(
+        self, encoded: Encoded, mask: Tensor, starts: list[list[int]]
+    ) -> tuple[list[list[int]], list[list[_Fork]]]:
+        """Greedy actions after the given first ones, and the likely other ways of starting."""
+        grammar = self.grammar
+        pending = [[(START, 0)] for _ in mask]  # symbols, each with its level in the program
+        derivations: list[list[int]] = [[] for _ in mask]
+        forks: list[list[_Fork]] = [[] for _ in mask]
+        question, state = self._start(encoded, mask)
+        actions = [self.first_action] * len(mask)
+        costs = state.hidden.new_tensor([grammar.cost(action) for action in grammar.actions])
+        for step in itertools.takewhile(lambda _: any(pending), itertools.count()):
+            previous = self.action_in(torch.tensor(actions, device=mask.device))
+            state, _ = self._step(state, previous, question)
+            symbols = [grammar.symbols.index(stack[-1][0] if stack else START) for stack in pending]
+            room = costs.new_tensor([self._room(stack, step) for stack in pending])
+            allowed = self.legal[symbols] & (costs <= room[:, None])
+            scores = self._scores(state.hidden, state.context).nan_to_num(0, -NEVER, NEVER)
+            scores = scores.masked_fill(~allowed, -torch.inf)  # even if the weights have diverged
+            chances, best = (part.tolist() for part in scores.softmax(-1).topk(2))
+            for at in (at for at, stack in enumerate(pending) if stack):
+                if chances[at][1] >= LIKELY_FORK:
+                    forks[at].append((chances[at][1], [*derivations[at], best[at][1]]))
+                actions[at] = starts[at][step] if step < len(starts[at]) else best[at][0]
+                derivations[at].append(actions[at])
+                _, level = pending[at].pop()
+                pushed = reversed(grammar.actions[actions[at]].pushes)
+                pending[at] += [(symbol, level + 1) for symbol in pushed]
+        return derivations, forks
+
+    def _room(self, pending: list[tuple[str, int]], taken: int) -> float:
+        """The actions that the next symbol may use up, if the program is to keep its limits."""
+        *others, own = (self.grammar.shortest[symbol] for symbol, _ in pending or [(START, 0)])
+        # A level takes two actions, and the last only one.
+        below = 2 * (MAX_PROGRAM_DEPTH - pending[-1][1]) + 1 if pending else own
+        return max(min(self.max_actions - taken - sum(others), below), own)
 
     def _start(self, encoded: Encoded, mask: Tensor) -> tuple[_Question, _State]:
         hidden = self.narrow(encoded.summaries)

@@ -10,7 +10,7 @@ from model.core.errors import InputError
 from model.core.language import parse
 from model.core.pretrained.reader import Guess, SpanReader
 from model.encoding.packing import Item
-from model.nmn.execution.queries import queries
+from model.nmn.execution.queries import Asking, queries
 from model.objectives.preparation import build_examples
 
 LOOKUP = parse("spans(project[Who](find[run]))")
@@ -39,7 +39,14 @@ def ask(network, passage=PASSAGES["game"]):
     ],
 )
 def test_which_steps_consult_the_reader(program, operands, asked):
-    assert {at: q.text for at, q in queries(parse(program), "Q?", operands).items()} == asked
+    found = queries(parse(program), "Q?", operands, Asking())
+    assert {at: query.text for at, query in found.items()} == asked
+
+
+def test_an_option_can_be_asked_for_with_what_it_is_compared_in():
+    program = parse("spans(num-compare-gt(find[Lind], find[Okafor]))")
+    found = queries(program, "Who won votes, Okafor or Lind?", True, Asking(in_context=True))
+    assert found[0].text == "How many won votes Lind?"
 
 
 def test_steps_follow_the_reader_and_find_still_decides(make_network, models, monkeypatch):
@@ -59,7 +66,7 @@ def test_steps_follow_the_reader_and_find_still_decides(make_network, models, mo
 
 def test_a_second_network_reads_nothing_again(make_network, models, monkeypatch):
     first = ask(make_network(reader=models / "reader"))
-    monkeypatch.setattr(SpanReader, "read", None)
+    monkeypatch.setattr(SpanReader, "read", lambda *_: pytest.fail("it read again"))
     assert ask(make_network(reader=models / "reader")) == first
 
 

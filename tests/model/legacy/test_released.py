@@ -1,7 +1,6 @@
 """What earlier releases stored must keep opening. Add a folder for each new format; edit none.
 
-Each holds a version of four sample passages, and each `format-N` also an unfinished run of a tiny
-random encoder.
+Each holds a version of four sample passages, and an unfinished run of a tiny random encoder.
 released_samples.json has what a release that could write each format made of its sample.
 """
 
@@ -44,7 +43,7 @@ def test_the_version_opens_whole(path):
 
 
 def test_the_columns_of_format_3_change_an_id_only_where_they_are_used():
-    old, new = (Version.open(RELEASED / name / "version") for name in ("format-4", "version-3"))
+    old, new = (Version.open(RELEASED / name / "version") for name in ("format-4", "format-5"))
     names = [file.removesuffix(".parquet") for file in old.manifest["files"]]
     tables = {n: to_table(TABLES[n], to_rows(TABLES[n], old.table(n))) for n in names}
     assert content_id(tables) == old.id
@@ -76,3 +75,15 @@ def test_the_run_answers_as_it_did_and_resumes_with_the_same_losses(stored, caps
 
 def lines(path):
     return [json.loads(line) for line in Path(path).read_text().splitlines()]
+
+
+def test_a_mix_of_parts_that_format_4_allowed_still_opens(tmp_path):
+    run = shutil.copytree(RELEASED / "format-4" / "run", tmp_path / "run")
+    record = json.loads((run / "run.json").read_text())
+    record["settings"] |= {"parts": "paper"}
+    (run / "run.json").write_text(json.dumps(record))
+    modules = Run.open(run).blank_network().neural_modules
+    assert list(modules.find) == ["Similarity", "SharedWords", "FewMembers", "HintScorer"]
+    parts = modules.aligner, modules.counter, modules.tagger, modules.several
+    names = [type(part).__name__ for part in parts]
+    assert names == ["WindowedAligner", "Counter", "PeakTagger", "Several"]

@@ -125,6 +125,10 @@ class PlainExecutor:
                 return self.rounded(module, ((sum(s), len(s) * SCALE, p) for s, p in sets))
             case ["num", "ratio"]:
                 return self.rounded(module, self.operands(x, y))
+            case ["percent", "of"]:
+                return self.rounded(module, ((100 * a, b, p) for a, b, p in self.operands(x, y)))
+            case ["no", "program"]:
+                return torch.zeros(len(self.p))
             case ["percent", way]:
                 sign = 100 if way == "rise" else -100
                 changes = ((sign * (a - b), abs(b), p) for a, b, p in self.operands(x, y))

@@ -68,6 +68,7 @@ def test_each_agrees_with_the_plain_executor(make_network, monkeypatch, preset, 
         (f"num-ratio{TWO}", "It had 1 car and 8 buses.", "1", "8", "0.13"),
         (f"percent-rise{TWO}", "It went from 38 to 51.", "51", "38", "34.21"),
         (f"percent-rise{TWO}", "It went from 80 to 60.", "60", "80", "-25"),
+        (f"percent-of{TWO}", "Of 80 cars, 30 were red.", "30", "80", "37.5"),
         (f"percent-fall{TWO}", "It went from 80 to 60.", "60", "80", "25"),
         (
             f"percent-rise{TWO}",

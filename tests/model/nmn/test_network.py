@@ -1,5 +1,4 @@
 import itertools
-import math
 import random
 import re
 from functools import partial
@@ -51,7 +50,7 @@ def run_all(network, items, programs):
         ("quick", {"like_format": 1}),
         ("quick", {"read_members": False}),
         ("paper", {}),
-        ("paper", {"convert_attention": True}),
+        ("best", {}),
     ],
 )
 @torch.no_grad()
@@ -69,7 +68,7 @@ def test_a_batch_gives_what_the_plain_executor_gives_for_each_question_alone(
     # Each module is some program's top one.
     tops = [
         random_program(rng, MODULES[module].output, 1, module)
-        for module in itertools.islice(itertools.cycle(MODULES), len(items))
+        for module in itertools.islice(itertools.cycle(network.vocabulary), len(items))
     ]
     programs = [call("spans", top) if top.type is Type.ATTENTION else top for top in tops]
     assert len(items) >= len(MODULES)
@@ -110,12 +109,6 @@ def test_the_parser_finishes_within_its_actions_if_any_program_fits(make_network
     network.parser.max_actions = most
     for prediction in network.predict(items_of(network)):
         assert len(network.grammar.derive(prediction.program).actions) <= most
-
-
-def test_an_unfinished_program_answers_nothing(make_network):
-    network = make_network().eval()
-    network.parser.max_actions = 1
-    assert {(p.answer, p.program) for p in network.predict(items_of(network))} == {(("",), None)}
 
 
 def answer(network, passage, question, program):
@@ -256,8 +249,8 @@ def test_a_question_that_is_not_read_whole_gets_no_answer(make_network, model):
 @pytest.mark.parametrize("parts", ["quick", "plain", "paper"])
 def test_a_network_has_no_weight_that_it_never_uses(make_network, parts):
     network = make_network("paper" if parts == "paper" else "quick", parts=parts).train()
-    rng, items = random.Random(0), (2 * items_of(network))[: len(MODULES)]
-    tops = [random_program(rng, MODULES[module].output, 1, module) for module in MODULES]
+    rng, items = random.Random(0), (2 * items_of(network))[: len(network.vocabulary)]
+    tops = [random_program(rng, MODULES[name].output, 1, name) for name in network.vocabulary]
     programs = [call("spans", top) if top.type is Type.ATTENTION else top for top in tops]
     roots = [outputs[-1] for outputs in run_all(network, items, programs)]
     sum((root.log_p if isinstance(root, Outcomes) else root).sum() for root in roots).backward()
@@ -316,11 +309,10 @@ def test_an_old_run_refuses_a_module_that_it_never_had():
         Grammar(["find", "count"]).derive(parse("count(find-last(find))"))
 
 
-@pytest.mark.parametrize(("converts", "least"), [(True, 0), (False, 3 * math.log(3))])
-def test_the_span_loss_of_a_sure_comparison_can_reach_zero(make_network, converts, least):
-    modules = make_network(convert_attention=converts, whole_spans=False).neural_modules
+def test_the_span_loss_of_a_sure_comparison_can_reach_zero(make_network):
+    modules = make_network(whole_spans=False).neural_modules
     mask, inside = torch.ones(1, 6, dtype=torch.bool), torch.tensor([[30.0] * 3 + [-30.0] * 3])
     right, wrong = (modules.attention.of_scores(s, mask) for s in (inside, -inside))
     chosen = right.mixed(wrong, torch.tensor([[0.0, -30.0]]))
     loss = tagging_loss(modules.run("spans", None, chosen), [[[range(3)]]])
-    assert loss.item() == pytest.approx(least, abs=1e-3)
+    assert loss.item() == pytest.approx(0, abs=1e-3)

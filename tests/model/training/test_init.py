@@ -4,6 +4,7 @@ import shutil
 from functools import partial
 
 import pytest
+import torch
 from helpers import ROOT
 
 from model import launch
@@ -29,7 +30,7 @@ def earlier(built_project, models, tmp_path_factory):
     encoder = shutil.copytree(models / "bert", folder / "bert")
     changes = {"encoder": encoder, "max_steps": 2, "parser_size": 16}
     changes |= {"reader": shutil.copytree(models / "reader", encoder / "reader")}
-    changes |= {"readout": "gru", "count_pretraining_steps": 1, "batch_questions": 4}
+    changes |= {"batch_questions": 4}
     run = trained(folder / "run", artifact=str(built_project.version().path), changes=changes)
     shutil.rmtree(encoder)
     return run
@@ -37,7 +38,9 @@ def earlier(built_project, models, tmp_path_factory):
 
 def test_it_starts_from_the_weights_and_keeps_the_version_and_settings(earlier, tmp_path):
     run = trained(tmp_path, init=earlier.path, changes=FROZEN)
-    assert run.weights_file.read_bytes() == earlier.weights_file.read_bytes()
+    (ours, note), (theirs, first_note) = (read_tensors(r.weights_file) for r in (run, earlier))
+    torch.testing.assert_close(ours, theirs, rtol=0, atol=0)
+    assert run.record["calibration"] == first_note["calibration"] != note["calibration"]
     assert run.record["result"]["step"] == 1 and run.record["init"]["path"] == str(earlier.path)
     assert run.record["version"] == earlier.record["version"] and run.settings.parser_size == 16
     assert len({path.stat().st_mode for path in tmp_path.rglob("*.*") if path.is_file()}) == 1
@@ -131,3 +134,24 @@ def test_another_network_is_refused_and_costs_no_run(earlier, tmp_path, changes,
 def test_a_run_cannot_replace_the_one_it_starts_from(earlier):
     with pytest.raises(InputError, match="is also --out"):
         make_request(earlier.path, init=earlier.path, overwrite=True)
+
+
+@pytest.mark.parametrize(
+    ("preset", "changes", "needed"),
+    [
+        ("quick", {"parts": "paper"}, "reader=none word_overlap=False readout=gru"),
+        ("quick", {"readout": "gru"}, "readout=direct"),
+        ("paper-cpu", {"whole_spans": True}, "whole_spans=False"),
+        ("paper-small", {"readout": "gru"}, "readout=shape"),
+    ],
+)
+def test_a_setting_that_the_network_has_no_part_for_is_refused(
+    built_project, tmp_path, preset, changes, needed
+):
+    with pytest.raises(InputError, match=f"the network parts=.* needs {needed}"):
+        make_request(tmp_path, str(built_project.version().path), preset=preset, changes=changes)
+
+
+def test_the_rate_of_adapters_does_not_reach_a_run_that_has_none(earlier, tmp_path):
+    settings = make_request(tmp_path, init=earlier.path, preset="best").run.settings
+    assert (settings.frozen_share, settings.learning_rate, settings.epochs) == (1, 2e-4, 2)

@@ -367,13 +367,13 @@ def test_loading_a_run_executes_no_code_from_it(unbroken, tmp_path):
     assert not marker.exists()
 
 
-@pytest.mark.parametrize("network", ["quick", "paper"])
+@pytest.mark.parametrize("network", ["quick", "best", "paper"])
 def test_an_update_in_parts_matches_a_whole_one(train, tmp_path, monkeypatch, network):
     monkeypatch.setattr(torch.nn.functional, "dropout", lambda values, *_: values)  # the parser's
-    exact = (f"parts={network}", "encoder_dropout=0", "precision=fp32")
+    exact = ("encoder_dropout=0", "state_dropout=0", "precision=fp32")
     for parts in (1, 5, 99):
         arguments = (*exact, "batch_questions=12", f"accumulate={parts}", "--max-steps", "3")
-        assert main(train(tmp_path / str(parts), *arguments)) == 0
+        assert main(train(tmp_path / str(parts), *arguments, "--preset", network)) == 0
         for whole, divided in zip(*(metrics(tmp_path / str(n)) for n in (1, parts)), strict=True):
             keys = [key for key in whole if key.endswith(("loss", "norm"))]
             assert [divided[k] for k in keys] == pytest.approx([whole[k] for k in keys], rel=1e-3)

@@ -7,14 +7,15 @@ from datetime import date
 
 import pytest
 
-from model.core.language import Type, declare, parse
+from model.core.language import Type, parse
 from model.core.mentions import find_dates, find_numbers, find_quantities, parse_date
 from model.core.mentions.quantities import parse_quantity
 from model.core.mentions.scores import find_scores
+from model.core.tables import Passage
 from model.core.text import occurrences, words
-from pipeline.practice.documents import FOLDER, read_documents
-
-declare("percent-of", [Type.NUMBER, Type.NUMBER], Type.COMPOSED)
+from pipeline.practice.documents import FOLDER, draw_documents, read_documents
+from pipeline.practice.lookups import draw_lookups
+from pipeline.sources.squad import SquadQuestion
 
 ARITHMETIC = {
     "num-add": operator.add,
@@ -152,3 +153,38 @@ def test_each_program_gives_its_answer(file):
             except Exception as error:
                 faults.append(f"{asked.ask} {str(error).splitlines()[0]}")
     assert not faults, "\n".join(faults)
+
+
+def test_the_held_out_documents_are_never_trained_on():
+    passages, questions, marks = draw_documents(7, 32, seed=0)
+    held_out = {d.text for file in FOLDER.glob("held_out*") for d in read_documents(file)}
+    texts = {passage.passage_id: passage.passage for passage in passages}
+    assert len(texts) == 7 + len(held_out)
+    assert all((q.split == "train") != (texts[q.passage_id] in held_out) for q in questions)
+    assert {q.program for q in questions if q.unanswerable} > {"no-program"}
+    assert {mark.node for mark in marks} >= {0, 2}
+    assert draw_documents(0, 32, seed=0) == ([], [], [])
+
+
+def test_a_look_up_is_a_figure_only_where_it_asks_how_many():
+    text = "Ada had 12 kites in 1850."
+    squad = [
+        SquadQuestion(text, "How many kites had Ada?", (8, 10)),
+        SquadQuestion(text, "Ada had kites in what year?", (20, 24)),
+    ]
+    _, questions = draw_lookups(squad, 5, 32, seed=0)
+    assert sorted((q.program, q.answer.strings) for q in questions) == [
+        ("find-num(find[kites had Ada])", ("12",)),
+        ("spans(project[what](find[Ada had kites in year]))", ("1850",)),
+    ]
+
+
+def test_a_neighbours_question_is_unanswerable_unless_its_answer_is_there():
+    squad = [
+        SquadQuestion("Ada flew kites.", "What did Ada fly?", (9, 14)),
+        SquadQuestion("Bo sold kites.", "Who sold kites?", (0, 2)),
+    ]
+    passages, questions = draw_lookups(squad, 5, 32, seed=0)
+    [stray] = (question for question in questions if question.unanswerable)
+    assert (stray.question, stray.answer.strings) == ("Who sold kites?", ())
+    assert Passage(stray.passage_id, "Ada flew kites.") in passages

@@ -1,0 +1,140 @@
+"""From a program that has run to its answer, or to the reason why it has none."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from torch.nn.functional import logsigmoid
+
+from model.base import Prediction
+from model.core.language import Node, Type
+from model.core.mentions import Quantity
+from model.core.pretrained.reader import Guess
+from model.core.text import Span
+from model.encoding.codes import code_date
+from model.nmn.execution import amounts, answers, signs
+from model.nmn.execution.operands import Execution, likeliest
+from model.nmn.execution.options import winning_option
+from model.nmn.modules import Modules
+from model.nmn.modules.calls import DOUBT, SEVERAL
+from model.tensors import NEVER
+
+# Unsure steps often land on equal values, so a difference of 0 needs this share of the chances.
+SURE_ZERO = 0.5
+# Above this logit of the passage lacking something, there is no answer. It is below 0 because
+# training has few such questions. On DROP's validation split it costs under 1 F1.
+DECLINING_DOUBT = -1.5
+SURE_GUESS = 0.3  # the chance at which the reader knows a span's edges better than the steps
+# A wrong program often gives 0 or 1, as when it counts a stated figure. So a rival gains this much.
+TRIVIAL_COST = 2.0
+
+
+class Attempt(NamedTuple):
+    prediction: Prediction
+    groups: list[list[Quantity]]  # what each step compared, and last what the root computed with
+    log_p: float = NEVER  # of this outcome
+
+
+@dataclass(frozen=True)
+class Conclusion:
+    run: Execution
+    program: Node
+    modules: Modules
+    guesses: Mapping[int, list[Guess]]  # of the steps that asked the reader
+    keeps_spans: bool
+    zero_years: bool
+    as_typed: bool
+
+    def attempt(self, program_log_p: float, refusal: str) -> Attempt:
+        """Its `log_p` is that of the program and its outcome together."""
+        if refusal:
+            chosen = program_log_p + NEVER * (self.program.module != "no-program")
+            return Attempt(self._without_answer(refusal), [[]], chosen)
+        doubt, weakest = self._doubt()
+        if weakest and doubt > DECLINING_DOUBT:
+            declined = self._without_answer(f"the passage has nothing for {weakest}")
+            lacks = -math.log1p(math.exp(DECLINING_DOUBT - doubt))
+            return Attempt(declined, [[]], program_log_p + lacks)
+        spans = self.program.type is Type.SPANS
+        prediction, operands, log_p = self._spans() if spans else self._value()
+        groups = [*self.run.compared(), operands]
+        if reason := amounts.objection(self.run, groups):
+            prediction = self._without_answer(reason)
+        read = [(number.start, number.end) for group in groups for number in group]
+        trivial = prediction.answer in (("0",), ("1",))
+        found = {
+            f"kind {signs.kind(self.program)}": 1,
+            "program": signs.log_odds(program_log_p),
+            "answer": signs.log_odds(log_p),
+            "doubt": max(doubt, -signs.SUREST) if weakest else 0,
+            "trivial": trivial,
+            "words": math.log(len(" ".join(prediction.answer).split()) or 1),
+            "several": len(prediction.answer) > 1,
+            **signs.reader_signs(list(self.guesses.values()), prediction.spans or read),
+        }
+        log_p += program_log_p - math.log1p(math.exp(doubt)) - TRIVIAL_COST * trivial
+        return Attempt(replace(prediction, signs=found), groups, log_p)
+
+    def _without_answer(self, reason: str) -> Prediction:
+        return Prediction(self.run.item, program=self.program, reason=reason)
+
+    def _doubt(self) -> tuple[float, Node | None]:
+        """The logit of some `find` having nothing to find, and the likeliest such."""
+        noted, at = self.run.trace.notes[DOUBT, 0], self.run.at
+        if not (finds := {(at, k): node for k, node in self.program.finds() if (at, k) in noted}):
+            return NEVER, None
+        each = noted.read(list(finds))[:, 0]
+        return float(each.logsumexp(0)), list(finds.values())[each.argmax()]
+
+    def _value(self) -> tuple[Prediction, list[Quantity], float]:
+        run, output = self.run, self.run.output(self.run.root)
+        code = answers.best_value(output.log_p[0], output.codes[0], self._zero_needs())
+        operands, log_p = [], NEVER
+        if code is not None:
+            operands = run.operands(run.root, likeliest(output, code))
+            log_p = float(output.log_probability(output.codes.new_tensor([code])))
+            code = code if self.as_typed else amounts.signed(run, code)
+        if code is None:
+            reason = "the passage's numbers and dates allow no result"
+            return self._without_answer(reason), operands, NEVER
+        if self.program.type is Type.DATE:
+            return Prediction(run.item, (str(code_date(code)),), self.program), operands, log_p
+        text, digits = amounts.written(run, code, operands)
+        return Prediction(run.item, (text,), self.program, digits=digits), operands, log_p
+
+    def _zero_needs(self) -> float:
+        root = self.program.type
+        if root is Type.COMPOSED or (root is Type.YEARS and not self.zero_years):
+            # Where one mention can be taken from itself, even a sure 0 says nothing.
+            return SURE_ZERO if self.modules.distinct_operands else math.inf
+        return 0.0
+
+    def _spans(self) -> tuple[Prediction, list[Quantity], float]:
+        run, program, passage = self.run, self.program, self.run.item.passage
+        if self.modules.option_answers and (won := winning_option(run.trace, run.at, run.steps)):
+            log_p, option = won
+            argument = list(program.post_order())[option].argument
+            return Prediction(run.item, (argument,), program, option=option), [], log_p
+        root, several = (run.at, run.root), run.trace.notes[SEVERAL, 0]
+        logits = run.trace.gather([root])[0, : len(passage)]
+        chosen = (
+            answers.peak_spans(logits, passage, bool(several.read([root]) > 0))
+            if root in several
+            else answers.best_spans(logits, passage, self.modules.tagger.slack)
+        )
+        spans = list(chosen.values())
+        if self.keeps_spans and len(spans) == 1:
+            spans = self._readers_span(passage.offsets[logits.argmax()]) or spans
+        if not (found := answers.with_scales(spans, passage)):
+            return self._without_answer("the passage has no words"), [], NEVER
+        inside = [piece for span in found.values() for piece in passage.covering(span)]
+        members = logsigmoid(logits)
+        share = members[inside].logsumexp(0) - members.logsumexp(0)
+        answer = Prediction(run.item, tuple(found), program, spans=tuple(found.values()))
+        return answer, [], float(share + members.max())
+
+    def _readers_span(self, peak: Span) -> list[Span]:
+        """Its likeliest guess around the wordpiece that the steps chose, if it is sure enough."""
+        guesses = [g for g in self.guesses.get(self.run.root - 1, []) if g.chance >= SURE_GUESS]
+        return [(g.start, g.end) for g in guesses if g.start < peak[1] and peak[0] < g.end][:1]
