@@ -151,7 +151,7 @@ def _validate(
     parts = world.gather({q.question_id: (p.answer, p.signs) for q, p in own})
     answers = {key: answer for part in parts for key, (answer, _) in part.items()}
     signs = {key: found for part in parts for key, (_, found) in part.items()}
-    judged = [q for q in questions if q.golds and any(answers[q.question_id])]
+    judged = [q for q in questions if q.golds and not metric.is_declined(answers[q.question_id])]
     scores = [metric.score_one(q, answers[q.question_id])[0] for q in judged]
     predictor.network.calibration = (
         fitted([signs[q.question_id] for q in judged], scores, earlier) if judged else earlier

@@ -10,6 +10,7 @@ from tqdm import tqdm
 from model.base import BaseNetwork, Prediction
 from model.confidence import confidence
 from model.core.language import Node, parse
+from model.core.metric import is_declined
 from model.core.output.terminal import warn
 from model.core.pretrained.devices import torch_settings
 from model.core.tables import Probe, Question
@@ -111,7 +112,7 @@ class Predictor:
         if not (weights := self.network.calibration):
             return list(read)
         return [
-            replace(p, confidence=confidence(p.signs, weights) if any(p.answer) else 0.0)
+            replace(p, confidence=0.0 if is_declined(p.answer) else confidence(p.signs, weights))
             for p in read
         ]
 

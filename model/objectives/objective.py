@@ -29,13 +29,14 @@ class Objective(BaseObjective):
         self.network, self.terms = network, terms | ADDED_TERMS
 
     def pretrain(self, examples: Sequence[Example], quiet: bool) -> dict[str, float]:
-        modules, most_steps = self.network.neural_modules, self.network.settings.max_steps
+        modules, settings = self.network.neural_modules, self.network.settings
+        most_steps = settings.max_steps or sys.maxsize
         answers = [(len(e.item.passage), tags) for e in examples if (tags := e.question.taggings)]
         accuracies = {
-            name: readout.pretrain(answers, most_steps or sys.maxsize, quiet)
+            name: readout.pretrain(answers, most_steps, quiet)
             for name, readout in (("count", modules.counter), ("spans", modules.tagger))
         }
-        steps = min(self.network.settings.parser_pretraining_steps, most_steps or sys.maxsize)
+        steps = min(settings.parser_pretraining_steps, most_steps)
         accuracies["parser"] = teach_parsing(self.network, _teaching(examples), steps, quiet)
         return {name: accuracy for name, accuracy in accuracies.items() if accuracy is not None}
 

@@ -34,6 +34,9 @@ class Dataset:
         licence = "MIT (made-up sample)" if path.is_relative_to(SAMPLE) else self.licence
         return DataFile(path, member, download, licence)
 
+    def found_or_published(self, data: Path, split: str) -> list[DataFile]:
+        return self.find(data, split) or [self.published(data, split)]
+
     def published(self, data: Path, split: str) -> DataFile:
         download = self.downloads[split]
         return self.at(data / self.folder / download.url.rpartition("/")[2], split, download)

@@ -52,8 +52,7 @@ class QuestionGenerator(Stage):
     device = device()
 
     def files(self) -> dict[str, list[DataFile]]:
-        data = paths().data_folder
-        return {"squad": SQUAD.find(data, "train") or [SQUAD.published(data, "train")]}
+        return {"squad": SQUAD.found_or_published(paths().data_folder, "train")}
 
     def models(self) -> list[str]:
         return [self.model]

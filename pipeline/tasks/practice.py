@@ -37,9 +37,7 @@ class PracticeQuestions(Stage):
 
     def files(self) -> dict[str, list[DataFile]]:
         data = paths().data_folder
-        if not self.lookups:
-            return {}
-        return {"squad": SQUAD.find(data, "train") or [SQUAD.published(data, "train")]}
+        return {"squad": SQUAD.found_or_published(data, "train")} if self.lookups else {}
 
     def other_inputs(self) -> dict[str, Any]:
         return {file.name: file_sha256(file) for file in FOLDER.glob("*.toml") if self.made_up}

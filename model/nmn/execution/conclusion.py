@@ -33,7 +33,7 @@ TRIVIAL_COST = 2.0
 class Attempt(NamedTuple):
     prediction: Prediction
     groups: list[list[Quantity]]  # what each step compared, and last what the root computed with
-    log_p: float = NEVER  # of this outcome
+    log_p: float  # of this outcome
 
 
 @dataclass(frozen=True)

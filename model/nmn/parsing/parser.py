@@ -1,6 +1,5 @@
 """The grammar-constrained LSTM that writes a question's program."""
 
-import itertools
 from typing import NamedTuple
 
 import torch
@@ -130,7 +129,8 @@ class Parser(nn.Module):
         question, state = self._start(encoded, mask)
         actions = [self.first_action] * len(mask)
         costs = state.hidden.new_tensor([grammar.cost(action) for action in grammar.actions])
-        for step in itertools.takewhile(lambda _: any(pending), itertools.count()):
+        while any(pending):
+            step = max(map(len, derivations))
             previous = self.action_in(torch.tensor(actions, device=mask.device))
             state, _ = self._step(state, previous, question)
             symbols = [grammar.symbols.index(stack[-1][0] if stack else START) for stack in pending]
