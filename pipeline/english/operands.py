@@ -127,7 +127,7 @@ def first_amount(text: str, sibling: str) -> Node:
 
 
 def amount_at(text: str, time: str) -> Node:
-    return amount(f"{text} {'in ' * has('@start {the|} @date', time)}{time}")
+    return amount(f"{text} {'in ' * has('@start !@preposition !last !this', time)}{time}")
 
 
 def amounts(text: str, opening: str = "") -> Node:

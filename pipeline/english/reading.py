@@ -53,7 +53,7 @@ def read(question: str) -> Frame:
             raise Rejected(kind.name)
         program, operands = build(kind.program, slots)
         phrases = {
-            o.argument: filled(kind.operand, slots | {"operand": o.phrase}) for o in operands
+            o.argument: filled(kind.partner, slots | {"operand": o.phrase}) for o in operands
         }
         return Frame(kind, slots, program, phrases)
     raise Rejected(NO_KIND)

@@ -1,26 +1,38 @@
-"""Saying a plain question about a phrase, by the rows of phrases.toml."""
+"""Saying a plain question about a phrase. phrases.toml words it, and the kinds read it back."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from model.core.language import Node, call, find
 from pipeline.english.lexicon import inflect, is_plural, lemmas, table
+from pipeline.english.operands import mention
 from pipeline.english.patterns import Slots
+from pipeline.english.reading import read
+from pipeline.english.rejected import Rejected
 from pipeline.english.scales import LOW_WORDS, OPPOSITE_WORDS
 from pipeline.english.table import filled
 from pipeline.english.text import tagged
-from pipeline.english.wording import has, match_any
+from pipeline.english.wording import has, match_any, split
 
 MOST_WORDS = 30
 _MOST_RESTATEMENTS = 7
 # The section of the table that has each way to ask.
 SECTIONS = {"amount": "figure", "when": "event", "which": "question", "how_many": "question"}
 SECTIONS |= dict.fromkeys(("hub", "one", "count"), "things")
+# Where no row gives a question a program, we still know what we asked for.
+_ROOTS = {"amount": "find-num", "when": "find-date", "count": "count"}
+_OPENING = "@start {@preposition|} {how {many|much|}|what|when}"
 
 
 class Said(NamedTuple):
     question: str
-    argument: str  # those of its words that its own `find` takes
+    program: Node  # with one `find`
+
+    @property
+    def argument(self) -> str:
+        return self.program.finds()[0][1].argument
 
 
 @lru_cache(maxsize=2**12)
@@ -33,19 +45,33 @@ def say(ask: str, phrase: str, **more: str) -> Said | None:
         phrase = filled(row["means"], slots, FORMS)
     if ask not in row or len(phrase.split()) > MOST_WORDS:
         return None
-    # Square brackets mark the argument, which may be in several pieces.
-    pieces, slots = row[ask].replace("]", "[").split("["), slots | more
-    question = filled("".join(pieces), slots, FORMS).replace(" ?", "?")
+    question = filled(row[ask], {"what": "what"} | slots | more, FORMS).replace(" ?", "?")
     if ask == "amount" and has("@still_compares", tagged(question, capitals=True)):
         return None
-    return Said(question[0].upper() + question[1:], filled(" ".join(pieces[1::2]), slots, FORMS))
+    with suppress(Rejected):
+        program = _read_back(ask, question)
+        # With more operands, or with none that it names, it was taken for another question.
+        if not program.children[1:] and [bool(f.argument) for _, f in program.finds()] == [True]:
+            return Said(question[0].upper() + question[1:], program)
+    return None
+
+
+def _read_back(ask: str, question: str) -> Node:
+    """A partner teaches the parser, so it has the program of a real question in its words."""
+    try:
+        return read(question).program
+    except Rejected as rejected:
+        if ask not in _ROOTS or (ask == "count" and str(rejected) != "count_or_figure"):
+            raise
+    return call(_ROOTS[ask], find(mention(split(_OPENING, question)[-1]).argument))
 
 
 def row_for(section: str, phrase: str) -> tuple[dict[str, Any], Slots]:
     """The first row that fits, and its slots. Both are empty where none does."""
     text = tagged(phrase.strip(" ,?"), capitals=True)
     asides = table("phrases")["aside"] if section != "question" else []
-    for row in asides + table("phrases")[section]:
+    of_plays = table("football")["phrases"].get(section, []) * has("@play", text)
+    for row in asides + of_plays + table("phrases")[section]:
         slots = match_any(row["says"], text)
         if slots is not None and not ("unless" in row and has(row["unless"], text)):
             return row, slots

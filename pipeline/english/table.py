@@ -11,7 +11,6 @@ from pipeline.english.text import Text
 from pipeline.english.wording import compiled, has, inside, match
 
 _PLACEHOLDER = re.compile(r"\{ *(\w+)(?:\.(\w+))? *\}")
-_TIERS = ("football", "kinds")  # any row of an earlier file goes before those of a later one
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,7 +24,7 @@ class Kind:
     unless: str = ""
     program: str = ""
     refuses: dict[str, str] = field(default_factory=dict)
-    operand: str = "{operand}"
+    partner: str = "{operand}"
     asks: dict[str, str] = field(default_factory=dict)
 
     def allows(self, text: Text) -> bool:
@@ -36,26 +35,23 @@ class Kind:
 @cache
 def kinds(file: str | None = None) -> list[Kind]:
     if file is None:
-        return [kind for file in _TIERS for kind in kinds(file)]
-    named = {name: rows for name, rows in table(file).items() if name != "words"}
+        return kinds("football") + kinds("kinds")
+    named = {name: rows for name, rows in table(file).items() if isinstance(rows, list)}
     return [Kind(name, **row) for name, rows in named.items() for row in rows]
 
 
 def fitting(text: Text) -> Iterator[tuple[Kind, Slots]]:
     """The most specific first."""
-    for kind, wording in _ranked():
+    for kind, wording in _ranked("football") * has("@play", text) + _ranked("kinds"):
         if compiled(wording).spans(text, 0, text.size) and kind.allows(text):
             yield kind, match(wording, text) or {}
 
 
 @cache
-def _ranked() -> list[tuple[Kind, str]]:
+def _ranked(file: str) -> list[tuple[Kind, str]]:
     """The order of a file's rows never counts."""
-    ranked = []
-    for file in _TIERS:
-        rows = [(kind, wording) for kind in kinds(file) for wording in kind.says]
-        ranked += sorted(rows, key=lambda row: _specificity(*row), reverse=True)
-    return ranked
+    rows = [(kind, wording) for kind in kinds(file) for wording in kind.says]
+    return sorted(rows, key=lambda row: _specificity(*row), reverse=True)
 
 
 def _specificity(kind: Kind, wording: str) -> tuple[int, bool, int, str]:

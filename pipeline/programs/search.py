@@ -45,6 +45,7 @@ _REMAINDER = "@not|non|other than|besides|incomplete|miss|missed|~fail|~remain|l
 _TOTAL = "@in_total|combine|in all|both"
 # "Before this game" needs its result taken off a record, and a quarter's points need two scores.
 _AT_A_TIME = "before|prior|~quarter|half|halftime|drive"
+_SHARE = "{@percent} of {whole: @long_phrase} {part: @finite_verb @word ...}"
 _JOINTS = ("{other|} {than|then}|compared {to|with}|non {-|}|besides", "@auxiliary")
 
 
@@ -83,6 +84,9 @@ def _quantities(question: str, about: str, evidence: Evidence) -> Iterator[Node]
     total, remainder = has(_TOTAL, question), undone or has(_REMAINDER, question)
     if has("@percent", question) and not total:
         yield from evidence.giving(call("num-diff", call("implicit-num"), amount(about)))
+        if share := match(_SHARE, about):
+            part, whole = amount(share["part"]), amount(share["whole"])
+            yield from evidence.giving(call("percent-of", part, whole)) * (not evidence.states())
     if remainder and not evidence.is_small:
         yield from _difference(about, evidence, _JOINTS)
 

@@ -176,7 +176,7 @@ class FoundPairs(MatchedPairs):
 class TemplatePairs(PairSource):
     """Write partners from templates."""
 
-    code_version = 11
+    code_version = 12
     serves = "template"
     libraries = ("lemminflect", "snowballstemmer")
     templates = choice(

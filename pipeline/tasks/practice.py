@@ -22,7 +22,7 @@ from pipeline.tasks.stage import Counts, Stage, write
 class PracticeQuestions(Stage):
     """Write questions with computed answers about the training passages."""
 
-    code_version = 9
+    code_version = 10
     per_passage = number(32, 0, 500, "How many to write about each, at most. 0: the stage is off.")
     seed = number(0, 0, 2**31, "Decides which ones those are.")
     kinds = choices((), KIND_NAMES, "Keep only these kinds, in equal numbers. Empty: all.")

@@ -135,7 +135,7 @@ class Splits(QuestionStage):
 class Programs(QuestionStage):
     """Give programs by a question's wording and by converting BREAK's QDMR."""
 
-    code_version = 13
+    code_version = 14
     libraries = ("lemminflect", "pandas", "snowballstemmer")
     rules = choice(
         "extended",

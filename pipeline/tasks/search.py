@@ -13,7 +13,7 @@ from pipeline.tasks.stage import Counts, Stage, write
 class SearchedPrograms(Stage):
     """Guess the programs of training questions that no rule reads. They get no pairs."""
 
-    code_version = 5
+    code_version = 6
     libraries = ("lemminflect", "snowballstemmer")
     enabled = switch(True, "Whether to search. A subset, and [Programs] rules = paper, never do.")
 

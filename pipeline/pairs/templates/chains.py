@@ -32,6 +32,7 @@ RANKS = {
     "find-second": "second",
     "find-last": "last",
 }
+CHAINED = {"find", "filter", *BOUNDS, *RANKS}
 _READS_DATES = ("find-date", "date-compare", "time-diff", "month-diff", "day-diff")
 
 
@@ -58,7 +59,7 @@ def chains(question: str, program: Node) -> Iterator[Chain]:
         waiting.append(at)
     for at, node in program.finds():
         places = [at]
-        while (consumer := nodes[parents[places[-1]]]).module in {"filter", *BOUNDS, *RANKS}:
+        while (consumer := nodes[parents[places[-1]]]).module in CHAINED:
             places.append(parents[places[-1]])
         chain = [nodes[place] for place in places]
         # A look-up's own question is already the plainest way to ask.

@@ -9,28 +9,21 @@ asks for the longest or shortest. So what `find` learns reaches a kind that is r
 
 import zlib
 from collections.abc import Hashable, Iterator
-from dataclasses import replace
 
-from model.core.language import Type, call, find, parse
+from model.core.language import parse
 from model.core.tables import Question
 from model.core.text import tidy
 from pipeline.english.partner import TiedPartner
-from pipeline.english.reading import read
-from pipeline.english.rejected import Rejected
 from pipeline.english.saying import FORMS, Said, say
 from pipeline.english.wording import fits, has
 from pipeline.pairs.checking.terms import Kind, content, read_terms
 from pipeline.pairs.mining.matching import Refusal
-from pipeline.pairs.templates.chains import BOUNDS, RANKS, Chain, chains
+from pipeline.pairs.templates.chains import BOUNDS, CHAINED, RANKS, Chain, chains
 from pipeline.pairs.templates.inversions import comparison_inverted, rank_inverted
 
-# For each kind of hub: its root, and the reason that is counted where none can be worded.
-HUBS = {
-    "hub": ("spans", "broken_phrase"),
-    "when": ("find-date", "no_event"),
-    "amount": ("find-num", "no_quantity"),
-    "tally": ("count", "no_quantity"),
-}
+# For each kind of hub, the reason that is counted where none can be worded.
+_UNSAID = {"hub": "broken_phrase", "when": "no_event", "amount": "no_quantity"}
+_UNSAID["tally"] = _UNSAID["amount"]
 
 
 class TreeTemplates:
@@ -67,30 +60,31 @@ class TreeTemplates:
         for chain in self.chains[question]:
             if not chain.said:
                 yield Refusal(
-                    *ids, chain.places[0], 0, chain.argument, "", 0.0, HUBS[chain.kind][1]
+                    *ids, chain.places[0], 0, chain.argument, "", 0.0, _UNSAID[chain.kind]
                 )
 
 
 def _hubs(chain: Chain) -> Iterator[TiedPartner]:
     """The questions that ask for the chain's `find`, and for all of it."""
     if chain.said:
-        program = call(HUBS[chain.kind][0], find(chain.said.argument))
-        yield TiedPartner(chain.kind, chain.said.question, program, ((chain.places[0], 0),))
-    if chain.said and len(chain.nodes) == 1:
-        return
-    things, counts = chain.nodes[-1], chain.consumer == "count"
-    if said := _narrowed(chain):
-        things, root = find(said.argument), "spans"
-        for node in chain.nodes[1:]:
-            things = replace(node, children=(things, *node.children[1:]))
-    elif counts or things.module in BOUNDS:  # its own words, with "Which" for "How many" or back
+        yield TiedPartner(chain.kind, *chain.said, ((chain.places[0], [*_steps(chain.said)][-1]),))
+        if len(chain.nodes) == 1:
+            return
+    last, counts = chain.nodes[-1].module, chain.consumer == "count"
+    said = _narrowed(chain)
+    if not said and (
+        counts or last in BOUNDS
+    ):  # its own words, with "Which" for "How many" or back
         said = say("which" if counts else "how_many", chain.question)
-        root = "spans" if counts else "count"
-    if said:
-        kind = "selection" if things.module in RANKS else "condition" if things.children else "hub"
-        theirs = [at for at, node in enumerate(things.post_order()) if node.type is Type.ATTENTION]
-        ties = tuple(zip(chain.places, theirs, strict=True))
-        yield TiedPartner(kind, said.question, call(root, things), ties[1:] or ties)
+    if said and [*_steps(said).values()] == [node.module for node in chain.nodes]:
+        kind = "selection" if last in RANKS else "hub" if last == "find" else "condition"
+        ties = tuple(zip(chain.places, _steps(said), strict=True))
+        yield TiedPartner(kind, *said, ties[1:] or ties)
+
+
+def _steps(said: Said) -> dict[int, str]:
+    """The modules of its chain, by their places."""
+    return {at: n.module for at, n in enumerate(said.program.post_order()) if n.module in CHAINED}
 
 
 def _narrowed(chain: Chain) -> Said | None:
@@ -118,23 +112,14 @@ def _sibling(chain: Chain) -> Iterator[TiedPartner]:
     in_yards = has("@measured_play", chain.argument)
     if chain.consumer.startswith("count"):
         module = ("find-max-num", "find-min-num")[zlib.crc32(chain.question.encode()) % 2]
-        varied = in_yards and not has("@number {-|} yard", phrase)
-        if not (varied and (one := say("one", phrase, rank=RANKS[module]))):
-            return
-        question = one.question.replace("What", "How many yards", 1)
-        meant = call("find-num", call(module, find(one.argument)))
+        suits = in_yards and not has("@number {-|} yard", phrase)
+        said = say("one", phrase, rank=RANKS[module], what="how many yards")
+        shape = f"find-num({module}(find))"
     else:
-        narrowed = any(node.module != "filter" for node in chain.nodes[1:])
-        if not ((in_yards or narrowed) and (counted := say("count", phrase))):
-            return
-        question, meant = counted.question, call("count", find(counted.argument))
-    # A partner teaches the parser, so it must not contradict a real question in its words.
-    try:
-        program = read(question).program
-    except Rejected as rejected:  # the words may leave open whether to count, but we know
-        program = meant if str(rejected) == "count_or_figure" else find("")
-    if program.shape == meant.shape:
-        yield TiedPartner("sibling", question, program, ((chain.places[0], 0),))
+        suits = in_yards or any(node.module != "filter" for node in chain.nodes[1:])
+        said, shape = say("count", phrase), "count(find)"
+    if suits and said and said.program.shape == shape:
+        yield TiedPartner("sibling", *said, ((chain.places[0], 0),))
 
 
 def _wordiness(chain: Chain) -> tuple[bool, int, str]:

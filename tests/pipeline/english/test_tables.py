@@ -19,6 +19,7 @@ PHRASE_ROWS = [
     (name, row) for name in sorted({*SECTIONS.values()}) for row in table("phrases")[name]
 ]
 PHRASE_ROWS += [("figure", row) for row in table("phrases")["aside"]]
+PHRASE_ROWS += [(name, row) for name, rows in table("football")["phrases"].items() for row in rows]
 
 
 @pytest.mark.parametrize("kind", kinds(), ids=lambda kind: kind.example[0])
@@ -31,7 +32,7 @@ def test_a_kind_reads_its_example_and_asks_for_its_operands(kind):
         return
     program = read(question).program
     slots = {name for wording in kind.says for name in compiled(wording).names}
-    assert set(placeholders(kind.program + kind.operand)) <= slots | {"operand"}
+    assert set(placeholders(kind.program + kind.partner)) <= slots | {"operand"}
     asked = Question("q", "p", question, program=str(program))
     written = TreeTemplates([asked], siblings=False).partners(asked)
     assert [p.question for p in written if p.kind in ("amount", "tally", "when")] == partners
@@ -50,24 +51,32 @@ def test_a_kind_reads_back_the_practice_that_it_says(frame, kind):
 
 
 @pytest.mark.parametrize(("section", "row"), PHRASE_ROWS, ids=lambda row: str(row)[-60:])
-def test_a_phrase_gets_its_questions_and_they_read_back(section, row):
+def test_a_phrase_gets_its_questions(section, row):
     phrase, *questions = row["example"]
     assert row_for(section, phrase)[0] == row
     said = {ask: say(ask, phrase, rank="longest") for ask in SECTIONS if SECTIONS[ask] == section}
     assert [one.question for one in said.values() if one] == questions
-    for ask, meant in READ_BACK.items():
-        if said.get(ask):
-            assert next(fitting(reworded(said[ask].question)))[0].name in meant
 
 
-# What a plain question may be read as. Its wording often leaves a count and a figure open.
-FIGURES = {"number", "count_or_figure", "count_named", "count_plays", "yards", "unstated_percent"}
-READ_BACK = {
-    "when": {"date"},
-    "count": FIGURES,
-    "hub": {"span", "scorer"},
-    "one": {"yards", "scorer"},
-}
+@pytest.mark.parametrize(
+    ("ask", "phrase", "program"),
+    [
+        ("amount", "votes Silva", "find-num(find[votes did Silva])"),  # the table leaves it open
+        ("amount", "cities", "count(find[cities])"),
+        ("amount", "the shortest field goal", "find-num(find-min-num(find[field goal]))"),
+        ("hub", "threw touchdown pass", "spans(project[Who](find[threw touchdown passes]))"),
+        ("amount", "percent of people were not Irish", None),  # read as a difference
+        ("amount", "Danish and Dutch ships", None),  # as a sum
+    ],
+)
+def test_a_partner_has_the_program_that_the_table_reads_in_it(ask, phrase, program):
+    said = say(ask, phrase)
+    assert (said and str(said.program)) == program
+
+
+@pytest.mark.parametrize("kind", kinds("kinds"), ids=lambda kind: kind.example[0])
+def test_a_question_without_a_play_meets_no_row_of_football(kind):
+    assert not {row for row, _ in fitting(reworded(kind.example[0]))} & {*kinds("football")}
 
 
 @pytest.mark.parametrize("row", table("rewordings")["rewording"], ids=lambda row: row["example"][0])

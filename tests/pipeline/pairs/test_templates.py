@@ -218,7 +218,7 @@ def test_a_given_program_gets_whole_partners_too(question, program, last):
     [
         ("count(find[the score change coming out])", "broken_phrase"),
         ("find-date(find[Aldric])", "no_event"),
-        ("find-num(find[cavalry])", "no_quantity"),
+        ("find-num(find[Tolna])", "no_quantity"),
     ],
 )
 def test_no_partner_is_better_than_a_broken_one(program, reason):

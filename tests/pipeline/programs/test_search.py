@@ -31,6 +31,12 @@ def searched(question):
         ("game", "How many points were scored?", "24", "find-num(find[points were scored])"),
         ("game", "How many total points were scored?", "41", "sum-num(find[points were scored])"),
         ("port", "How many cranes were electric?", "215", "find-num(find[cranes were electric])"),
+        (
+            "port",
+            "What percentage of the cranes were electric?",
+            "63.2",
+            "percent-of(find-num(find[electric]), find-num(find[cranes]))",
+        ),
         ("port", "How many ports are named?", "2", "count(find[ports are named])"),
         (
             "port",
