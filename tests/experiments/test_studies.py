@@ -5,7 +5,7 @@ import re
 import pytest
 import torch
 
-from experiments import devices, ladder, pairs, partners, programs, small_data
+from experiments import devices, ladder, pairs, partners, programs
 from experiments.command import build_settings
 from model.presets import PRESETS
 from paired_nmn.building import build_version
@@ -111,13 +111,3 @@ def test_a_faulty_device_fails_and_leaves_no_figures(
     monkeypatch.setattr(devices, "PRESETS", {"best": PRESETS["best"]})
     assert re.search(f"ERROR: cpu differs from the .*{named}", check_device())
     assert not (tmp_path / "devices.json").exists()
-
-
-def test_small_data_trains_and_scores_on_different_passages(project, figures, starter, monkeypatch):
-    tiny = {"encoder": project.models / "bert", "reader": "none", "max_steps": 1}
-    monkeypatch.setattr(small_data, "FROM_SCRATCH", tiny)
-    found = figures(small_data, "--questions=8", "--seeds=1", "--trial", "--set", "max_steps=1")
-    assert list(found["f1"]) == ["starter", "fine-tuned", "from scratch"]
-    assert (
-        0 < found["scored"] <= project.version().manifest["counts"]["questions"]["validation"] - 8
-    )

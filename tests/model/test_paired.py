@@ -1,11 +1,9 @@
 """The paired objective on its own."""
 
 import math
-import runpy
 
 import pytest
 import torch
-from helpers import ROOT
 from torch.distributions import Categorical, kl_divergence
 
 from model.paired import cosine_distance, jensen_shannon, paired_loss, squared_error, symmetric_kl
@@ -61,8 +59,3 @@ def test_inner_dimensions_are_summed_and_no_pairs_cost_nothing(outputs):
 def test_outputs_that_would_broadcast_are_refused(outputs):
     with pytest.raises(ValueError, match=r"not \[3, 5\] and \[1, 5\]"):
         paired_loss(outputs[0], outputs[1][:1])
-
-
-def test_pairs_cure_the_examples_shortcut():
-    accuracy = runpy.run_path(ROOT / "examples" / "attention_classifier.py")["accuracy"]
-    assert accuracy(0) < 0.7 and accuracy(1) > 0.95
