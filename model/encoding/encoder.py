@@ -10,6 +10,7 @@ from transformers import AutoConfig, AutoModel, AutoTokenizer
 from model.core.errors import InputError
 from model.core.pretrained.devices import quiet_transformers, uses_bf16
 from model.core.pretrained.hub import load, load_whole, loading, model_revision
+from model.core.pretrained.linear import use_onednn
 from model.encoding.hints import Hinter
 from model.encoding.packed import FIRST_POSITION, PackedReading, through
 from model.encoding.packing import Batch
@@ -67,6 +68,7 @@ class Encoder(nn.Module):
         layers = next(part for part in parts if isinstance(part, nn.ModuleList))
         if settings.adapter_rank:
             _adapt(layers.requires_grad_(False)[len(layers) // 3 :], settings.adapter_rank)
+        use_onednn(layers)
         count = int(settings.frozen_share * len(layers))
         layers[:count].requires_grad_(False)
         self.frozen_layers, self.trained_layers = list(layers[:count]), list(layers[count:])

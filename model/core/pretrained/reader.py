@@ -35,6 +35,8 @@ class SpanReader:
         import torch
         from transformers import AutoModelForQuestionAnswering, AutoTokenizer
 
+        from model.core.pretrained.linear import use_onednn
+
         self.device, self.precision = pick_device(device), precision
         self.tokenizer = load(AutoTokenizer, name)
         # With kernels, a model on a GPU fetches native code from the hub.
@@ -47,6 +49,7 @@ class SpanReader:
         self.identity = digest([samples, code])  # the same for a copy of it
         positions = getattr(self.model.config, "max_position_embeddings", MAX_TOKENS)
         self.limit = min(positions, MAX_TOKENS) // LENGTH_STEP * LENGTH_STEP
+        use_onednn(self.model)
         self._runners = {("cpu", "float32"): self.model.eval()}
 
     @property
@@ -58,7 +61,7 @@ class SpanReader:
     def _runner(self) -> Any:
         import torch
 
-        from model.core.pretrained.int8 import quantised
+        from model.core.pretrained.linear import quantised
 
         device, kind = key = self.arithmetic
         if key not in self._runners:

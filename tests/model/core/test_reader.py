@@ -2,7 +2,7 @@ import pytest
 import torch
 
 from model.core.errors import InputError
-from model.core.pretrained.int8 import Int8Linear, quantised
+from model.core.pretrained.linear import Int8Linear, OneDnnLinear, quantised, use_onednn
 from model.core.pretrained.reader import SpanReader, excerpt
 
 PASSAGE = "The town had 12 mills. Its port was small. The town had 40 ships. They sailed in May."
@@ -43,3 +43,15 @@ def test_int8_stays_near_the_float_layer_row_by_row_and_leaves_the_model_alone()
     exact, rounded = model[0](rows), fast[0](rows)
     assert 0 < ((rounded - exact).norm(dim=-1) / exact.norm(dim=-1)).max() < 0.02
     assert torch.equal(fast[0](rows[:, :1]), rounded[:, :1])
+
+
+@pytest.mark.skipif(not torch.backends.mkldnn.is_available(), reason="this torch has no oneDNN")
+def test_onednn_gives_what_the_plain_layer_does_and_leaves_training_alone():
+    torch.manual_seed(0)
+    model, inputs = torch.nn.Sequential(torch.nn.Linear(64, 256)), torch.randn(2, 5, 64)
+    expected = model(inputs)
+    use_onednn(model)
+    assert type(model[0]) is OneDnnLinear and torch.equal(model(inputs), expected)
+    with torch.inference_mode():
+        torch.testing.assert_close(model(inputs), expected)
+    assert type(quantised(model)[0]) is Int8Linear
