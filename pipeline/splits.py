@@ -51,7 +51,8 @@ def withhold_answers(
     keys = {
         q.question_id: digest([seed, first[passages[q.passage_id]], tidy(q.question).lower()])
         for q in questions
-        if q.split == TRAIN and q.golds and not (kinds and kind_of(q.question) in kinds)
+        if q.split == TRAIN and q.golds
+        if not (kinds and kind_of(q.question, passages[q.passage_id]) in kinds)
     }
     ranked = sorted(set(keys.values()))
     answered = set(ranked[: round(answered_fraction * len(ranked))])

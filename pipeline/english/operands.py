@@ -91,10 +91,6 @@ def plays(text: str, sibling: str = "") -> Node:
     return things(text, sibling, in_a_game=True)
 
 
-def events(text: str) -> Node:
-    return things(text, in_a_game=has("@play", text))
-
-
 def yards(text: str, sibling: str = "") -> Node:
     chosen = plays(text, sibling)
     if chosen.module in ("filter-top-num", "filter-bottom-num"):  # it would give only one of them
@@ -127,7 +123,8 @@ def first_amount(text: str, sibling: str) -> Node:
 
 
 def amount_at(text: str, time: str) -> Node:
-    return amount(f"{text} {'in ' * has('@start !@preposition !last !this', time)}{time}")
+    bare = has("@start !@preposition {the|} {@date|@word @small|@word @date}", time)
+    return amount(f"{text} {'in ' * bare}{time}")
 
 
 def amounts(text: str, opening: str = "") -> Node:
@@ -220,7 +217,6 @@ STEPS: dict[str, tuple[Callable[..., Node], Type]] = {
     "mention": (mention, Type.ATTENTION),
     "things": (things, Type.ATTENTION),
     "plays": (plays, Type.ATTENTION),
-    "events": (events, Type.ATTENTION),
     "choose": (choose, Type.ATTENTION),
     "choose-in-clause": (choose_in_clause, Type.ATTENTION),
     "yards": (yards, Type.NUMBER),

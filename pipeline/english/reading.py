@@ -1,6 +1,7 @@
 """Reading a question: its kind, its phrases, and the program that follows from them.
 
-Only the question's words count, and never its answer, its passage or its letter case.
+Only the question's words count, and whether its passage tells of a game. Its answer and its letter
+case never do.
 """
 
 import re
@@ -14,7 +15,7 @@ from pipeline.english.lexicon import table
 from pipeline.english.operands import STEPS, Operand
 from pipeline.english.patterns import Slots
 from pipeline.english.rejected import Rejected
-from pipeline.english.table import Kind, filled, fitting, kinds, placeholders
+from pipeline.english.table import Kind, Tables, filled, fitting, kinds, placeholders, tables_for
 from pipeline.english.text import Text, tagged
 from pipeline.english.wording import WordingError, fits, has, match_any
 
@@ -42,10 +43,10 @@ class Frame:
 
 
 @lru_cache(maxsize=2**10)
-def read(question: str) -> Frame:
+def read(question: str, tables: Tables) -> Frame:
     """Raises `Rejected` for a question that gets no program."""
     text = reworded(question)
-    for kind, slots in fitting(text):
+    for kind, slots in fitting(text, tables):
         for reason, words in kind.refuses.items():
             if has(words, text):
                 raise Rejected(reason)
@@ -59,14 +60,15 @@ def read(question: str) -> Frame:
     raise Rejected(NO_KIND)
 
 
-def by_kind(question: str) -> tuple[str, Node]:
-    frame = read(question)
+def by_kind(question: str, passage: str = "") -> tuple[str, Node]:
+    frame = read(question, tables_for(question, passage))
     return frame.kind.name, frame.program
 
 
-def kind_of(question: str) -> str:
+def kind_of(question: str, passage: str = "") -> str:
     """Whether or not it gets a program."""
-    return next((kind.name for kind, _ in fitting(reworded(question))), NO_KIND)
+    rows = fitting(reworded(question), tables_for(question, passage))
+    return next((kind.name for kind, _ in rows), NO_KIND)
 
 
 def build(template: str, slots: Slots) -> tuple[Node, list[Operand]]:
@@ -95,6 +97,8 @@ def outline(template: str) -> str:
             signature(function).bind(*step[2].split("|"))
         except TypeError as error:
             raise WordingError(f"its program: {step[1]}: {error}") from None
+        if step[1].startswith("choose") and not re.match(r" *(num|date|count) *\|", step[2]):
+            raise WordingError(f"its program: {step[1]} compares by num, date or count")
         return _OF_TYPE[kind]
 
     return _STEP.sub(written, template)

@@ -12,7 +12,7 @@ from pipeline.english.patterns import Slots
 from pipeline.english.reading import read
 from pipeline.english.rejected import Rejected
 from pipeline.english.scales import LOW_WORDS, OPPOSITE_WORDS
-from pipeline.english.table import filled
+from pipeline.english.table import Tables, filled
 from pipeline.english.text import tagged
 from pipeline.english.wording import has, match_any, split
 
@@ -21,8 +21,6 @@ _MOST_RESTATEMENTS = 7
 # The section of the table that has each way to ask.
 SECTIONS = {"amount": "figure", "when": "event", "which": "question", "how_many": "question"}
 SECTIONS |= dict.fromkeys(("hub", "one", "count"), "things")
-# Where no row gives a question a program, we still know what we asked for.
-_ROOTS = {"amount": "find-num", "when": "find-date", "count": "count"}
 _OPENING = "@start {@preposition|} {how {many|much|}|what|when}"
 
 
@@ -36,10 +34,13 @@ class Said(NamedTuple):
 
 
 @lru_cache(maxsize=2**12)
-def say(ask: str, phrase: str, **more: str) -> Said | None:
-    """None where no row knows the phrase: no question is better than a broken one."""
+def say(ask: str, phrase: str, tables: Tables, root: str = "", **more: str) -> Said | None:
+    """None where no row knows the phrase, or the question would be taken for another.
+
+    No question is better than a broken one. `root` is the module that its program must end in.
+    """
     for _ in range(_MOST_RESTATEMENTS):
-        row, slots = row_for(SECTIONS[ask], phrase)
+        row, slots = row_for(SECTIONS[ask], phrase, tables)
         if "means" not in row or len(phrase.split()) > MOST_WORDS:
             break
         phrase = filled(row["means"], slots, FORMS)
@@ -49,28 +50,33 @@ def say(ask: str, phrase: str, **more: str) -> Said | None:
     if ask == "amount" and has("@still_compares", tagged(question, capitals=True)):
         return None
     with suppress(Rejected):
-        program = _read_back(ask, question)
-        # With more operands, or with none that it names, it was taken for another question.
-        if not program.children[1:] and [bool(f.argument) for _, f in program.finds()] == [True]:
+        program = _read_back(question, tables, root)
+        named = [bool(node.argument) for _, node in program.finds()]
+        if root in ("", program.module) and not program.children[1:] and named == [True]:
             return Said(question[0].upper() + question[1:], program)
     return None
 
 
-def _read_back(ask: str, question: str) -> Node:
-    """A partner teaches the parser, so it has the program of a real question in its words."""
+def _read_back(question: str, tables: Tables, root: str) -> Node:
+    """A partner teaches the parser, so it has the program of a real question in its words.
+
+    Where those leave open whether to count, or to read a figure or a name, `root` decides.
+    """
     try:
-        return read(question).program
+        frame = read(question, tables)
+        if root != "find-num" or frame.kind.name not in ("span", "count_named"):
+            return frame.program
     except Rejected as rejected:
-        if ask not in _ROOTS or (ask == "count" and str(rejected) != "count_or_figure"):
+        if not root or (root == "count" and str(rejected) != "count_or_figure"):
             raise
-    return call(_ROOTS[ask], find(mention(split(_OPENING, question)[-1]).argument))
+    return call(root, find(mention(split(_OPENING, question)[-1]).argument))
 
 
-def row_for(section: str, phrase: str) -> tuple[dict[str, Any], Slots]:
+def row_for(section: str, phrase: str, tables: Tables) -> tuple[dict[str, Any], Slots]:
     """The first row that fits, and its slots. Both are empty where none does."""
     text = tagged(phrase.strip(" ,?"), capitals=True)
     asides = table("phrases")["aside"] if section != "question" else []
-    of_plays = table("football")["phrases"].get(section, []) * has("@play", text)
+    of_plays = table("football")["phrases"].get(section, []) * ("football" in tables)
     for row in asides + of_plays + table("phrases")[section]:
         slots = match_any(row["says"], text)
         if slots is not None and not ("unless" in row and has(row["unless"], text)):

@@ -4,13 +4,18 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cache
+from itertools import chain
 
+from model.core.mentions.scores import find_scores
 from pipeline.english.lexicon import table
 from pipeline.english.patterns import Slots
 from pipeline.english.text import Text
 from pipeline.english.wording import compiled, has, inside, match
 
 _PLACEHOLDER = re.compile(r"\{ *(\w+)(?:\.(\w+))? *\}")
+
+Tables = tuple[str, ...]  # any row of an earlier file goes before those of a later one
+EVERY_TABLE: Tables = ("scores", "football", "kinds")
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,14 +40,26 @@ class Kind:
 @cache
 def kinds(file: str | None = None) -> list[Kind]:
     if file is None:
-        return kinds("football") + kinds("kinds")
+        return [kind for file in EVERY_TABLE for kind in kinds(file)]
     named = {name: rows for name, rows in table(file).items() if isinstance(rows, list)}
     return [Kind(name, **row) for name, rows in named.items() for row in rows]
 
 
-def fitting(text: Text) -> Iterator[tuple[Kind, Slots]]:
+def is_football(text: str) -> bool:
+    return re.search("touchdown|field goal|interception", text, re.IGNORECASE) is not None
+
+
+def tables_for(question: str, passage: str = "") -> Tables:
+    """Those whose rows a question meets."""
+    text = f"{passage} {question}"
+    if is_football(text) or (re.search(r"\bTDs?\b", text) and "yard" in text):
+        return EVERY_TABLE
+    return ("scores", "kinds") if find_scores(text) else ("kinds",)
+
+
+def fitting(text: Text, tables: Tables) -> Iterator[tuple[Kind, Slots]]:
     """The most specific first."""
-    for kind, wording in _ranked("football") * has("@play", text) + _ranked("kinds"):
+    for kind, wording in chain.from_iterable(map(_ranked, tables)):
         if compiled(wording).spans(text, 0, text.size) and kind.allows(text):
             yield kind, match(wording, text) or {}
 

@@ -158,7 +158,7 @@ def _literal(words: str) -> Pattern:
 
 @cache
 def _classes() -> dict[str, str]:
-    return table("words") | table("football")["words"] | scales.CLASSES
+    return table("words") | table("football")["words"] | table("scores")["words"] | scales.CLASSES
 
 
 @cache

@@ -32,7 +32,6 @@ SOURCE = CHECKED_ORIGIN
 MOST_OPERANDS = 4
 MOST_TRIED = 3  # mentions for each operand of a sum or difference
 _CHECKABLE = {"find", "find-num", "num-add", "num-sum", "num-diff", "time-diff", "spans"}
-_STATED = ("find-num(find)", "find-date(find)")  # a count or a span would misread its answer
 _COMPARISON = re.compile(r"(?:num|date)-compare")
 
 Templates = dict[tuple[str, int], tuple[Pair, Question]]  # by question id and `find`
@@ -62,7 +61,6 @@ def operand_partners(pairs: list[Pair], partners: list[Question]) -> Templates:
         (pair.question_id, pair.node): (pair, by_id[pair.partner_id])
         for pair in pairs
         if pair.kind in ("amount", "when")
-        if parse(by_id[pair.partner_id].program or "").shape in _STATED
     }
 
 

@@ -67,10 +67,6 @@ class Report(NamedTuple):
     whole: set[str]  # the kinds of which no mention went unread
 
 
-def is_football(passage: str) -> bool:
-    return re.search("touchdown|field goal|interception", passage, re.IGNORECASE) is not None
-
-
 def read_report(passage: str, hard: bool = True) -> Report:
     """Without `hard`, a kind is whole only where each of its plays has its length in digits."""
     text = _ASIDE.sub(lambda aside: " " * len(aside[0]), plain(passage))

@@ -13,12 +13,13 @@ from model.core.tables import PRACTICE_ORIGIN, TRAIN, Mark, Question
 from model.core.text import tidy
 from pipeline.english.reading import by_kind
 from pipeline.english.rejected import Rejected
+from pipeline.english.table import is_football
 from pipeline.practice.documents import practice_id
 from pipeline.practice.figures import ask_about_figures, read_figures
 from pipeline.practice.football import ask_about_plays
 from pipeline.practice.frames import Drawn
 from pipeline.practice.history import ask_about_events, read_events
-from pipeline.practice.plays import is_football, read_report
+from pipeline.practice.plays import read_report
 
 DRAWS_PER_QUESTION = 3
 
@@ -61,7 +62,7 @@ def write_practice(
 
 
 def _our_program(passage: str, question: str, own: Node | None) -> tuple[str, Node]:
-    return ("number", own) if own else by_kind(question)
+    return ("number", own) if own else by_kind(question, passage)
 
 
 def _questions(

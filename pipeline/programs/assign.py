@@ -38,15 +38,15 @@ def assign_programs(
         _assign(q, passages[q.passage_id], by_original.get(q.repeat_of or q.question_id))
         for q in questions
     ]
-    return list(map(_extend, questions)) if rules == "extended" else questions
+    return [_extend(q, passages[q.passage_id]) if rules == "extended" else q for q in questions]
 
 
-def _extend(question: Question) -> Question:
+def _extend(question: Question, passage: str) -> Question:
     """Our program replaces the paper's, which stays where we have none."""
     if question.program_rule == GIVEN:
         return question
     try:
-        rule, program = by_kind(tidy(question.question))
+        rule, program = by_kind(tidy(question.question), passage)
     except Rejected as rejected:
         return question if question.program else replace(question, reject_reason=str(rejected))
     return replace(question, program=str(program), program_rule=rule, reject_reason=None)

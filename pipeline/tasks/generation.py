@@ -10,10 +10,10 @@ from model.core.errors import InputError
 from model.core.input.drop import SetAside
 from model.core.output.terminal import warn
 from model.core.tables import TRAIN, Question, read_table
+from pipeline.english.table import is_football
 from pipeline.pairs.generation import prompts
 from pipeline.pairs.generation.vetting import Dropped, vet
 from pipeline.pairs.partners import Pairing, by_passage
-from pipeline.practice.plays import is_football
 from pipeline.sources.catalog import SQUAD
 from pipeline.sources.datafile import DataFile
 from pipeline.sources.squad import read_squad

@@ -191,16 +191,17 @@ class TemplatePairs(PairSource):
     practice = switch(False, "Give practice questions those partners too.")
 
     def upstream(self) -> list[Stage]:
-        return [*super().upstream(), *([PracticeQuestions()] if self.practice else [])]
+        return [Questions(), Programs(), *([PracticeQuestions()] if self.practice else [])]
 
     def pairing(self) -> Pairing:
         written = (
             self.parent(PracticeQuestions).read("questions", Question) if self.practice else []
         )
-        return self.partners_of([*self.parent(Programs).questions(), *written])
+        questions = [*self.parent(Programs).questions(), *written]
+        return self.partners_of(questions, self.parent(Questions).passages())
 
-    def partners_of(self, questions: list[Question]) -> Pairing:
-        return template_pairs(questions, self.templates, self.types, self.siblings)
+    def partners_of(self, questions: list[Question], passages: dict[str, str]) -> Pairing:
+        return template_pairs(questions, self.templates, self.types, self.siblings, passages)
 
 
 class FilePairs(PairSource):

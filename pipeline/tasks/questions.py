@@ -102,7 +102,7 @@ class Questions(QuestionStage):
 class Splits(QuestionStage):
     """Hold out some training passages, and withhold some training answers."""
 
-    code_version = 5
+    code_version = 6
     validation_fraction = number(0.15, 0, 0.9, "The share of training passages held out.")
     test_fraction = number(0.0, 0, 0.9, "A further share of them that joins the test split.")
     answered_fraction = number(1.0, 0, 1, "The share of training questions that keep their answer.")

@@ -11,7 +11,7 @@ from pipeline.pairs.mining.matching import best_matches
 from pipeline.pairs.partners import Pairing, pairable
 from pipeline.subsets import pooled
 from pipeline.tasks.pairs import CandidateStage, FoundPairs, PairSource, TemplatePairs
-from pipeline.tasks.questions import Programs
+from pipeline.tasks.questions import Programs, Questions
 from pipeline.tasks.stage import Stage
 
 
@@ -47,11 +47,15 @@ class PooledTemplatePairs(PairSource):
 
     code_version = TemplatePairs.code_version
 
+    def upstream(self) -> list[Stage]:
+        return [Questions(), Programs()]
+
     def settings(self) -> dict[str, Any]:
         return TemplatePairs().settings()
 
     def pairing(self) -> Pairing:
-        return TemplatePairs().partners_of(pooled(self.parent(Programs).questions()))
+        questions = pooled(self.parent(Programs).questions())
+        return TemplatePairs().partners_of(questions, self.parent(Questions).passages())
 
 
 POOLED_SOURCES: dict[str, type[PairSource]] = {

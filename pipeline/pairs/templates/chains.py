@@ -14,6 +14,7 @@ from pipeline.english.ellipsis import completed
 from pipeline.english.reading import read
 from pipeline.english.rejected import Rejected
 from pipeline.english.saying import FORMS, Said, say
+from pipeline.english.table import Tables
 from pipeline.english.wording import has, search
 
 # The modules that narrow, as a partner says them of plays.
@@ -33,11 +34,19 @@ RANKS = {
     "find-last": "last",
 }
 CHAINED = {"find", "filter", *BOUNDS, *RANKS}
+# For each kind of hub: how to ask, its root, and the reason that is counted where none can be said.
+HUBS = {
+    "hub": ("hub", "", "broken_phrase"),
+    "when": ("when", "find-date", "no_event"),
+    "amount": ("amount", "find-num", "no_quantity"),
+    "tally": ("amount", "count", "no_quantity"),
+}
 _READS_DATES = ("find-date", "date-compare", "time-diff", "month-diff", "day-diff")
 
 
 class Chain(NamedTuple):
     question: str
+    tables: Tables
     nodes: list[Node]
     places: list[int]  # in the program's post-order
     consumer: str  # the module that reads its last node
@@ -50,7 +59,7 @@ class Chain(NamedTuple):
         return self.nodes[0].argument
 
 
-def chains(question: str, program: Node) -> Iterator[Chain]:
+def chains(question: str, program: Node, tables: Tables) -> Iterator[Chain]:
     nodes = list(program.post_order())
     # By place, since two equal subtrees are different nodes.
     parents, waiting = dict[int, int](), list[int]()
@@ -66,11 +75,12 @@ def chains(question: str, program: Node) -> Iterator[Chain]:
         if not words(node.argument) or (consumer.module == "spans" and len(chain) == 1):
             continue
         kind = "hub" if len(chain) > 1 else _kind(consumer)
-        phrases = _phrases(question, program, node.argument)
+        phrases = _phrases(question, program, node.argument, tables)
         phrases = _as_sets(phrases, chain, consumer) if kind == "hub" else phrases
-        ask = "amount" if kind == "tally" else kind
-        phrase = next((phrase for phrase in phrases if say(ask, phrase)), "")
-        yield Chain(question, chain, places, consumer.module, kind, phrase, say(ask, phrase))
+        ask, root, _ = HUBS[kind]
+        phrase = next((phrase for phrase in phrases if say(ask, phrase, tables, root)), "")
+        said = say(ask, phrase, tables, root)
+        yield Chain(question, tables, chain, places, consumer.module, kind, phrase, said)
 
 
 def _kind(consumer: Node) -> str:
@@ -82,10 +92,10 @@ def _kind(consumer: Node) -> str:
     return "amount" if consumer.module.startswith(("find-num", "num-compare")) else "hub"
 
 
-def _phrases(question: str, program: Node, argument: str) -> list[str]:
+def _phrases(question: str, program: Node, argument: str, tables: Tables) -> list[str]:
     """What an argument stands for. Only a program that was given leaves that to be guessed."""
     with suppress(Rejected):
-        if phrase := read(question).phrases.get(argument):
+        if phrase := read(question, tables).phrases.get(argument):
             return [phrase]
     first = min((node.argument for _, node in program.finds()), key=question.find)
     return [argument] if first == argument else [completed(first, argument), argument]

@@ -8,6 +8,7 @@ from pipeline.english.partner import TiedPartner
 from pipeline.english.reading import read
 from pipeline.english.rejected import Rejected
 from pipeline.english.scales import OPPOSITE_WORDS, inverted
+from pipeline.english.table import Tables
 from pipeline.english.wording import has, search
 from pipeline.pairs.templates.chains import RANKS
 
@@ -24,12 +25,13 @@ def rank_inverted(question: str, program: Node) -> Iterator[TiedPartner]:
         yield from _tied(_turned(question, cue), program, inverted(program))
 
 
-def comparison_inverted(question: str, program: Node) -> Iterator[TiedPartner]:
+def comparison_inverted(question: str, program: Node, tables: Tables) -> Iterator[TiedPartner]:
     """Written only where the table reads it as the same options, the other way round."""
     with suppress(Rejected):
-        cue = read(question).slots.get("cue", "").lower()
+        cue = read(question, tables).slots.get("cue", "").lower()
         if "-compare-" in program.shape and cue in _OPPOSITES:
-            yield from _tied(text := _turned(question, cue), program, read(text).program)
+            text = _turned(question, cue)
+            yield from _tied(text, program, read(text, tables).program)
 
 
 def _tied(text: str, program: Node, turned: Node) -> Iterator[TiedPartner]:

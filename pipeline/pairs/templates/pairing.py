@@ -1,6 +1,6 @@
 """The pairs and probes that templates' partners make."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
 from model.core.language import Node, parse
 from model.core.tables import PRACTICE_ORIGIN, TRAIN, Pair, Probe, Question
@@ -26,11 +26,12 @@ def template_pairs(
     templates: str = "extended",
     types: Collection[str] = QUESTION_TYPES,
     siblings: bool = True,
+    passages: Mapping[str, str] = {},
 ) -> Pairing:
     """Pairs for training questions of the given types, and probes for all held-out ones."""
     asked = [question for question in questions if question.program and not question.repeat_of]
     asked = [q for q in asked if q.split == TRAIN or q.origin != PRACTICE_ORIGIN]
-    trees = TreeTemplates(asked, siblings) if templates == "extended" else None
+    trees = TreeTemplates(asked, siblings, passages) if templates == "extended" else None
     pairing = Pairing()
     for question in asked:
         text, program = tidy(question.question), parse(question.program or "")

@@ -8,33 +8,33 @@ asks for the longest or shortest. So what `find` learns reaches a kind that is r
 """
 
 import zlib
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Mapping
 
 from model.core.language import parse
 from model.core.tables import Question
 from model.core.text import tidy
 from pipeline.english.partner import TiedPartner
 from pipeline.english.saying import FORMS, Said, say
+from pipeline.english.table import tables_for
 from pipeline.english.wording import fits, has
 from pipeline.pairs.checking.terms import Kind, content, read_terms
 from pipeline.pairs.mining.matching import Refusal
-from pipeline.pairs.templates.chains import BOUNDS, CHAINED, RANKS, Chain, chains
+from pipeline.pairs.templates.chains import BOUNDS, CHAINED, HUBS, RANKS, Chain, chains
 from pipeline.pairs.templates.inversions import comparison_inverted, rank_inverted
-
-# For each kind of hub, the reason that is counted where none can be worded.
-_UNSAID = {"hub": "broken_phrase", "when": "no_event", "amount": "no_quantity"}
-_UNSAID["tally"] = _UNSAID["amount"]
 
 
 class TreeTemplates:
     """Made from all the questions at once, since those of a passage share their hubs."""
 
-    def __init__(self, questions: list[Question], siblings: bool) -> None:
+    def __init__(
+        self, questions: list[Question], siblings: bool, passages: Mapping[str, str] = {}
+    ) -> None:
         self.siblings = siblings
+        self.tables = {q: tables_for(q.question, passages.get(q.passage_id, "")) for q in questions}
         keyed = {
             q: [
                 (_key(q, chain), chain)
-                for chain in chains(tidy(q.question), parse(q.program or ""))
+                for chain in chains(tidy(q.question), parse(q.program or ""), self.tables[q])
             ]
             for q in questions
         }
@@ -52,7 +52,8 @@ class TreeTemplates:
         # Siblings first, since the trainer's cap on partners drops the last.
         written = [partner for chain in own if self.siblings for partner in _sibling(chain)]
         written += [p for chain in own for p in _hubs(chain) if p.question.lower() != text.lower()]
-        return [*written, *rank_inverted(text, program)] or [*comparison_inverted(text, program)]
+        written += rank_inverted(text, program)
+        return written or [*comparison_inverted(text, program, self.tables[question])]
 
     def refusals(self, question: Question) -> Iterator[Refusal]:
         """The `find`s that get no hub."""
@@ -60,7 +61,7 @@ class TreeTemplates:
         for chain in self.chains[question]:
             if not chain.said:
                 yield Refusal(
-                    *ids, chain.places[0], 0, chain.argument, "", 0.0, _UNSAID[chain.kind]
+                    *ids, chain.places[0], 0, chain.argument, "", 0.0, HUBS[chain.kind][2]
                 )
 
 
@@ -75,7 +76,7 @@ def _hubs(chain: Chain) -> Iterator[TiedPartner]:
     if not said and (
         counts or last in BOUNDS
     ):  # its own words, with "Which" for "How many" or back
-        said = say("which" if counts else "how_many", chain.question)
+        said = say("which" if counts else "how_many", chain.question, chain.tables)
     if said and [*_steps(said).values()] == [node.module for node in chain.nodes]:
         kind = "selection" if last in RANKS else "hub" if last == "find" else "condition"
         ties = tuple(zip(chain.places, _steps(said), strict=True))
@@ -93,7 +94,7 @@ def _narrowed(chain: Chain) -> Said | None:
     ranks = [RANKS[node.module] for node in above if node.module in RANKS]
     bounds = {BOUNDS[n.module]: n.children[1].argument for n in above if n.module in BOUNDS}
     periods = [node.argument for node in above if node.module == "filter"]
-    if (ranks or bounds) and not has("@play", chain.argument):
+    if (ranks or bounds) and not ("football" in chain.tables and has("@play", chain.argument)):
         return None
     if len(ranks) > 1 or "" in bounds.values() or not all(fits("@period", p) for p in periods):
         return None
@@ -102,22 +103,22 @@ def _narrowed(chain: Chain) -> Said | None:
         p if fits("@preposition ...", p) else f"in {FORMS['the'](p)}" for p in periods
     )
     slots = {"rank": "".join(ranks), "bound": bound and f"of {bound} yards", "period": period}
-    return say("one" if ranks else "hub", chain.phrase, **slots)
+    return say("one" if ranks else "hub", chain.phrase, chain.tables, **slots)
 
 
 def _sibling(chain: Chain) -> Iterator[TiedPartner]:
     if not chain.said or has("only", chain.argument):
         return
     phrase = chain.said.argument if chain.kind in ("tally", "amount") else chain.phrase
-    in_yards = has("@measured_play", chain.argument)
+    in_yards = "football" in chain.tables and has("@measured_play", chain.argument)
     if chain.consumer.startswith("count"):
         module = ("find-max-num", "find-min-num")[zlib.crc32(chain.question.encode()) % 2]
         suits = in_yards and not has("@number {-|} yard", phrase)
-        said = say("one", phrase, rank=RANKS[module], what="how many yards")
+        said = say("one", phrase, chain.tables, rank=RANKS[module], what="how many yards")
         shape = f"find-num({module}(find))"
     else:
         suits = in_yards or any(node.module != "filter" for node in chain.nodes[1:])
-        said, shape = say("count", phrase), "count(find)"
+        said, shape = say("count", phrase, chain.tables, "count"), "count(find)"
     if suits and said and said.program.shape == shape:
         yield TiedPartner("sibling", *said, ((chain.places[0], 0),))
 

@@ -160,6 +160,14 @@ change | How many dollars did the prize increase by in 1959 from 1946?
     num-diff(find-num(find[prize in 1959]), find-num(find[prize in 1946]))
 time_between | How many years passed between the plan to take Ulm and Otto's death?
     time-diff(find[Otto's death], find[plan to take Ulm])
+options_first | Did Acme or Globex open most recently?
+    spans(date-compare-gt(find[Globex], find[Acme]))
+ratio | Adler's fine is how many times Nordsten's?
+    num-ratio(find-num(find[Adler's fine]), find-num(find[Nordsten's]))
+count_named | The king was how many times married?
+    count(find[times married])
+mean | What was the average rainfall in the summer months?
+    mean-num(find[rainfall in the summer months])
 span | Which city did Orvane burn?
     spans(project[Which city](find[Orvane burn]))
 """  # noqa: E501
@@ -171,7 +179,7 @@ CASES = [
 
 @pytest.mark.parametrize(("kind", "question", "program"), CASES, ids=[case[0] for case in CASES])
 def test_each_kind_gets_its_program(kind, question, program):
-    assert by_kind(question) == (kind, parse(program))
+    assert by_kind(question, "A touchdown won it.") == (kind, parse(program))
 
 
 def test_every_kind_has_a_case():
@@ -211,7 +219,7 @@ def test_every_kind_has_a_case():
 )
 def test_a_question_that_no_program_answers_gets_a_reason(question, reason):
     with pytest.raises(Rejected, match=reason):
-        by_kind(question)
+        by_kind(question, "A touchdown won it.")
 
 
 @pytest.mark.parametrize("filler", ["a,", "more cats than ", "or the first ", "in 1990 and "])

@@ -14,11 +14,12 @@ from pipeline.pairs.templates.pairing import TEMPLATE_SETS, template_pairs
 from pipeline.pairs.templates.trees import TreeTemplates
 
 LONGEST = "find-num(find-max-num(find[field goal]))"
+REPORTS = {"p": "A touchdown won it."}
 
 
 def partners(text, program, siblings=False):
     question = Question("q", "p", text, program=program)
-    return TreeTemplates([question], siblings).partners(question)
+    return TreeTemplates([question], siblings, REPORTS).partners(question)
 
 
 @pytest.mark.parametrize(
@@ -131,7 +132,7 @@ def test_questions_that_mean_the_same_share_their_hubs():
     }
     questions = [Question(key, "p", key, program=program) for key, program in programs.items()]
     askers = {}
-    for pair in template_pairs(questions, siblings=False).pairs:
+    for pair in template_pairs(questions, siblings=False, passages=REPORTS).pairs:
         askers.setdefault(pair.partner_id, []).append(pair.question_id)
     assert sorted(askers.values()) == [["count", "yards", "who"], ["other"], ["yards", "who"]]
 

@@ -10,8 +10,7 @@ from model.core.input.drop import with_program
 from model.core.language import parse
 from model.core.tables import Question
 from pipeline.english.reading import by_kind
-from pipeline.english.table import kinds, placeholders
-from pipeline.english.wording import compiled
+from pipeline.english.table import kinds
 from pipeline.programs.wordings import apply_wordings, read_wordings
 from pipeline.sources.datafile import DataFile
 
@@ -80,12 +79,13 @@ def test_a_bad_row_is_refused_by_its_number(read, row, cause):
 
 def test_a_user_can_copy_any_row_of_ours(read):
     for kind in filter(lambda kind: kind.program, kinds()):
-        file, slots = io.StringIO(), set(placeholders(kind.program))
-        says = [wording for wording in kind.says if slots <= set(compiled(wording).names)]
-        csv.writer(file).writerows([("wording", "program"), *((w, kind.program) for w in says)])
+        rows = [("wording", "program"), *((wording, kind.program) for wording in kind.says)]
+        csv.writer(file := io.StringIO()).writerows(rows)
         question = kind.example[0]
         programs = [wording.program_for(question) for wording in read(file.getvalue())]
-        assert str(by_kind(question)[1]) in programs, question
+        assert (
+            str(by_kind(question, "" if kind in kinds("kinds") else "A touchdown.")[1]) in programs
+        ), question
 
 
 def test_a_miss_on_many_slots_ends(read):
