@@ -47,7 +47,7 @@ def say(ask: str, phrase: str, tables: Tables, root: str = "", **more: str) -> S
     if ask not in row or len(phrase.split()) > MOST_WORDS:
         return None
     question = filled(row[ask], {"what": "what"} | slots | more, FORMS).replace(" ?", "?")
-    if ask == "amount" and has("@still_compares", tagged(question, capitals=True)):
+    if ask == "amount" and has("@broken_amount", tagged(question, capitals=True)):
         return None
     with suppress(Rejected):
         program = _read_back(question, tables, root)

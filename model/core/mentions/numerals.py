@@ -113,6 +113,7 @@ _SPELT = (
     rf"|(?P<spelt>(?:(?:{_BELOW_100}|a)(?: |-)hundred\b"
     rf"(?:(?: |-)(?:and(?: |-))?(?>{_BELOW_100})(?!(?: |-)hundred))?"
     rf"|{_BELOW_100}|a(?= (?:{_SCALE})\b))(?:{_DECIMALS})?)"
+    r"|(?P<times>(?:twice|thrice)\b(?!-| (?:as|the|that|what)\b))"  # but no comparison
 )
 _ORDINAL_ENDING = (
     r"(?:-|(?<=ty) |(?<=red) (?:and )?)"
@@ -229,4 +230,5 @@ _FORMS: dict[str, Callable[[str], Decimal | None]] = {
     "ratio": _ratio,
     "vulgar": lambda text: Decimal(text[:-1] or 0) + Decimal(unicodedata.numeric(text[-1])),
     "parts": _parts,
+    "times": lambda text: Decimal(2 if text == "twice" else 3),
 }

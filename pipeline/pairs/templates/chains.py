@@ -108,7 +108,8 @@ def _as_sets(phrases: list[str], chain: list[Node], consumer: Node) -> list[str]
     plural = [FORMS["plural"](noun.words)] if noun else []
     if has("@play", argument):
         return [*phrases, argument]
-    if any(node.module != "filter" for node in chain[1:]) and not has("@scoring", argument):
+    ranked = consumer.module.startswith("filter-") or any(n.module != "filter" for n in chain[1:])
+    if ranked and not has("@scoring", argument):
         return plural  # without its rank, "country had the most exports" names nothing
     if has("@start @past", argument) and not has("who|@role|@people", consumer.argument):
         return []  # "Which cities suffered?" is not "Who suffered?"

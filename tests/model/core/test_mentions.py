@@ -218,3 +218,19 @@ def test_mentions_of_any_text_are_ordered_and_apart():
         for found in (find_numbers(text), find_dates(text)):
             assert all(0 <= start < end <= len(text) for start, end, _ in found), text
             assert all(a.end <= b.start for a, b in pairwise(found)), text
+
+
+@pytest.mark.parametrize(
+    ("text", "values"),
+    [
+        ("City,Sales,Costs\nUlm,146,210\nEms,9,990", [146, 210, 9, 990]),
+        ("Sales:\r\nCity,2021,Staff\r\nUlm,146,210\r\n\r\nIn all 1,200", [2021, 146, 210, 1200]),
+        ('City,Sales,Costs\nUlm,"1,460",210', [1460, 210]),
+        ("City,Sales\nUlm,146,210", [146210]),  # one cell too many, so the comma groups
+        ("Ulm sold 1,460\nEms sold 2,100", [1460, 2100]),
+        ("Hello,all\nWe sold 1,460", [1460]),
+        ("He scored twice, and ran twice as far.", [2]),
+    ],
+)
+def test_a_tables_commas_part_its_cells_and_twice_is_a_number(text, values):
+    assert [number.value for number in find_numbers(text)] == values

@@ -111,7 +111,5 @@ def test_a_parallel_completes_its_example(row):
 
 
 def test_every_class_of_words_compiles():
-    assert all(
-        inside(f"@{name}")
-        for name in table("words") | table("football")["words"] | table("scores")["words"]
-    )
+    names = table("words") | table("football")["words"] | table("scores")["words"]
+    assert all(inside(f"@{name}") for name in names)

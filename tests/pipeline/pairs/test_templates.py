@@ -185,6 +185,7 @@ How many years did the blockade last? | When was the blockade?
 How many years longer was the life expectancy for men than for women in 1900? | What was the life expectancy for men in 1900? | What was the life expectancy for women in 1900?
 How many more men were wounded than killed? | How many men were wounded? | How many men were killed?
 Which fort was longer, Ems or Ulm? | How long was Ulm? | How long was Ems?
+Who sailed first, Juan de Ayolas or Otto? | When did Otto sail? | When did Juan de Ayolas sail?
 Which had the largest, Ems or Ulm? | Which had the smallest, Ems or Ulm?
 """  # noqa: E501
 

@@ -66,6 +66,7 @@ def test_the_first_row_wins_over_our_rules_but_not_over_a_given_program(read):
         ("Count {a} {b}.,count(find[{a}])", "a word between them"),
         ("Count {a}s.,count(find[{a}])", "a slot stands for whole words"),
         ("Count {@comparitive} {a}.,count(find[{a}])", "did you mean 'comparative'"),
+        ("{a} or {b},spans(choose[size|{a}|{b}])", "compares by num, date or count"),
         ("Count {a}.,count(things[{a}|{a}|{a}|{a}])", "things: too many"),
         ("Count {a}.,count(amount[{a}])", "count takes (Attention)"),
         ("Count {a}.,cuont(find[{a}])", "did you mean 'count'"),
