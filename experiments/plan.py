@@ -29,7 +29,7 @@ VERSIONS = {
     "complex-arithmetic": "--subset complex-arithmetic",
     WITHOUT_BART: "--sources found,template",
     EVERYDAY: (
-        "--sources template --PracticeQuestions-made-up 481 --PracticeQuestions-lookups 1200"
+        "--sources template --PracticeQuestions-made-up 491 --PracticeQuestions-lookups 1200"
     ),
     PAPER: (
         "--Programs-rules paper --TemplatePairs-templates paper --TemplatePairs-practice true "

@@ -13,8 +13,8 @@ RARE = 0.05  # of the questions with one opening word
 class Habits:
     """The program shapes that real questions have, by their opening word.
 
-    The hub "Who threw touchdown passes?" gives the passes, but people who open so want a name. A
-    parser that is taught such hubs leaves `project` out of real look-ups.
+    A stored hub such as "Who threw passes?" may give the passes, but people who open so want a
+    name. A parser that is taught such hubs leaves `project` out of real look-ups.
     """
 
     def __init__(self, questions: Iterable[Question]) -> None:

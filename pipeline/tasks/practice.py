@@ -28,7 +28,7 @@ class PracticeQuestions(Stage):
     kinds = choices((), KIND_NAMES, "Keep only these kinds, in equal numbers. Empty: all.")
     hard = switch(True, "Also read loose wordings, such as 'two field goals', and ask about teams.")
     held_out = switch(False, "Also write about validation and test passages, to be scored apart.")
-    made_up = number(0, 0, 100_000, "How many of our 481 model-written documents to add.")
+    made_up = number(0, 0, 100_000, "How many of our 491 model-written documents to add.")
     lookups = number(0, 0, 100_000, "How many of SQuAD's paragraphs to add, with their questions.")
 
     def upstream(self) -> list[Stage]:
