@@ -51,6 +51,6 @@ def quantised(model: nn.Module) -> nn.Module:
     copy = deepcopy(model, {id(weight): weight for weight in model.parameters()})
     for parent in list(copy.modules()):
         for name, layer in parent.named_children():
-            if type(layer) in (nn.Linear, OneDnnLinear) and layer.out_features >= NARROWEST:
+            if isinstance(layer, nn.Linear) and layer.out_features >= NARROWEST:
                 setattr(parent, name, Int8Linear(layer))
     return copy
