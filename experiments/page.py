@@ -98,7 +98,8 @@ class Page:
         if gains:
             parts.append(_markdown(["Gain", *map(TITLES.__getitem__, table.intervals)], gains))
         if runs := [run for row in table.rows for run in self._row(table.experiment, row)]:
-            parts.append(_sizes(runs, table.columns))
+            first = next(t for t in TABLES.values() if t.experiment == table.experiment)
+            parts.append(_sizes(runs, table.columns, with_training=table is first))
         return "\n\n".join(parts)
 
     def _chart(self, path: Path) -> str:
@@ -140,7 +141,7 @@ def _beside(ours: object, published: float | None, form: str) -> str:
     return f"{ours or '-'}" + ("" if published is None else f" *({published:{form}})*")
 
 
-def _sizes(runs: Sequence[Recorded], columns: Sequence[str]) -> str:
+def _sizes(runs: Sequence[Recorded], columns: Sequence[str], with_training: bool) -> str:
     """Each fact once if the runs agree on it, and otherwise all of its values."""
 
     def either(values: Iterable[Any], form: str = "{:,}") -> str:
@@ -168,7 +169,9 @@ def _sizes(runs: Sequence[Recorded], columns: Sequence[str]) -> str:
         for column, name in splits.items()
         if column in columns and (sums := list(filter(None, _sums(runs, column))))
     ]
-    sentences = [trained, f"Questions scored: {', '.join(dict.fromkeys(scored))}."]
+    sentences = [trained] * with_training + [
+        f"Questions scored: {', '.join(dict.fromkeys(scored))}."
+    ]
     if (overlap := runs[0]["passage_overlap"]) and overlap["test_passages_in_training"]:
         sentences.append(
             f"Of {overlap['test_passages']:,} test passages, "

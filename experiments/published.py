@@ -63,7 +63,7 @@ TABLES = {
     ),
     "table-2": Table(
         PAPER,
-        ("faithfulness", *MODULE_COLUMNS.values(), "inside"),
+        ("faithfulness", *MODULE_COLUMNS.values(), "inside", "disagreement"),
         {
             NONE: (46.3, 14.3, 21.0, 30.6, 0.9, 1.4),
             ALL: (13.0, 4.4, 5.7, 8.3, 1.4, 1.2),
@@ -77,7 +77,7 @@ TABLES = {
         ("f1_min_max", "f1_count", "shortcut"),
         {NONE: (82.1, 36.2), ALL: (85.4, 58.8), SUPERVISED: ()},
         ("f1_min_max", "f1_count", "shortcut"),
-        _PAPER_GAINS,
+        ((ALL, NONE),),
     ),
     "table-3": Table(
         "complex-arithmetic",
