@@ -73,13 +73,12 @@ def _hubs(chain: Chain) -> Iterator[TiedPartner]:
             return
     last, counts = chain.nodes[-1].module, chain.consumer == "count"
     said = _narrowed(chain)
-    if not said and (
-        counts or last in BOUNDS
-    ):  # its own words, with "Which" for "How many" or back
+    if not said and (counts or last in BOUNDS):
+        # Its own words, with "Which" for "How many" or back.
         said = say("which" if counts else "how_many", chain.question, chain.tables)
-    if said and [*_steps(said).values()] == [node.module for node in chain.nodes]:
+    if said and [*(steps := _steps(said)).values()] == [node.module for node in chain.nodes]:
         kind = "selection" if last in RANKS else "hub" if last == "find" else "condition"
-        ties = tuple(zip(chain.places, _steps(said), strict=True))
+        ties = tuple(zip(chain.places, steps, strict=True))
         yield TiedPartner(kind, *said, ties[1:] or ties)
 
 
@@ -113,13 +112,15 @@ def _sibling(chain: Chain) -> Iterator[TiedPartner]:
     in_yards = "football" in chain.tables and has("@measured_play", chain.argument)
     if chain.consumer.startswith("count"):
         module = ("find-max-num", "find-min-num")[zlib.crc32(chain.question.encode()) % 2]
-        suits = in_yards and not has("@number {-|} yard", phrase)
+        if not in_yards or has("@number {-|} yard", phrase):
+            return
         said = say("one", phrase, chain.tables, rank=RANKS[module], what="how many yards")
         shape = f"find-num({module}(find))"
-    else:
-        suits = in_yards or any(node.module != "filter" for node in chain.nodes[1:])
+    elif in_yards or any(node.module != "filter" for node in chain.nodes[1:]):
         said, shape = say("count", phrase, chain.tables, "count"), "count(find)"
-    if suits and said and said.program.shape == shape:
+    else:
+        return
+    if said and said.program.shape == shape:
         yield TiedPartner("sibling", *said, ((chain.places[0], 0),))
 
 
