@@ -52,11 +52,11 @@ def measure(
         "minutes": round(run.record["result"]["seconds"] / 60, 1),
         "version": version.id,
     }
-    if modular:
+    if modular and choice == "paper set":  # on all of DROP dev, it would take a further hour
         by_gold = predictor.answers(real, gold_programs=True)
         sums["f1_gold_programs"] = answer_sums(real, by_gold)["f1"]
         sums |= shortcut_sums(predictor, [*real, *written], true_plays(version))
-        line["disagreement"] = step_scores(predictor, version, validation).get("disagreement")
+    line["disagreement"] = step_scores(predictor, version, validation).get("disagreement")
     if found := faithfulness(predictor, judged, annotations):
         line |= {MODULE_COLUMNS[module]: cost for module, cost in found["by_module"].items()}
         sums |= _faithfulness_sums(predictor, judged, annotations)

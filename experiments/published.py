@@ -30,6 +30,7 @@ class Table:
 
 
 _SCORES = ("validation_f1", *_F1)
+_OF_ALL = ("validation_f1", "f1", "em", "faithfulness")
 _ANSWERS = ("f1_min_max", "f1_count", "f1_written_min_max", "f1_written_count")
 _STEPS = ("faithfulness", "shortcut", "shortcut_written", "overlap")
 _HELD_OUT_ROWS = dict.fromkeys((NONE, UNTIED, ALL, *REMEDIES), ())
@@ -86,9 +87,9 @@ TABLES = {
     ),
     "presets": Table(
         "presets",
-        (*_SCORES, "faithfulness"),
+        _OF_ALL,
         dict.fromkeys((BASELINE, "quick", "starter", "best"), ()),
         gains=(),
     ),
-    "default": Table("default", (*_SCORES, "faithfulness"), dict.fromkeys((NONE, UNTIED, ALL), ())),
+    "default": Table("default", _OF_ALL, dict.fromkeys((NONE, UNTIED, ALL), ()), ("f1",)),
 }

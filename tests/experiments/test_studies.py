@@ -5,7 +5,7 @@ import re
 import pytest
 import torch
 
-from experiments import devices, ladder, pairs, partners, programs
+from experiments import devices, ladder, pairs, partners, programs, reading
 from experiments.command import build_settings
 from model.presets import PRESETS
 from paired_nmn.building import build_version
@@ -68,6 +68,20 @@ def test_a_rung_scores_its_own_kinds_once(project, models, monkeypatch, capsys):
     assert line["updates"] == "1" and 0 <= float(line["counts"]) <= 100 and "yards" not in line
     assert ladder.COMMAND.main(["cuonts", *words[1:]]) == 1
     assert "did you mean 'counts'" in capsys.readouterr().err
+
+
+def test_systems_are_scored_apart_on_questions_with_and_without_answers(
+    tmp_path, models, starter, unsure
+):
+    asked, out = tmp_path / "asked.csv", tmp_path / "reading.csv"
+    rows = ["Who won?,Ivo", "Who lost?,Ana", "Why not?,rain", "Why me?,", "Who came?,", "Who is?,"]
+    asked.write_text("\n".join(["passage,question,answer", *(f"Ivo won.,{row}" for row in rows)]))
+    words = [asked, "--out", out, "--reader", models / "reader", "--writer", models / "bart"]
+    assert reading.COMMAND.main(list(map(str, words))) == 0
+    lines = {line["system"]: line for line in csv.DictReader(out.open())}
+    assert len(lines) == 3 and {line["questions"] for line in lines.values()} == {"6"}
+    for column in ("f1", "answerable_declined", "unanswerable_declined"):
+        assert lines["starter"][column] == "33.33"
 
 
 @pytest.fixture
