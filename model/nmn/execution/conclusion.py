@@ -9,12 +9,12 @@ from torch.nn.functional import logsigmoid
 
 from model.base import Prediction
 from model.core.language import Node, Type
-from model.core.mentions import Quantity
+from model.core.mentions import Quantity, parse_number
 from model.core.pretrained.reader import Guess
 from model.core.text import Span
 from model.encoding.codes import code_date
 from model.nmn.execution import amounts, answers, signs
-from model.nmn.execution.operands import Execution, likeliest
+from model.nmn.execution.operands import WHOLE, Execution, likeliest
 from model.nmn.execution.options import winning_option
 from model.nmn.modules import Modules
 from model.nmn.modules.calls import DOUBT, SEVERAL
@@ -24,10 +24,13 @@ from model.tensors import NEVER
 SURE_ZERO = 0.5
 # Above this logit of the passage lacking something, there is no answer. It is below 0 because
 # training has few such questions. On DROP's validation split it costs under 1 F1.
-DECLINING_DOUBT = -1.5
-SURE_GUESS = 0.3  # the chance at which the reader knows a span's edges better than the steps
-# A wrong program often gives 0 or 1, as when it counts a stated figure. So a rival gains this much.
-TRIVIAL_COST = 2.0
+DECLINING_DOUBT = -0.5
+# With this chance or this lead, the reader knows a span's edges better than the steps do.
+SURE_GUESS, SURE_LEAD = 0.3, 8.0
+# In choosing a program, its answer's log chance counts by half, or one of few steps would win.
+ANSWER_WEIGHT = 0.5
+# A wrong program often gives 0 or 1, a figure that the reader did not choose, or over 100 percent.
+SUSPECT_COST = 2.0
 
 
 class Attempt(NamedTuple):
@@ -52,7 +55,9 @@ class Conclusion:
             chosen = program_log_p + NEVER * (self.program.module != "no-program")
             return Attempt(self._without_answer(refusal), [[]], chosen)
         doubt, weakest = self._doubt()
-        if weakest and doubt > DECLINING_DOUBT:
+        asked = list(self.guesses.values())
+        reader_answers = bool(asked) and all(each and each[0].lead > 0 for each in asked)
+        if weakest and doubt > DECLINING_DOUBT and not reader_answers:
             declined = self._without_answer(f"the passage has nothing for {weakest}")
             lacks = -math.log1p(math.exp(DECLINING_DOUBT - doubt))
             return Attempt(declined, [[]], program_log_p + lacks)
@@ -71,9 +76,14 @@ class Conclusion:
             "trivial": trivial,
             "words": math.log(len(" ".join(prediction.answer).split()) or 1),
             "several": len(prediction.answer) > 1,
-            **signs.reader_signs(list(self.guesses.values()), prediction.spans or read),
+            **signs.reader_signs(asked, prediction.spans or read),
         }
-        log_p += program_log_p - math.log1p(math.exp(doubt)) - TRIVIAL_COST * trivial
+        is_figure = self.program.shape in ("find-num(find)", "find-date(find)")
+        ignores_reader = is_figure and reader_answers and found.get("reader followed") == 0
+        is_share = self.program.module == "percent-of" or WHOLE in operands
+        exceeds_whole = is_share and (parse_number(prediction.digits) or 0) > WHOLE.value
+        cost = SUSPECT_COST * (trivial or ignores_reader or exceeds_whole)
+        log_p = program_log_p + ANSWER_WEIGHT * log_p - math.log1p(math.exp(doubt)) - cost
         return Attempt(replace(prediction, signs=found), groups, log_p)
 
     def _without_answer(self, reason: str) -> Prediction:
@@ -123,7 +133,7 @@ class Conclusion:
             if root in several
             else answers.best_spans(logits, passage, self.modules.tagger.slack)
         )
-        spans = list(chosen.values())
+        spans = sorted(chosen.values())
         if self.keeps_spans and len(spans) == 1:
             spans = self._readers_span(passage.offsets[logits.argmax()]) or spans
         if not (found := answers.with_scales(spans, passage)):
@@ -136,5 +146,6 @@ class Conclusion:
 
     def _readers_span(self, peak: Span) -> list[Span]:
         """Its likeliest guess around the wordpiece that the steps chose, if it is sure enough."""
-        guesses = [g for g in self.guesses.get(self.run.root - 1, []) if g.chance >= SURE_GUESS]
-        return [(g.start, g.end) for g in guesses if g.start < peak[1] and peak[0] < g.end][:1]
+        guesses = self.guesses.get(self.run.root - 1, [])
+        sure = (g for g in guesses if g.chance >= SURE_GUESS or g.lead >= SURE_LEAD)
+        return [(g.start, g.end) for g in sure if g.start < peak[1] and peak[0] < g.end][:1]

@@ -138,6 +138,8 @@ def test_a_gold_answer_teaches_with_its_scale_or_without(make_network, gold):
         ("It rose 75bps in 2021.", "By how much did it rise?", DIFFERENCE, "find-num"),
         (FELL, "What is the mean of them?", DIFFERENCE, "mean-num"),
         (FELL, "What is the mean of them?", "spans(project(find))", "mean-num"),
+        (FELL, "What is the mean of them?", "num-add(find-num(find), find-num(find))", "mean-num"),
+        (FELL, "What were they, respectively?", "num-add(find-num(find), find-num(find))", "spans"),
         ("Ivo got 18 votes. Gus got 15.", "By how many votes did Gus lose?", LOOKUP, "num-diff"),
         ("Gus lost by 3 votes, with 15.", "By how many votes did Gus lose?", LOOKUP, None),
         (FELL, "How large is the gap?", DIFFERENCE, None),

@@ -84,6 +84,20 @@ def test_a_rival_program_answers_where_the_first_cannot_run(
     assert prediction.answer == (answer,)
 
 
+@pytest.mark.parametrize(("guess", "module"), [((12, 14), "find-num"), ((19, 31), "spans")])
+def test_a_figure_gives_way_to_words_that_the_reader_chose(
+    make_network, models, monkeypatch, guess, module
+):
+    monkeypatch.setattr(SpanReader, "read", lambda *_: [Guess(*guess, 0.9, lead=9)])
+    monkeypatch.setattr("model.nmn.execution.conclusion.DECLINING_DOUBT", -99)  # the reader decides
+    monkeypatch.setattr("model.nmn.execution.conclusion.ANSWER_WEIGHT", 0)
+    network = make_network("best", reader=models / "reader").eval()
+    logits = {"Spans": 20, "Number": 21, "(Attention) -> Number": 30, "(Attention) -> Spans": 30}
+    prefer(network, monkeypatch, logits | {"find": 30, "find-num": 0, "spans": 0})
+    [prediction] = network.predict([item_of(network, "He fled and 40 men on horseback.", "How?")])
+    assert prediction.program.module == module
+
+
 def test_a_parser_that_loops_keeps_to_the_limit_of_levels(make_network, monkeypatch):
     network = make_network().eval()
     prefer(network, monkeypatch, {"Count": 20, "(Attention) -> Attention": 20, "filter": 0})
