@@ -22,7 +22,7 @@ tokenizer = AutoTokenizer.from_pretrained(NAME)
 class Counter(torch.nn.Module):
     def __init__(self):
         super().__init__()
-        self.encoder = AutoModel.from_pretrained(NAME)
+        self.encoder = AutoModel.from_pretrained(NAME, use_kernels=False)
         self.look, self.count = (
             torch.nn.Linear(self.encoder.config.hidden_size, n) for n in (1, 10)
         )

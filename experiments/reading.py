@@ -19,6 +19,7 @@ from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
 
 from experiments.command import Command
 from experiments.ledger import Ledger, Line
+from model.core.errors import InputError
 from model.core.files import read_bytes
 from model.core.input.layouts import parse_questions
 from model.core.metric import Strings, is_declined, percent, score, score_one
@@ -77,7 +78,7 @@ SYSTEMS = {"run": run_system, "reader": reader_system, "writer": writer_system}
 def scores(file: Path, most: int, start: Callable[[], System]) -> Line:
     corpus = parse_questions(read_bytes(file), str(file), file.suffix)
     drawn = random.Random(0).sample(corpus.questions, min(most, len(corpus.questions)))
-    asked = [replace(question, unanswerable=not question.golds) for question in drawn]
+    asked = [replace(question, unanswerable=not question.answers) for question in drawn]
     with TemporaryDirectory() as empty, patch.dict(os.environ, PAIRED_NMN_CACHE=empty):
         system, started = start(), time.process_time()
         given = system(asked, corpus.passages)
@@ -87,7 +88,7 @@ def scores(file: Path, most: int, start: Callable[[], System]) -> Line:
     judged = [(sure, score_one(q, a)[0]) for q, (a, sure) in rows if sure and not is_declined(a)]
     line = {
         "questions": len(asked),
-        "f1": score([q for q in asked if q.golds], answers).f1,
+        "f1": score([q for q in asked if not q.unanswerable], answers).f1,
         "questions_a_second": round(len(asked) / seconds, 2),
     }
     for column, lacking in ("answerable_declined", False), ("unanswerable_declined", True):
@@ -98,6 +99,8 @@ def scores(file: Path, most: int, start: Callable[[], System]) -> Line:
 
 def measure(args: Namespace) -> None:
     ledger = Ledger(args.out, ("file", "system"), ("file", "system"))
+    if len({file.name for file in args.files}) < len(args.files):
+        raise InputError(f"{args.out}: its rows are told apart by file name, so rename a file")
     for file in args.files:
         for kind, start in SYSTEMS.items():
             if (name := getattr(args, kind)) != "none":

@@ -74,14 +74,16 @@ def test_systems_are_scored_apart_on_questions_with_and_without_answers(
     tmp_path, models, starter, unsure
 ):
     asked, out = tmp_path / "asked.csv", tmp_path / "reading.csv"
-    rows = ["Who won?,Ivo", "Who lost?,Ana", "Why not?,rain", "Why me?,", "Who came?,", "Who is?,"]
-    asked.write_text("\n".join(["passage,question,answer", *(f"Ivo won.,{row}" for row in rows)]))
+    rows = ["Who won?,Ivo,", "Who lost?,Ana,", "Who left?,Gus,", "Why not?,rain,"]
+    rows += ["Why me?,,true", "Why so?,,", "Who came?,,"]
+    header = "passage,question,answer,unanswerable"
+    asked.write_text("\n".join([header, *(f"Ivo won.,{row}" for row in rows)]))
     words = [asked, "--out", out, "--reader", models / "reader", "--writer", models / "bart"]
     assert reading.COMMAND.main(list(map(str, words))) == 0
     lines = {line["system"]: line for line in csv.DictReader(out.open())}
-    assert len(lines) == 3 and {line["questions"] for line in lines.values()} == {"6"}
-    for column in ("f1", "answerable_declined", "unanswerable_declined"):
-        assert lines["starter"][column] == "33.33"
+    assert len(lines) == 3 and {line["questions"] for line in lines.values()} == {"7"}
+    columns = "f1", "answerable_declined", "unanswerable_declined"
+    assert [lines["starter"][column] for column in columns] == ["25.0", "25.0", "66.67"]
 
 
 @pytest.fixture

@@ -57,7 +57,8 @@ class Conclusion:
         doubt, weakest = self._doubt()
         asked = list(self.guesses.values())
         reader_answers = bool(asked) and all(each and each[0].lead > 0 for each in asked)
-        if weakest and doubt > DECLINING_DOUBT and not reader_answers:
+        heeded = min(doubt, DECLINING_DOUBT) if reader_answers else doubt
+        if weakest and heeded > DECLINING_DOUBT:
             declined = self._without_answer(f"the passage has nothing for {weakest}")
             lacks = -math.log1p(math.exp(DECLINING_DOUBT - doubt))
             return Attempt(declined, [[]], program_log_p + lacks)
@@ -83,7 +84,7 @@ class Conclusion:
         is_share = self.program.module == "percent-of" or WHOLE in operands
         exceeds_whole = is_share and (parse_number(prediction.digits) or 0) > WHOLE.value
         cost = SUSPECT_COST * (trivial or ignores_reader or exceeds_whole)
-        log_p = program_log_p + ANSWER_WEIGHT * log_p - math.log1p(math.exp(doubt)) - cost
+        log_p = program_log_p + ANSWER_WEIGHT * log_p - math.log1p(math.exp(heeded)) - cost
         return Attempt(replace(prediction, signs=found), groups, log_p)
 
     def _without_answer(self, reason: str) -> Prediction:

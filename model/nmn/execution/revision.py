@@ -23,6 +23,7 @@ _HOW_MUCH = pattern(
 _IN_PERCENT = pattern(r"(?:what|how many|the) (?:percent(?:age)?|per cent)\b(?! point)")
 _MEAN = pattern(r"what (?:is|was) the (?:mean|average) of\b")
 _TAKEN_FOR_MEAN = ("num-add", "num-diff", "num-ratio", "spans")
+_EACH = pattern(r"(?!.*\b(?:total|sum|combined|(?:al)?together)\b).*\brespective")
 _MARGIN = pattern(r"by how (?:many|much)\b.* (?:win|lose|beat|trail)\b")
 _STATES_A_MARGIN = pattern(r"\b(?:by|margin|majority|lead|more|fewer|less|ahead|behind|short)\b")
 NEAR = 30  # characters around a figure, in which words say what it is
@@ -33,7 +34,7 @@ def revised(program: Node, item: Item, operands: list[Quantity]) -> Node | None:
     (passage, question), figure = item, call("find-num", call("find"))
     if _MEAN.match(question.text) and program.module in _TAKEN_FOR_MEAN:
         return call("mean-num", call("find"))
-    if program.module == "num-add" and "respective" in question.text:
+    if program.module == "num-add" and _EACH.match(question.text):
         return call("spans", call("project", call("find")))
     if program.shape == _LOOKUP and operands and _MARGIN.match(question.text):
         around = passage.text[max(operands[0].start - NEAR, 0) : operands[0].end + NEAR]

@@ -17,6 +17,7 @@ LOOKUP, RISE = "find-num(find)", f"percent-rise{TWO}"
 REST = "num-diff(implicit-num, find-num(find))"
 COSTS = "The bridge cost $1.2 billion. The road cost $300 million."
 LENGTHS = "The tunnel is 3 km long. The bridge is 800 metres long."
+ADDED = "num-add(find-num(find), find-num(find))"
 FELL = "Profit fell from 80 to 50."
 
 
@@ -138,8 +139,10 @@ def test_a_gold_answer_teaches_with_its_scale_or_without(make_network, gold):
         ("It rose 75bps in 2021.", "By how much did it rise?", DIFFERENCE, "find-num"),
         (FELL, "What is the mean of them?", DIFFERENCE, "mean-num"),
         (FELL, "What is the mean of them?", "spans(project(find))", "mean-num"),
-        (FELL, "What is the mean of them?", "num-add(find-num(find), find-num(find))", "mean-num"),
-        (FELL, "What were they, respectively?", "num-add(find-num(find), find-num(find))", "spans"),
+        (FELL, "What is the mean of them?", ADDED, "mean-num"),
+        (FELL, "What were they, respectively?", ADDED, "spans"),
+        (FELL, "What is the sum of their respective profits?", ADDED, None),
+        (FELL, "What did they make, irrespective of the year?", ADDED, None),
         ("Ivo got 18 votes. Gus got 15.", "By how many votes did Gus lose?", LOOKUP, "num-diff"),
         ("Gus lost by 3 votes, with 15.", "By how many votes did Gus lose?", LOOKUP, None),
         (FELL, "How large is the gap?", DIFFERENCE, None),
