@@ -134,7 +134,7 @@ class Conclusion:
             if root in several
             else answers.best_spans(logits, passage, self.modules.tagger.slack)
         )
-        spans = sorted(chosen.values())
+        spans = list(chosen.values())
         if self.keeps_spans and len(spans) == 1:
             spans = self._readers_span(passage.offsets[logits.argmax()]) or spans
         if not (found := answers.with_scales(spans, passage)):
