@@ -16,6 +16,7 @@ from model.encoding.codes import code_date
 from model.nmn.execution import amounts, answers, signs
 from model.nmn.execution.operands import WHOLE, Execution, likeliest
 from model.nmn.execution.options import winning_option
+from model.nmn.execution.queries import FIGURE_LOOKUPS
 from model.nmn.modules import Modules
 from model.nmn.modules.calls import DOUBT, SEVERAL
 from model.tensors import NEVER
@@ -79,7 +80,7 @@ class Conclusion:
             "several": len(prediction.answer) > 1,
             **signs.reader_signs(asked, prediction.spans or read),
         }
-        is_figure = self.program.shape in ("find-num(find)", "find-date(find)")
+        is_figure = self.program.shape in FIGURE_LOOKUPS
         ignores_reader = is_figure and reader_answers and found.get("reader followed") == 0
         is_share = self.program.module == "percent-of" or WHOLE in operands
         exceeds_whole = is_share and (parse_number(prediction.digits) or 0) > WHOLE.value

@@ -7,6 +7,7 @@ from model.core.pretrained.reader import ANSWER_TOKENS
 from model.core.text import STOP_WORDS, words
 from model.encoding.hints import Query
 
+FIGURE_LOOKUPS = ("find-num(find)", "find-date(find)")
 _OPENINGS = {
     "find-num": "How many",
     "num-compare": "How many",
@@ -31,7 +32,7 @@ def queries(program: Node, question: str, operands: bool, asking: Asking) -> dic
     """By post-order index. A look-up asks the whole question, and an operand its own argument."""
     nodes = list(program.post_order())
     whole = Query(question, asking.lookup_characters, asking.lookup_tokens)
-    if program.shape in ("find-num(find)", "find-date(find)", "spans(find)"):
+    if program.shape in (*FIGURE_LOOKUPS, "spans(find)"):
         return {0: whole}
     if program.shape.startswith("spans(project("):
         return {len(nodes) - 2: whole} | ({0: whole} if len(nodes) == 3 else {})
