@@ -9,7 +9,6 @@ from experiments.running import folder_of
 from model.core.errors import InputError
 from model.core.files import write_json
 from model.core.pretrained.hub import hub_revision
-from model.core.pretrained.reader import DEFAULT_READER
 from model.core.versions import Version
 from model.runs import RECORD, STARTER_FOLDER, TRAINED_ON, WEIGHTS, Run
 from paired_nmn.trials import trained
@@ -31,14 +30,13 @@ def export(run: Run, folder: Path) -> None:
     settings = run.settings
     if (settings.frozen_share < 1 and not settings.adapter_rank) or settings.train_embeddings:
         raise InputError(f"{run.path}: has trained its encoder, which is too large to ship")
-    reader = DEFAULT_READER if settings.reader == "auto" else settings.reader
     record = {key: run.record[key] for key in _KEPT} | {
         "version": {"id": run.record["version"]["id"]},
         "settings": run.record["settings"] | FINE_TUNING,  # which `--init` takes over
         "encoder_revision": run.record["encoder_revision"],
         "pinned": {
             "encoder": [settings.encoder, run.record["encoder_revision"]],
-            "reader": [reader, hub_revision(reader)],
+            "reader": [settings.reader_name, hub_revision(settings.reader_name)],
         },
     }
     folder.mkdir(exist_ok=True)

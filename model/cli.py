@@ -233,7 +233,7 @@ def add_module_flag(sub: argparse.ArgumentParser) -> None:
     )
 
 
-def add_training_flags(sub: argparse.ArgumentParser) -> None:
+def add_training_flags(sub: argparse.ArgumentParser, many_runs: bool = False) -> None:
     sub.add_argument("--device", default="auto", help=_DEVICE)
     sub.add_argument("--artifact", help="a version's id, tag or path (default: latest)")
     sub.add_argument("--artifacts", default="artifacts", help="where ids and tags are found")
@@ -252,7 +252,7 @@ def add_training_flags(sub: argparse.ArgumentParser) -> None:
     sub.add_argument(
         "--init", type=Path, metavar="RUN", help="start from this run's weights and settings"
     )
-    existing = sub.add_mutually_exclusive_group()
+    existing = sub if many_runs else sub.add_mutually_exclusive_group()
     existing.add_argument("--resume", action="store_true", help="continue the run in --out")
     existing.add_argument("--overwrite", action="store_true", help="replace the run in --out")
 

@@ -10,6 +10,7 @@ from typing import Any
 from model.core.errors import InputError, suggest
 from model.core.limits import LARGEST_COUNT, QUESTION_TOKENS
 from model.core.pretrained.devices import PRECISIONS
+from model.core.pretrained.reader import DEFAULT_READER
 
 _BOOLEANS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
@@ -54,7 +55,7 @@ class EncoderSettings:
     reader: str = _setting(
         "auto",
         "an extractive reader that find and project consult: hub name, folder or none; "
-        "auto is deepset/tinyroberta-squad2",
+        f"auto is {DEFAULT_READER}",
     )
     question_tokens: int = _setting(
         QUESTION_TOKENS, "wordpieces in the longest question that is answered", 1, 256
@@ -78,6 +79,10 @@ class EncoderSettings:
         "arithmetic in training; where they are native, auto is bf16, and int8 for the reader",
         choices=PRECISIONS,
     )
+
+    @property
+    def reader_name(self) -> str:
+        return DEFAULT_READER if self.reader == "auto" else self.reader
 
 
 @dataclass(frozen=True, kw_only=True)

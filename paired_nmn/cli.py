@@ -70,7 +70,7 @@ def ablate_parser() -> argparse.ArgumentParser:
         f"{PROG} ablate",
         description=_ABLATE,
         epilog="The flags of train apply to every run, and --out holds them all. The same command "
-        "continues, as does --out with --resume; --overwrite replaces only runs that differ.",
+        "continues, as does --out with --resume. Add --overwrite to replace runs that differ.",
     )
     parser.add_argument("--seeds", type=int, help=f"how many, from --seed on (default: {SEEDS})")
     parser.add_argument(
@@ -82,7 +82,7 @@ def ablate_parser() -> argparse.ArgumentParser:
     parser.add_argument("--jobs", type=int, default=1, help="runs at once, then one thread each")
     parser.add_argument("--json", action="store_true", help="print JSON alone")
     model_cli.add_module_flag(parser)
-    model_cli.add_training_flags(parser)
+    model_cli.add_training_flags(parser, many_runs=True)
     parser.set_defaults(action=_ablate)
     return parser
 

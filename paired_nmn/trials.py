@@ -70,7 +70,7 @@ def exact_request(
     elif not overwrite:
         raise InputError(
             f"{out}: was started with {changed} {then.get(changed)}, not {now[changed]}; "
-            "choose another --out, or replace such runs with --overwrite"
+            "choose another --out, or add --overwrite to replace such runs"
         )
     fresh.run.record["contents"] = contents
     return fresh
@@ -78,7 +78,7 @@ def exact_request(
 
 def _contents(run: Run, outside: dict[str, dict[str, str]]) -> dict[str, str]:
     """What stands behind the names of a run's pretrained models, and of a user's modules."""
-    names = [] if "init" in run.record else [run.settings.encoder, run.settings.reader]
+    names = [] if "init" in run.record else [run.settings.encoder, run.settings.reader_name]
     found = {
         name: hub_revision(name) or digest(list(map(cached_sha256, files)))[:8]
         for name in names

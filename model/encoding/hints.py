@@ -16,7 +16,7 @@ from model.cache import Memo
 from model.core.errors import InputError
 from model.core.files import digest
 from model.core.pretrained.hub import model_revision
-from model.core.pretrained.reader import ANSWER_TOKENS, DEFAULT_READER, Guess, SpanReader
+from model.core.pretrained.reader import ANSWER_TOKENS, Guess, SpanReader
 from model.encoding.features import PassagePieces
 from model.settings import EncoderSettings
 
@@ -45,12 +45,11 @@ class Hinter:
             if not (saved / FOLDER).is_dir():
                 raise InputError(f"{saved}: damaged: it has no {FOLDER}")
             return cls(saved / FOLDER)
-        name = DEFAULT_READER if settings.reader == "auto" else settings.reader
         try:
-            model_revision(name)
+            model_revision(settings.reader_name)
         except InputError as error:
             raise InputError(f"{error}; to do without it, --set reader=none") from error
-        return cls(name)
+        return cls(settings.reader_name)
 
     def save(self, folder: Path) -> None:
         self.reader.tokenizer.save_pretrained(folder / FOLDER)

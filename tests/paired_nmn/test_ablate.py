@@ -136,18 +136,22 @@ def test_it_continues_repeats_nothing_and_never_mixes(ablate, version, models, t
     assert paired_nmn.ablate(None, tmp_path, resume=True) == again
 
 
-def test_resuming_needs_no_flags_and_a_changed_encoder_is_noticed(
-    ablate, models, tmp_path_factory, tmp_path, capsys
+def test_resuming_needs_no_flags_and_a_changed_model_is_noticed(
+    ablate, models, tmp_path_factory, tmp_path, capsys, monkeypatch
 ):
     alone = ["ablate", "--out", str(tmp_path), "--resume"]
     assert cli.main(alone) == 1 and "holds no ablation to resume" in capsys.readouterr().err
-    encoder = shutil.copytree(models / "bert", tmp_path_factory.mktemp("own") / "bert")
-    flags = ("--folds=1", "--set=max_steps=1", "--encoder", encoder)
-    printed = ablate(*flags)[1]
+    own = shutil.copytree(models, tmp_path_factory.mktemp("own") / "models")
+    monkeypatch.setattr("model.settings.DEFAULT_READER", str(own / "reader"))
+    flags = ("--folds=1", "--set", "max_steps=1", "reader=auto", "--encoder", own / "bert")
+    status, printed, _ = ablate(*flags)
+    assert status == 0
     assert cli.main(alone) == 0 and capsys.readouterr().out == printed
-    shutil.copy(models / "reader" / "model.safetensors", encoder)
-    assert cli.main(alone) == 1 and f"started with {encoder} at hash" in capsys.readouterr().err
-    assert "Runs to do: 6 of 6" in ablate(*flags, "--overwrite")[2]
+    for changed in (own / "reader", own / "bert"):
+        (changed / "README.md").write_text("Another model lies here now.")
+        assert cli.main(alone) == 1 and f"with {changed} at hash" in capsys.readouterr().err
+    assert cli.main([*alone, "--overwrite"]) == 0
+    assert "Runs to do: 6 of 6" in capsys.readouterr().err
 
 
 def test_little_data_is_scored_in_folds_by_runs_that_never_saw_it(

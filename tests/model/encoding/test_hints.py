@@ -108,8 +108,8 @@ def test_training_reaches_the_weights_that_read_hints(make_network, models):
 
 
 def test_an_encoder_in_a_folder_gets_the_default_reader(make_network, models, monkeypatch):
-    monkeypatch.setattr("model.encoding.hints.DEFAULT_READER", str(models / "reader"))
+    monkeypatch.setattr("model.settings.DEFAULT_READER", str(models / "reader"))
     assert make_network(reader="auto").encoder.hinter.name == str(models / "reader")
-    monkeypatch.setattr("model.encoding.hints.DEFAULT_READER", "./absent")
+    monkeypatch.setattr("model.settings.DEFAULT_READER", "./absent")
     with pytest.raises(InputError, match="to do without it, --set reader=none"):
         make_network(reader="auto")
