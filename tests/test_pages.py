@@ -444,6 +444,14 @@ def test_the_errors_of_two_runs(page, errors):
     assert_fits_a_phone(page)
 
 
+def test_an_opened_answer_is_shown_as_the_list_shows_it(page, errors):
+    visit(page, errors.path, "search=q0")
+    page.fill("#search", texts(page, "td[data-label=answer] > span")[0])
+    page.click("[data-key='row q0']")
+    listed = page.locator("tr:has([data-key='row q0']) [data-label=answer] > span").first
+    assert page.locator(".opened .answer > span").first.inner_html() == listed.inner_html()
+
+
 def test_what_qualifies_a_score_is_said(page, errors, tmp_path, monkeypatch):
     visit(page, errors.path)
     assert errors.result["left_out"] == 1 and "Left out: 1 more" in texts(page, "#left-out")[0]

@@ -76,7 +76,7 @@ function drawRun(question, run, index) {
   return element(
     "div", "card run",
     element("h2", "", runs[index]),
-    element("p", "", element("b", "answer", run.prediction || NO_ANSWER), matched(question, run)),
+    element("p", "", element("b", "answer", marked(run.prediction || NO_ANSWER)), matched(question, run)),
     ...run.notes.map((note) => element("p", "faint", note)),
     element("p", "", element("code", "", marked(run.program ?? "No program"))),
     ...nodes,
