@@ -1,4 +1,4 @@
-"""Whether the paper's network learns each kind of question, and what each departure is worth.
+"""What each of our departures from the paper's losses is worth.
 
 A rung trains `paper-cpu` on some kinds alone. It is scored on held-out practice questions and on
 validation's paper set. Build its version with
@@ -34,7 +34,7 @@ from model.training.batches import epoch_batches
 from model.training.distributed import World
 from model.training.loop import Trainer
 
-SCORED = 100  # practice questions of each kind, and real ones to learn by heart
+SCORED = 100  # practice questions of each kind
 # A question is of the first kind whose words its program has.
 KINDS = {
     "dates": "date-compare",
@@ -52,17 +52,13 @@ KINDS = {
 
 class Rung(NamedTuple):
     updates: int
-    kinds: tuple[str, ...] = tuple(KINDS)
+    kinds: tuple[str, ...]
     changes: dict[str, Any] = {}  # noqa: RUF012
-    by_heart: bool = False  # whether it is scored on a few real questions that it trains on
 
 
 _CONTROL = partial(Rung, 300, ("dates", "numbers", "years", "differences"))
 _PUBLISHED = {"damp_answers": False, "whole_arguments": False}
 RUNGS = {
-    "by-heart": Rung(300, changes={"practice": 0}, by_heart=True),
-    "all-kinds": Rung(1725),
-    "players": Rung(600, ("players",)),
     "counts": Rung(400, ("counts",)),
     "narrow-bell": Rung(400, ("counts",), {"count_spread": 0.08}),
     "mended": _CONTROL(),
@@ -95,8 +91,6 @@ def climb(rung: Rung, version: Version, seed: int, args: Namespace) -> Line:
     readouts.load_state_dict(_READOUTS[seed])
 
     asked = [question for question in asked if kind_of(question) in rung.kinds]
-    if rung.by_heart:
-        asked = [q for q in asked if q.split == TRAIN and q.origin == DROP_ORIGIN][:SCORED]
     partners = [q for q in everything if q.origin not in (DROP_ORIGIN, PRACTICE_ORIGIN)]
     pairs = [] if settings.pairs == "none" else version.pairs()
     tables = passages, [*asked, *partners], pairs
@@ -109,7 +103,7 @@ def climb(rung: Rung, version: Version, seed: int, args: Namespace) -> Line:
         "minutes": round((time.process_time() - started) / 60, 1),
         "gradient_norm": round(fmean(update["gradient_norm"] for update in updates), 1),
     }
-    scored = [question for question in asked if rung.by_heart or question.split == VALIDATION]
+    scored = [question for question in asked if question.split == VALIDATION]
     return line | _scores(Predictor(network, passages), scored) | {"version": version.id}
 
 
