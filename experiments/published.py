@@ -50,7 +50,10 @@ TABLES = {
         [(row, UNTIED) for row in (ALL, *REMEDIES)],
     ),
     "default": Table(
-        "default", ("f1", "faithfulness"), dict.fromkeys((NONE, UNTIED, ALL), ()), _MAIN
+        "default",
+        ("f1", "faithfulness", "disagreement"),
+        dict.fromkeys((NONE, UNTIED, ALL), ()),
+        _MAIN,
     ),
     "compositional": Table(
         "complex-arithmetic",
