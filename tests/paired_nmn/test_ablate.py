@@ -142,14 +142,16 @@ def test_resuming_needs_no_flags_and_a_changed_model_is_noticed(
     alone = ["ablate", "--out", str(tmp_path), "--resume"]
     assert cli.main(alone) == 1 and "holds no ablation to resume" in capsys.readouterr().err
     own = shutil.copytree(models, tmp_path_factory.mktemp("own") / "models")
-    monkeypatch.setattr("model.settings.DEFAULT_READER", str(own / "reader"))
-    flags = ("--folds=1", "--set", "max_steps=1", "reader=auto", "--encoder", own / "bert")
+    encoder, reader = own / "bert", own / "reader"
+    monkeypatch.setattr("model.settings.DEFAULT_READER", str(reader))
+    flags = ("--folds=1", "--set", "max_steps=1", "reader=auto", "--encoder", encoder)
     status, printed, _ = ablate(*flags)
     assert status == 0
     assert cli.main(alone) == 0 and capsys.readouterr().out == printed
-    for changed in (own / "reader", own / "bert"):
-        (changed / "README.md").write_text("Another model lies here now.")
-        assert cli.main(alone) == 1 and f"with {changed} at hash" in capsys.readouterr().err
+    (reader / "README.md").write_text("Another model lies here now.")
+    assert cli.main(alone) == 1 and f"started with {reader} at hash" in capsys.readouterr().err
+    shutil.copy(reader / "model.safetensors", encoder)
+    assert cli.main(alone) == 1 and f"started with {encoder} at hash" in capsys.readouterr().err
     assert cli.main([*alone, "--overwrite"]) == 0
     assert "Runs to do: 6 of 6" in capsys.readouterr().err
 
