@@ -58,11 +58,11 @@ class Page:
         write_text(path, text)
 
     def _row(self, experiment: str, row: str) -> list[Recorded]:
-        experiment, row = BORROWED.get(row, (experiment, row))
-        runs = [run for run in self.runs if run["experiment"] == experiment]
         if keys := UNTRAINED.get(row):
+            runs = [run for run in self.runs if run["experiment"] == experiment]
             return [_untrained(run, keys) for run in runs if run.keys() >= {*keys.values()}][:1]
-        return [run for run in runs if run["row"] == row]
+        names = BORROWED.get(row), (experiment, row)
+        return [run for run in self.runs if (run["experiment"], run["row"]) in names]
 
     def _gain(self, table: Table, row: str, against: str, column: str) -> Difference | None:
         before, after = (_sums(self._row(table.experiment, r), column) for r in (against, row))

@@ -133,6 +133,9 @@ RUNS = [
     *_runs("presets", EVERYDAY, LAST_WEIGHTS, {"starter": {}}, 1, "best", scored="all"),
     *_runs("presets", "iid", {}, {"best": {}}, 1, "best", scored="all"),
     *_runs("starter", EVERYDAY, LAST_WEIGHTS, WITHOUT, 1, "best", scored="validation"),
+    # A second seed, with and without pairs. The first with pairs is presets/starter/0.
+    Planned("starter", "starter", EVERYDAY, LAST_WEIGHTS, 1, "best", "validation"),
+    Planned("starter", "no-pairs", EVERYDAY, LAST_WEIGHTS | ROWS[NONE], 1, "best", "validation"),
 ]
 
 

@@ -12,7 +12,7 @@ UNTRAINED = {
     COMMONEST: {column: f"sums.commonest.{column}" for column in ("f1_count", "f1_written_count")},
     BASELINE: {"f1": "sums.baseline"},
 }
-# Rows whose runs belong to another table's experiment, and their names there.
+# Rows that also show runs of another table's experiment, and their names there.
 BORROWED = {"quick": ("default", ALL), "starter": ("presets", "starter")}
 _MAIN = ((ALL, UNTIED), (ALL, NONE))
 
@@ -36,6 +36,7 @@ TABLES = {
         "starter",
         ("validation_f1", "validation_f1_written"),
         dict.fromkeys(("starter", *WITHOUT), ()),
+        [("starter", "no-pairs")],
     ),
     "cheat": Table(
         "cheat",
